@@ -1,0 +1,54 @@
+// What client and server must agree on: the secrets, the evaluation keys and the encodings.
+#pragma once
+
+#include "runtime/model/Parameters.h"
+#include "runtime/model/Signature.h"
+
+namespace lutc {
+
+/// Each leaf is cut into digits, and digit d becomes an LWE ciphertext of phase d / 2^phaseBits.
+struct Encoding {
+  int secret = 0;
+  int digitBits = 0;
+  int phaseBits = 0;
+  /// The largest variance that such a ciphertext may have.
+  Variance maxVariance;
+
+  bool operator==(const Encoding &) const = default;
+};
+
+/// A leaf is `offset` plus `count` digits from 0 to 2^digitBits - 1, the lowest first.
+struct DigitLayout {
+  BigInt offset;
+  unsigned count = 1;
+};
+
+/// The fewest digits that hold `range`, with an offset that leaves all but the top one as they are
+/// in two's complement.
+inline DigitLayout digitLayout(const Range &range, unsigned digitBits) {
+  for (unsigned count = 1;; ++count) {
+    unsigned shift = (count - 1) * digitBits;
+    if ((range.hi >> shift) - (range.lo >> shift) < powerOfTwo(digitBits))
+      return {(range.lo >> shift) << shift, count};
+  }
+}
+
+struct EntryInterface {
+  Signature signature;
+  /// One for each parameter; a public parameter's is unused.
+  std::vector<Encoding> parameters;
+  Encoding result;
+
+  bool operator==(const EntryInterface &) const = default;
+};
+
+struct Interface {
+  KeyParameters keys;
+  std::vector<EntryInterface> entries;
+  /// Whether a result is a valid input for a parameter of the same type.
+  bool composable = false;
+
+  bool operator==(const Interface &) const = default;
+};
+
+} // namespace lutc

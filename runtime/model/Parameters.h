@@ -1,0 +1,97 @@
+#pragma once
+
+#include <cmath>
+#include <compare>
+#include <cstdint>
+#include <vector>
+
+namespace lutc {
+
+/// A point on the torus, in units of 2^-64.
+using Torus = uint64_t;
+
+/// The variance of an error on the torus, where one turn is 1.
+struct Variance {
+  double value = 0;
+
+  static Variance fromLog2Sigma(double log2Sigma) { return {std::exp2(2 * log2Sigma)}; }
+  double log2() const { return std::log2(value); }
+  Variance &operator+=(Variance other) {
+    value += other.value;
+    return *this;
+  }
+  friend Variance operator+(Variance a, Variance b) { return {a.value + b.value}; }
+  friend Variance operator*(double factor, Variance v) { return {factor * v.value}; }
+  auto operator<=>(const Variance &) const = default;
+};
+
+/// Signed digits in base B = 2^baseLog, of which the top `levels` are kept.
+struct Gadget {
+  int baseLog = 0;
+  int levels = 0;
+
+  bool operator==(const Gadget &) const = default;
+};
+
+enum class Distribution { Binary };
+enum class RotationKind { Ginx };
+enum class RingBackend { Fft, Fftw };
+
+/// A secret of `rank` (k) polynomials of `degree` (N) coefficients, and the noise of everything
+/// encrypted under it. A plain LWE secret has degree 1; any secret is also an LWE key of dimension
+/// kN.
+struct SecretParameters {
+  int rank = 0;
+  int degree = 1;
+  Distribution distribution = Distribution::Binary;
+  /// Also the word size: 16 or 32 for the target of a key switch, 64 for a ring secret.
+  int log2Modulus = 64;
+  /// The standard deviation, as a share of the modulus.
+  double log2Sigma = 0;
+
+  int dimension() const { return rank * degree; }
+  Variance variance() const { return Variance::fromLog2Sigma(log2Sigma); }
+  bool operator==(const SecretParameters &) const = default;
+};
+
+/// Here and below, `from`, `to` and `secret` are positions in `KeyParameters::secrets`.
+struct KeySwitchParameters {
+  int from = 0;
+  int to = 0;
+  Gadget gadget;
+
+  bool operator==(const KeySwitchParameters &) const = default;
+};
+
+/// Rotates a polynomial under the ring secret `to` by the phase of a ciphertext under `from`.
+struct RotationParameters {
+  int from = 0;
+  int to = 0;
+  RotationKind kind = RotationKind::Ginx;
+  RingBackend backend = RingBackend::Fft;
+  Gadget mask;
+  Gadget body;
+
+  bool operator==(const RotationParameters &) const = default;
+};
+
+/// The log N automorphism keys that pack LWE ciphertexts into a polynomial under the same secret.
+struct PackingParameters {
+  int secret = 0;
+  RingBackend backend = RingBackend::Fft;
+  Gadget gadget;
+
+  bool operator==(const PackingParameters &) const = default;
+};
+
+/// Every secret and evaluation key of a plan.
+struct KeyParameters {
+  std::vector<SecretParameters> secrets;
+  std::vector<KeySwitchParameters> keySwitches;
+  std::vector<RotationParameters> rotations;
+  std::vector<PackingParameters> packings;
+
+  bool operator==(const KeyParameters &) const = default;
+};
+
+} // namespace lutc

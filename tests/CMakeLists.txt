@@ -1,0 +1,1 @@
+lutc_add_subdirectories()
