@@ -38,15 +38,16 @@ function(lutc_add_mlir_library name)
   endif()
 endfunction()
 
-# lutc_add_dialect(Lut lut) turns dialect/Lut/Lut.td into "dialect/Lut/Lut{Dialect,Types,Ops}.{h,cpp}.inc",
+# lutc_add_dialect(Lut lut) turns dialect/Lut/Lut.td into
+# "dialect/Lut/Lut{Dialect,Types,Attrs,Ops}.{h,cpp}.inc",
 # built by the target LutcLutIncGen.
 function(lutc_add_dialect name mnemonic)
   set(directory ${PROJECT_BINARY_DIR}/generated/dialect/${name})
   set(source ${CMAKE_CURRENT_SOURCE_DIR}/${name}.td)
   list(TRANSFORM MLIR_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE includes)
   file(MAKE_DIRECTORY ${directory})
-  set(parts Dialect Types Ops)
-  set(generators dialect typedef op)
+  set(parts Dialect Types Attrs Ops)
+  set(generators dialect typedef attrdef op)
   set(extensions h cpp)
   set(forms decls defs)
   foreach(part generator IN ZIP_LISTS parts generators)
@@ -54,7 +55,8 @@ function(lutc_add_dialect name mnemonic)
       set(output ${directory}/${name}${part}.${extension}.inc)
       add_custom_command(OUTPUT ${output} DEPENDS ${source}
         COMMAND ${MLIR_TABLEGEN_EXE} -gen-${generator}-${form} -dialect=${mnemonic}
-                -typedefs-dialect=${mnemonic} ${includes} ${source} -o ${output})
+                -typedefs-dialect=${mnemonic} -attrdefs-dialect=${mnemonic}
+                ${includes} ${source} -o ${output})
       list(APPEND outputs ${output})
     endforeach()
   endforeach()
