@@ -1,0 +1,18 @@
+#pragma once
+
+#include "runtime/core/Lwe.h"
+#include "runtime/ring/Ring.h"
+
+namespace lutc {
+
+struct Tap {
+  /// From 0 to N - 1.
+  int64_t position = 0;
+  int64_t weight = 1;
+};
+
+/// Makes an LWE ciphertext (kN + 1 words) of the weighted sum of coefficients of a GLWE ciphertext
+/// ((k + 1)N words), under the same secret.
+void extract(LweRef out, GlweView in, std::span<const Tap> taps);
+
+} // namespace lutc

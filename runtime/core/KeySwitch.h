@@ -1,0 +1,31 @@
+// Moves LWE ciphertexts to a smaller secret and a narrower modulus.
+#pragma once
+
+#include "runtime/core/Keys.h"
+
+namespace lutc {
+
+struct KeySwitchJob {
+  LweRef out;
+  LweView in;
+};
+
+/// One thread's working memory for one key.
+struct KeySwitchScratch {
+  explicit KeySwitchScratch(const KeySwitchKey &key);
+
+  /// How many ciphertexts share one pass over the key.
+  static constexpr size_t batch = 16;
+  Buffer digits, sums;
+};
+
+/// Runs any number of jobs on the calling thread.
+void keySwitch(std::span<const KeySwitchJob> jobs, const KeySwitchKey &key,
+               KeySwitchScratch &scratch);
+
+SeededKey generateKeySwitchKey(const SecretKey &from, const SecretKey &to, Gadget gadget,
+                               Entropy &entropy);
+KeySwitchKey prepareKeySwitchKey(const SeededKey &seeded, const SecretParameters &from,
+                                 const SecretParameters &to, Gadget gadget);
+
+} // namespace lutc

@@ -1,0 +1,64 @@
+// A plan's keys in their three forms: secret, seeded for files, and prepared for evaluation.
+#pragma once
+
+#include "runtime/core/Lwe.h"
+#include "runtime/ring/Ring.h"
+
+namespace lutc {
+
+struct SecretKeys {
+  KeyParameters parameters;
+  /// One for each of `parameters.secrets`.
+  std::vector<SecretKey> secrets;
+};
+
+/// An evaluation key without its masks, which come from the seed.
+struct SeededKey {
+  Seed seed{};
+  /// Little-endian words in coefficient form. runtime/model/KeySize.h gives the size.
+  std::vector<uint8_t> bodies;
+
+  bool operator==(const SeededKey &) const = default;
+};
+
+/// Each list parallels the list of the same name in `parameters`.
+struct SeededKeys {
+  KeyParameters parameters;
+  std::vector<SeededKey> keySwitches, rotations, packings;
+
+  bool operator==(const SeededKeys &) const = default;
+};
+
+struct KeySwitchKey {
+  SecretParameters from, to;
+  Gadget gadget;
+  /// Words of the target's width, in the order that the key switch reads them.
+  Buffer words;
+};
+
+struct RotationKey {
+  SecretParameters from, to;
+  /// A GGSW encryption of each bit of `from`.
+  PreparedMatrices bits;
+};
+
+struct PackingKey {
+  SecretParameters secret;
+  /// Entry i is for X -> X^(2^(i+1) + 1).
+  PreparedMatrices automorphisms;
+};
+
+struct PreparedKeys {
+  KeyParameters parameters;
+  std::vector<KeySwitchKey> keySwitches;
+  std::vector<RotationKey> rotations;
+  std::vector<PackingKey> packings;
+};
+
+/// These three throw an Error if the parameters are unsupported or a size does not match them. They
+/// do not judge security. The last two run on `threadCount()` threads.
+SecretKeys generateSecretKeys(const KeyParameters &parameters, Entropy &entropy);
+SeededKeys generateEvaluationKeys(const SecretKeys &secrets, Entropy &entropy);
+PreparedKeys prepareKeys(const SeededKeys &seeded);
+
+} // namespace lutc

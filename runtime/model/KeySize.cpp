@@ -1,0 +1,94 @@
+#include "runtime/model/KeySize.h"
+
+#include "runtime/base/Error.h"
+
+#include <bit>
+#include <string>
+
+namespace lutc {
+
+static void require(bool condition, const std::string &rule) {
+  if (!condition)
+    throw Error("unsupported key parameters: " + rule);
+}
+
+static void validateSecret(const SecretParameters &secret) {
+  require(secret.rank >= 1 && secret.degree >= 1 &&
+              int64_t{secret.rank} * secret.degree <= maxDimension,
+          "a secret's dimension must be from 1 to " + std::to_string(maxDimension));
+  require(secret.log2Modulus == 16 || secret.log2Modulus == 32 || secret.log2Modulus == 64,
+          "a modulus must have 16, 32 or 64 bits");
+  require(secret.log2Sigma >= -secret.log2Modulus && secret.log2Sigma <= -4,
+          "a secret's noise must lie between one unit and 1/16 of its modulus");
+}
+
+static void validateRingSecret(const SecretParameters &secret) {
+  require(secret.degree >= minRingDegree && secret.degree <= maxRingDegree &&
+              std::has_single_bit(unsigned(secret.degree)),
+          "a ring's degree must be a power of two from " + std::to_string(minRingDegree) + " to " +
+              std::to_string(maxRingDegree));
+  require(secret.rank <= maxRingRank,
+          "a ring secret has at most " + std::to_string(maxRingRank) + " polynomials");
+  require(secret.log2Modulus == 64, "a ring's modulus must have 64 bits");
+}
+
+static void validateGadget(Gadget gadget, int log2Modulus) {
+  require(gadget.baseLog >= 1 && gadget.baseLog <= maxBaseLog,
+          "a gadget's base must be from 2 to 2^" + std::to_string(maxBaseLog));
+  require(gadget.levels >= 1 && gadget.levels <= log2Modulus / gadget.baseLog,
+          "a gadget must have at least one level, and no more bits than its modulus");
+}
+
+void validateKeyParameters(const KeyParameters &keys) {
+  auto secret = [&](int index) {
+    require(index >= 0 && size_t(index) < keys.secrets.size(), "a key names an unknown secret");
+    return keys.secrets[index];
+  };
+  for (const SecretParameters &each : keys.secrets)
+    validateSecret(each);
+  for (const KeySwitchParameters &keySwitch : keys.keySwitches) {
+    secret(keySwitch.from);
+    int log2Modulus = secret(keySwitch.to).log2Modulus;
+    require(log2Modulus <= 32, "a key switch must end in words of 16 or 32 bits");
+    validateGadget(keySwitch.gadget, log2Modulus);
+  }
+  for (const RotationParameters &rotation : keys.rotations) {
+    secret(rotation.from);
+    validateRingSecret(secret(rotation.to));
+    validateGadget(rotation.mask, 64);
+    validateGadget(rotation.body, 64);
+  }
+  for (const PackingParameters &packing : keys.packings) {
+    validateRingSecret(secret(packing.secret));
+    validateGadget(packing.gadget, 64);
+  }
+}
+
+uint64_t keySwitchBodyBytes(const SecretParameters &from, const SecretParameters &to,
+                            Gadget gadget) {
+  return uint64_t(from.dimension()) * gadget.levels * (to.log2Modulus / 8);
+}
+
+uint64_t rotationBodyBytes(const SecretParameters &from, const SecretParameters &to,
+                           const RotationParameters &rotation) {
+  uint64_t rows = to.rank * rotation.mask.levels + rotation.body.levels;
+  return from.dimension() * rows * to.degree * sizeof(Torus);
+}
+
+uint64_t packingBodyBytes(const SecretParameters &secret, const PackingParameters &packing) {
+  uint64_t automorphisms = std::countr_zero(unsigned(secret.degree));
+  return automorphisms * secret.dimension() * packing.gadget.levels * sizeof(Torus);
+}
+
+uint64_t evaluationKeyBodyBytes(const KeyParameters &keys) {
+  uint64_t bytes = 0;
+  for (const KeySwitchParameters &key : keys.keySwitches)
+    bytes += keySwitchBodyBytes(keys.secrets[key.from], keys.secrets[key.to], key.gadget);
+  for (const RotationParameters &key : keys.rotations)
+    bytes += rotationBodyBytes(keys.secrets[key.from], keys.secrets[key.to], key);
+  for (const PackingParameters &key : keys.packings)
+    bytes += packingBodyBytes(keys.secrets[key.secret], key);
+  return bytes;
+}
+
+} // namespace lutc

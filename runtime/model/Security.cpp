@@ -1,0 +1,59 @@
+#include "runtime/model/Security.h"
+
+#include <algorithm>
+#include <span>
+
+namespace lutc {
+namespace {
+
+struct Estimate {
+  int dimension;
+  double log2Sigma;
+};
+
+// The least noise, as a share of the modulus, at which LWE costs 2^128 to break. Computed with the
+// Lattice Estimator (commit 27a581b) under MATZOV costs with unlimited samples, as the least of its
+// usvp, bdd and dual hybrid attacks. The modulus is 2^64 up to dimension 2048 and 2^128 above.
+constexpr Estimate binaryEstimates[] = {
+    {512, -10.50},  {576, -12.15},  {640, -13.75},  {768, -17.05},  {896, -20.35},   {1024, -23.65},
+    {1280, -30.25}, {1536, -36.90}, {2048, -50.30}, {3072, -77.10}, {4096, -103.95},
+};
+
+/// Below this many integer units, noise is open to algebraic attacks that the estimates leave out.
+constexpr double minimumSigma = 3.2;
+
+std::optional<double> interpolate(std::span<const Estimate> estimates, int dimension) {
+  if (dimension < estimates.front().dimension)
+    return std::nullopt;
+  auto above = std::ranges::upper_bound(estimates, dimension, {}, &Estimate::dimension);
+  const Estimate &below = above[-1];
+  if (above == estimates.end())
+    return below.log2Sigma;
+  double share = double(dimension - below.dimension) / (above->dimension - below.dimension);
+  return std::lerp(below.log2Sigma, above->log2Sigma, share);
+}
+
+} // namespace
+
+std::optional<double> secureLog2Sigma(Distribution distribution, int dimension, int log2Modulus) {
+  switch (distribution) {
+  case Distribution::Binary: {
+    std::optional<double> estimate = interpolate(binaryEstimates, dimension);
+    if (!estimate)
+      return std::nullopt;
+    // On small binary secrets a tuned dual attack does a little better than the estimator's search.
+    double margin = dimension < 1024 ? 0.4 : 0.2;
+    return std::max(*estimate + margin, std::log2(minimumSigma) - log2Modulus);
+  }
+  }
+  return std::nullopt;
+}
+
+bool isSecure(const SecretParameters &secret) {
+  std::optional<double> least =
+      secureLog2Sigma(secret.distribution, secret.dimension(), secret.log2Modulus);
+  // The slack lets a value survive being printed in decimal and read back.
+  return least && secret.log2Sigma >= *least - 1e-9;
+}
+
+} // namespace lutc
