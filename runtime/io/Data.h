@@ -24,4 +24,7 @@ struct Datum {
 /// cause.
 Datum loadData(const std::string &path, size_t maxLeaves);
 
+/// The same, for a file whose `bytes` are already in memory.
+Datum parseData(const std::string &path, std::string bytes, size_t maxLeaves);
+
 } // namespace lutc

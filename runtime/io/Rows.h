@@ -1,8 +1,10 @@
 // Input rows from JSON, JSON Lines, CSV and the command line, and results as JSON.
 #pragma once
 
+#include "runtime/io/Format.h"
 #include "runtime/model/Signature.h"
 
+#include <iostream>
 #include <optional>
 
 namespace lutc {
@@ -17,12 +19,13 @@ struct RowSource {
 
 enum class Wanted { All, Encrypted, Public };
 
-/// Reads the wanted parameters of every row. Throws an `Error` that names the row, the parameter
-/// and the cause.
+/// Reads the wanted parameters of every row, of which there is at least one. Throws an `Error` that
+/// names the row, the parameter and the cause. Columns that match no parameter get a warning.
 std::vector<Row> readRows(const Signature &signature, const RowSource &source,
-                          Wanted wanted = Wanted::All);
+                          Wanted wanted = Wanted::All, std::ostream &warnings = std::cerr);
 
-/// One line of JSON, without its line break. Numbers are printed exactly.
-std::string formatValue(const Shape &shape, const Leaves &leaves);
+/// The same, for a file whose `bytes` are already in memory.
+std::vector<Row> parseRows(const Signature &signature, const RowSource &source, std::string bytes,
+                           Wanted wanted = Wanted::All, std::ostream &warnings = std::cerr);
 
 } // namespace lutc

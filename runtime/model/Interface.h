@@ -42,6 +42,27 @@ struct EntryInterface {
   bool operator==(const EntryInterface &) const = default;
 };
 
+/// One value in each row of a ciphertext file.
+struct Column {
+  /// The parameter's name, or nothing for a result.
+  std::string name;
+  Shape shape;
+  Encoding encoding;
+
+  bool operator==(const Column &) const = default;
+};
+
+/// All that is needed, besides the secret key, to read a ciphertext file.
+struct CiphertextLayout {
+  std::vector<SecretParameters> secrets;
+  std::vector<Column> columns;
+  /// Whether the ciphertexts are results, which may be inputs again only if `composable`.
+  bool isResult = false;
+  bool composable = false;
+
+  bool operator==(const CiphertextLayout &) const = default;
+};
+
 struct Interface {
   KeyParameters keys;
   std::vector<EntryInterface> entries;

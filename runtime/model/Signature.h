@@ -22,6 +22,9 @@ struct Shape {
   std::vector<Shape> members;
 
   bool isLeaf() const { return kind == Kind::Bool || kind == Kind::Number; }
+  /// The elements of an array or the members of a tuple.
+  size_t itemCount() const { return kind == Kind::Array ? length : members.size(); }
+  const Shape &item(size_t index) const { return members[kind == Kind::Array ? 0 : index]; }
   bool operator==(const Shape &) const = default;
 
   size_t leafCount() const {

@@ -1,0 +1,159 @@
+#include "runtime/io/Data.h"
+
+#include "runtime/base/Error.h"
+#include "runtime/io/CsvReader.h"
+#include "runtime/io/JsonReader.h"
+#include "runtime/io/Npy.h"
+#include "runtime/io/Number.h"
+#include "runtime/io/Text.h"
+
+namespace lutc {
+namespace {
+
+/// Makes the leaves of one file, and counts them.
+struct LeafReader {
+  size_t limit = 0;
+  DecimalMarks marks;
+  size_t count = 0;
+
+  Datum read(std::string_view text) {
+    if (++count > limit)
+      throw Error("there are more than the limit of " + countOf(limit, "value"));
+    text = trim(text);
+    if (text.empty())
+      throw Error("a value is missing");
+    if (std::optional<bool> value = parseBool(text))
+      return {Datum::Kind::Bool, int(*value)};
+    std::optional<Number> number = parseNumber(text, marks);
+    if (!number)
+      throw Error(quote(text) + " is not a number");
+    if (number->otherValue)
+      throw Error(describeAmbiguity(text, *number));
+    return {Datum::Kind::Number, std::move(number->value), number->isDecimal};
+  }
+};
+
+Datum readJsonValue(JsonReader &reader, LeafReader &leaves) {
+  if (reader.peek() == JsonReader::Kind::Object)
+    throw Error("an object cannot be loaded; the file must hold numbers, bools and lists");
+  if (reader.peek() != JsonReader::Kind::List)
+    return leaves.read(reader.scalar());
+  Datum list{Datum::Kind::List};
+  for (reader.enter(); reader.hasItem();)
+    list.items.push_back(readJsonValue(reader, leaves));
+  if (list.items.empty())
+    throw Error("a list is empty, but an array needs at least one value");
+  return list;
+}
+
+Datum parseJson(const std::string &path, std::string_view text, size_t maxLeaves) {
+  JsonReader reader(text);
+  LeafReader leaves{maxLeaves};
+  try {
+    Datum datum = readJsonValue(reader, leaves);
+    reader.finish();
+    return datum;
+  } catch (const Error &error) {
+    throw Error(path + ":" + std::to_string(reader.line()) + ": " + error.what());
+  }
+}
+
+bool isValue(const std::string &cell) { return parseBool(trim(cell)) || parseNumber(trim(cell)); }
+
+/// The delimiter under which a record of nothing but values comes soonest, the most preferred of
+/// those that tie.
+char findDelimiter(std::string_view text) {
+  constexpr int maxTitleRows = 100;
+  char best = ',';
+  size_t bestLine = SIZE_MAX, bestWidth = 0;
+  for (char delimiter : CsvReader::delimiters) {
+    CsvReader reader(text, delimiter);
+    try {
+      for (int i = 0; i <= maxTitleRows && reader.next() && reader.line() <= bestLine; ++i) {
+        if (!std::ranges::all_of(reader.cells(), isValue))
+          continue;
+        // A line that this delimiter does not split says nothing in its favour.
+        size_t width = reader.cells().size();
+        if (reader.line() < bestLine || (bestWidth == 1 && (width > 1 || delimiter == ','))) {
+          best = delimiter;
+          bestLine = reader.line();
+          bestWidth = width;
+        }
+        break;
+      }
+    } catch (const Error &) {
+      // If this is the right delimiter, the fault is reported when its row is read.
+      continue;
+    }
+  }
+  return best;
+}
+
+/// Whether a record above the values is a title or a header. One with a faulty value is neither.
+bool isHeading(const CsvReader &reader) {
+  auto startsLikeNumber = [](const std::string &cell) {
+    size_t first = cell.find_first_not_of("+-. ");
+    return first != cell.npos && isDigit(cell[first]) &&
+           cell.find_first_of("0123456789", cell.size() - 1) != cell.npos;
+  };
+  auto marksNoValue = [](const std::string &cell) {
+    std::string word = lowerCase(cell);
+    return word == "nan" || word == "inf" || word == "-inf" || word == "na" || word == "n/a" ||
+           word == "null" || word.starts_with("#n/a") || word.starts_with("#div/0");
+  };
+  return std::ranges::none_of(reader.cells(), [&](const std::string &cell) {
+    return isValue(cell) || startsLikeNumber(cell) || marksNoValue(cell);
+  });
+}
+
+Datum parseCsv(const std::string &path, std::string_view text, size_t maxLeaves) {
+  const CsvReader start(text, findDelimiter(text));
+  CsvReader reader = start;
+  LeafReader leaves{maxLeaves, {.assumePoint = reader.assumesPoint()}};
+  Datum table{Datum::Kind::List};
+  try {
+    while (reader.next())
+      for (const std::string &cell : reader.cells())
+        leaves.marks.observe(trim(cell));
+    for (reader = start; reader.next();) {
+      if (reader.isComment() || (table.items.empty() && isHeading(reader)))
+        continue;
+      if (!table.items.empty() && reader.cells().size() != table.items.front().items.size())
+        throw Error("this row has " + countOf(reader.cells().size(), "value") +
+                    ", but the first has " + std::to_string(table.items.front().items.size()));
+      Datum row{Datum::Kind::List};
+      for (const std::string &cell : reader.cells())
+        row.items.push_back(leaves.read(cell));
+      table.items.push_back(std::move(row));
+    }
+  } catch (const Error &error) {
+    throw Error(path + ":" + std::to_string(reader.line()) + ": " + error.what());
+  }
+  if (table.items.empty())
+    throw Error(path + " has no rows of numbers");
+  return table;
+}
+
+} // namespace
+
+Datum parseData(const std::string &path, std::string bytes, size_t maxLeaves) {
+  std::string name = lowerCase(path);
+  if (name.ends_with(".npy") || bytes.starts_with(npyMagic)) {
+    try {
+      return parseNpy(bytes, maxLeaves);
+    } catch (const Error &error) {
+      throw Error(path + ": " + error.what());
+    }
+  }
+  if (name.ends_with(".json"))
+    return parseJson(path, decodeText(std::move(bytes), path), maxLeaves);
+  if (name.ends_with(".csv") || name.ends_with(".tsv") || name.ends_with(".txt"))
+    return parseCsv(path, decodeText(std::move(bytes), path), maxLeaves);
+  throw Error("cannot tell the format of " + path + "; its name must end in .json, .csv or .npy");
+}
+
+Datum loadData(const std::string &path, size_t maxLeaves) {
+  return parseData(path, readBytes(path == "-" ? "./-" : path), maxLeaves);
+}
+
+} // namespace lutc

@@ -1,0 +1,371 @@
+#include "runtime/model/Json.h"
+
+#include "runtime/base/Error.h"
+#include "runtime/model/Names.h"
+
+#include <nlohmann/json.hpp>
+
+#include <bit>
+#include <set>
+
+namespace lutc {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr int maxShapeDepth = 1000;
+constexpr int64_t maxShapeSize = int64_t(1) << 32;
+constexpr int maxBits = 1024;
+constexpr int maxDimension = 1 << 20;
+constexpr auto shapeKindNames =
+    std::to_array<std::string_view>({"bool", "number", "array", "tuple"});
+
+template <class T>
+Json writeList(const std::vector<T> &items);
+
+Json write(const Shape &shape) {
+  Json json{{"kind", shapeKindNames.at(size_t(shape.kind))}};
+  if (shape.kind == Shape::Kind::Number) {
+    json["lo"] = shape.range.lo.get_str();
+    json["hi"] = shape.range.hi.get_str();
+    json["fraction_bits"] = shape.fractionBits;
+  } else if (shape.kind == Shape::Kind::Array) {
+    json["length"] = shape.length;
+    json["element"] = write(shape.members.at(0));
+  } else if (shape.kind == Shape::Kind::Tuple) {
+    json["members"] = writeList(shape.members);
+  }
+  return json;
+}
+
+Json write(const Parameter &parameter) {
+  return {
+      {"name", parameter.name}, {"shape", write(parameter.shape)}, {"public", parameter.isPublic}};
+}
+
+Json write(const Signature &signature) {
+  return {{"name", signature.name},
+          {"parameters", writeList(signature.parameters)},
+          {"result", write(signature.result)}};
+}
+
+Json write(Gadget gadget) { return {{"base_log", gadget.baseLog}, {"levels", gadget.levels}}; }
+
+Json write(const SecretParameters &secret) {
+  return {{"rank", secret.rank},
+          {"degree", secret.degree},
+          {"distribution", nameOf(secret.distribution)},
+          {"log2_modulus", secret.log2Modulus},
+          {"log2_sigma", secret.log2Sigma}};
+}
+
+Json write(const KeySwitchParameters &key) {
+  return {{"from", key.from}, {"to", key.to}, {"gadget", write(key.gadget)}};
+}
+
+Json write(const RotationParameters &key) {
+  return {{"from", key.from},         {"to", key.to},
+          {"kind", nameOf(key.kind)}, {"backend", nameOf(key.backend)},
+          {"mask", write(key.mask)},  {"body", write(key.body)}};
+}
+
+Json write(const PackingParameters &key) {
+  return {{"secret", key.secret}, {"backend", nameOf(key.backend)}, {"gadget", write(key.gadget)}};
+}
+
+Json write(const KeyParameters &keys) {
+  return {{"secrets", writeList(keys.secrets)},
+          {"key_switches", writeList(keys.keySwitches)},
+          {"rotations", writeList(keys.rotations)},
+          {"packings", writeList(keys.packings)}};
+}
+
+Json write(const Encoding &encoding) {
+  return {{"secret", encoding.secret},
+          {"digit_bits", encoding.digitBits},
+          {"phase_bits", encoding.phaseBits},
+          {"max_variance", encoding.maxVariance.value}};
+}
+
+Json write(const EntryInterface &entry) {
+  return {{"signature", write(entry.signature)},
+          {"parameters", writeList(entry.parameters)},
+          {"result", write(entry.result)}};
+}
+
+Json write(const Column &column) {
+  return {
+      {"name", column.name}, {"shape", write(column.shape)}, {"encoding", write(column.encoding)}};
+}
+
+template <class T>
+Json writeList(const std::vector<T> &items) {
+  Json list = Json::array();
+  for (const T &item : items)
+    list.push_back(write(item));
+  return list;
+}
+
+void require(bool condition, const std::string &fault) {
+  if (!condition)
+    throw Error("bad description: " + fault);
+}
+
+/// A JSON object whose fields are checked as they are taken.
+class Object {
+public:
+  /// A field that this version does not know could change what the others mean, so it is refused.
+  Object(const Json &json, std::initializer_list<std::string_view> known) : json(json) {
+    require(json.is_object(), "an object was expected");
+    for (const auto &item : json.items())
+      if (std::ranges::find(known, item.key()) == known.end())
+        require(false, "the field " + Json(item.key()).dump().substr(0, 40) +
+                           " is unknown to this version of lutc");
+  }
+
+  const Json &operator[](const std::string &key) const {
+    require(json.contains(key), "'" + key + "' is missing");
+    return json[key];
+  }
+
+  template <class T>
+  T integer(const std::string &key, T lo, T hi) const {
+    const Json &value = (*this)[key];
+    require(value.is_number_integer() && lo <= value.get<double>() && value.get<double>() <= hi,
+            "'" + key + "' must be an integer from " + std::to_string(lo) + " to " +
+                std::to_string(hi));
+    return value.get<T>();
+  }
+
+  double real(const std::string &key, int lo, int hi) const {
+    const Json &value = (*this)[key];
+    require(value.is_number() && lo <= value.get<double>() && value.get<double>() <= hi,
+            "'" + key + "' must be a number from " + std::to_string(lo) + " to " +
+                std::to_string(hi));
+    return value.get<double>();
+  }
+
+  bool flag(const std::string &key) const {
+    require((*this)[key].is_boolean(), "'" + key + "' must be true or false");
+    return json[key].get<bool>();
+  }
+
+  std::string text(const std::string &key) const {
+    require((*this)[key].is_string(), "'" + key + "' must be a string");
+    std::string value = json[key].get<std::string>();
+    require(std::ranges::none_of(value, [](unsigned char c) { return c < ' '; }),
+            "'" + key + "' holds a control character");
+    return value;
+  }
+
+  BigInt bigInteger(const std::string &key) const {
+    std::string digits = text(key);
+    BigInt value;
+    require(digits.size() < maxBits && value.set_str(digits, 10) == 0 &&
+                value.get_str() == digits && bitLength(value) <= maxBits,
+            "'" + key + "' must be a decimal integer of at most " + std::to_string(maxBits) +
+                " bits");
+    return value;
+  }
+
+  template <class Enum, size_t Count>
+  Enum choice(const std::string &key, const std::array<std::string_view, Count> &names) const {
+    std::string name = text(key);
+    auto found = std::ranges::find(names, name);
+    require(found != names.end(),
+            "the " + key + " '" + name.substr(0, 40) + "' is unknown to this version of lutc");
+    return Enum(found - names.begin());
+  }
+
+  template <class Read>
+  auto list(const std::string &key, Read read) const {
+    require((*this)[key].is_array(), "'" + key + "' must be a list");
+    std::vector<decltype(read(json))> items;
+    for (const Json &item : json[key])
+      items.push_back(read(item));
+    return items;
+  }
+
+private:
+  const Json &json;
+};
+
+/// Adds to `size` the number of steps that a walk over the shape's leaves takes.
+Shape readShape(const Json &json, int depth, double &size) {
+  require(depth <= maxShapeDepth, "a type is nested too deeply");
+  Shape shape;
+  shape.kind = Object(json, {"kind", "lo", "hi", "fraction_bits", "length", "element", "members"})
+                   .choice<Shape::Kind>("kind", shapeKindNames);
+  double inner = 0;
+  if (shape.kind == Shape::Kind::Bool) {
+    require(json.size() == 1, "a bool has no fields");
+    shape.range = {0, 1};
+  } else if (shape.kind == Shape::Kind::Number) {
+    Object object(json, {"kind", "lo", "hi", "fraction_bits"});
+    shape.range = {object.bigInteger("lo"), object.bigInteger("hi")};
+    require(shape.range.lo <= shape.range.hi, "a range is empty");
+    shape.fractionBits = object.integer("fraction_bits", 0, maxBits);
+  } else if (shape.kind == Shape::Kind::Array) {
+    Object object(json, {"kind", "length", "element"});
+    shape.length = object.integer<int64_t>("length", 1, maxShapeSize);
+    shape.members.push_back(readShape(object["element"], depth + 1, inner));
+    inner *= double(shape.length);
+  } else {
+    shape.members = Object(json, {"kind", "members"}).list("members", [&](const Json &member) {
+      return readShape(member, depth + 1, inner);
+    });
+  }
+  size += std::max(inner, 1.0);
+  require(size <= maxShapeSize, "a type has too many values");
+  return shape;
+}
+
+Shape readShape(const Json &json) {
+  double size = 0;
+  return readShape(json, 0, size);
+}
+
+Signature readSignature(const Json &json) {
+  Object object(json, {"name", "parameters", "result"});
+  std::set<std::string> names;
+  auto readParameter = [&](const Json &item) {
+    Object parameter(item, {"name", "shape", "public"});
+    require(names.insert(parameter.text("name")).second, "two parameters have one name");
+    return Parameter{parameter.text("name"), readShape(parameter["shape"]),
+                     parameter.flag("public")};
+  };
+  return {object.text("name"), object.list("parameters", readParameter),
+          readShape(object["result"])};
+}
+
+SecretParameters readSecret(const Json &json) {
+  Object object(json, {"rank", "degree", "distribution", "log2_modulus", "log2_sigma"});
+  SecretParameters secret;
+  secret.degree = object.integer("degree", 1, maxDimension);
+  require(std::has_single_bit(unsigned(secret.degree)), "'degree' must be a power of two");
+  secret.rank = object.integer("rank", 1, maxDimension / secret.degree);
+  secret.distribution = object.choice<Distribution>("distribution", distributionNames);
+  secret.log2Modulus = object.integer("log2_modulus", 1, 64);
+  secret.log2Sigma = object.real("log2_sigma", -1000, 0);
+  return secret;
+}
+
+Gadget readGadget(const Json &json) {
+  Object object(json, {"base_log", "levels"});
+  Gadget gadget{object.integer("base_log", 1, 64), object.integer("levels", 1, 64)};
+  require(gadget.baseLog * gadget.levels <= 64, "a gadget has more than 64 bits");
+  return gadget;
+}
+
+KeyParameters readKeys(const Json &json) {
+  Object object(json, {"secrets", "key_switches", "rotations", "packings"});
+  KeyParameters keys;
+  keys.secrets = object.list("secrets", readSecret);
+  int last = int(keys.secrets.size()) - 1;
+  keys.keySwitches = object.list("key_switches", [&](const Json &item) {
+    Object key(item, {"from", "to", "gadget"});
+    return KeySwitchParameters{key.integer("from", 0, last), key.integer("to", 0, last),
+                               readGadget(key["gadget"])};
+  });
+  keys.rotations = object.list("rotations", [&](const Json &item) {
+    Object key(item, {"from", "to", "kind", "backend", "mask", "body"});
+    return RotationParameters{key.integer("from", 0, last),
+                              key.integer("to", 0, last),
+                              key.choice<RotationKind>("kind", rotationKindNames),
+                              key.choice<RingBackend>("backend", ringBackendNames),
+                              readGadget(key["mask"]),
+                              readGadget(key["body"])};
+  });
+  keys.packings = object.list("packings", [&](const Json &item) {
+    Object key(item, {"secret", "backend", "gadget"});
+    return PackingParameters{key.integer("secret", 0, last),
+                             key.choice<RingBackend>("backend", ringBackendNames),
+                             readGadget(key["gadget"])};
+  });
+  return keys;
+}
+
+/// An unused encoding, as a public parameter has, may be all zeros.
+Encoding readEncoding(const Json &json, size_t secretCount, bool isUsed = true) {
+  Object object(json, {"secret", "digit_bits", "phase_bits", "max_variance"});
+  Encoding encoding;
+  encoding.secret = object.integer("secret", 0, std::max(int(secretCount), int(!isUsed)) - 1);
+  encoding.digitBits = object.integer("digit_bits", int(isUsed), 32);
+  encoding.phaseBits = object.integer("phase_bits", encoding.digitBits, 63);
+  encoding.maxVariance = {object.real("max_variance", 0, 1)};
+  return encoding;
+}
+
+EntryInterface readEntry(const Json &json, size_t secretCount) {
+  Object object(json, {"signature", "parameters", "result"});
+  EntryInterface entry;
+  entry.signature = readSignature(object["signature"]);
+  require(object["parameters"].size() == entry.signature.parameters.size(),
+          "each parameter needs one encoding");
+  auto parameter = entry.signature.parameters.begin();
+  entry.parameters = object.list("parameters", [&](const Json &item) {
+    return readEncoding(item, secretCount, !(parameter++)->isPublic);
+  });
+  entry.result = readEncoding(object["result"], secretCount);
+  return entry;
+}
+
+Json parse(std::string_view text) {
+  Json json = Json::parse(text, nullptr, /*allow_exceptions=*/false);
+  require(!json.is_discarded(), "it is not valid JSON");
+  return json;
+}
+
+} // namespace
+
+std::string toJson(const Signature &signature) { return write(signature).dump(); }
+
+std::string toJson(const KeyParameters &keys) { return write(keys).dump(); }
+
+std::string toJson(const Interface &interface) {
+  return Json{{"keys", write(interface.keys)},
+              {"entries", writeList(interface.entries)},
+              {"composable", interface.composable}}
+      .dump();
+}
+
+std::string toJson(const CiphertextLayout &layout) {
+  return Json{{"secrets", writeList(layout.secrets)},
+              {"columns", writeList(layout.columns)},
+              {"result", layout.isResult},
+              {"composable", layout.composable}}
+      .dump();
+}
+
+Signature signatureFromJson(std::string_view text) { return readSignature(parse(text)); }
+
+KeyParameters keyParametersFromJson(std::string_view text) { return readKeys(parse(text)); }
+
+Interface interfaceFromJson(std::string_view text) {
+  Json json = parse(text);
+  Object object(json, {"keys", "entries", "composable"});
+  Interface interface;
+  interface.keys = readKeys(object["keys"]);
+  interface.entries = object.list(
+      "entries", [&](const Json &item) { return readEntry(item, interface.keys.secrets.size()); });
+  interface.composable = object.flag("composable");
+  return interface;
+}
+
+CiphertextLayout ciphertextLayoutFromJson(std::string_view text) {
+  Json json = parse(text);
+  Object object(json, {"secrets", "columns", "result", "composable"});
+  CiphertextLayout layout;
+  layout.secrets = object.list("secrets", readSecret);
+  layout.columns = object.list("columns", [&](const Json &item) {
+    Object column(item, {"name", "shape", "encoding"});
+    return Column{column.text("name"), readShape(column["shape"]),
+                  readEncoding(column["encoding"], layout.secrets.size())};
+  });
+  layout.isResult = object.flag("result");
+  layout.composable = object.flag("composable");
+  require(!layout.isResult || layout.columns.size() == 1, "a result must have one column");
+  return layout;
+}
+
+} // namespace lutc

@@ -1,0 +1,20 @@
+// What reports and files call each choice. Files hold these names, so they never change.
+#pragma once
+
+#include "runtime/model/Parameters.h"
+
+#include <array>
+#include <string_view>
+
+namespace lutc {
+
+/// Each list is in the order of its enumeration.
+inline constexpr auto distributionNames = std::to_array<std::string_view>({"binary"});
+inline constexpr auto rotationKindNames = std::to_array<std::string_view>({"ginx"});
+inline constexpr auto ringBackendNames = std::to_array<std::string_view>({"fft", "fftw"});
+
+inline std::string_view nameOf(Distribution value) { return distributionNames.at(size_t(value)); }
+inline std::string_view nameOf(RotationKind value) { return rotationKindNames.at(size_t(value)); }
+inline std::string_view nameOf(RingBackend value) { return ringBackendNames.at(size_t(value)); }
+
+} // namespace lutc
