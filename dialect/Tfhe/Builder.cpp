@@ -1,0 +1,92 @@
+#include "dialect/Tfhe/Builder.h"
+
+#include "runtime/model/Json.h"
+
+using namespace mlir;
+
+namespace lutc::tfhe {
+
+Builder::Builder(ModuleOp module, Interface declared)
+    : module(module), interface(std::move(declared)), builder(module.getContext()) {
+  declareInterface(module, interface);
+  for (size_t i = 0; i < interface.keys.secrets.size(); ++i) {
+    lweTypes.push_back(LweType::get(module.getContext(), secretName(i)));
+    glweTypes.push_back(GlweType::get(module.getContext(), secretName(i)));
+  }
+}
+
+func::FuncOp Builder::beginEntry(Location location, size_t entry) {
+  const Signature &signature = interface.entries[entry].signature;
+  currentEntry = entry;
+  tables.clear();
+  builder.setInsertionPointToEnd(module.getBody());
+  function =
+      func::FuncOp::create(builder, location, signature.name, builder.getFunctionType({}, {}));
+  function->setAttr(signatureAttribute, builder.getStringAttr(toJson(signature)));
+  builder.setInsertionPointToEnd(function.addEntryBlock());
+  return function;
+}
+
+void Builder::finishEntry(ValueRange results) {
+  func::ReturnOp::create(builder, function.getLoc(), results);
+  function.setType(builder.getFunctionType({}, results.getTypes()));
+}
+
+Value Builder::input(Location location, unsigned parameter, unsigned digit) {
+  int secret = interface.entries[currentEntry].parameters[parameter].secret;
+  return InputOp::create(builder, location, lweTypes[secret], parameter, digit);
+}
+
+Value Builder::constant(Location location, int secret, Torus value) {
+  return LinearOp::create(builder, location, lweTypes[secret], ValueRange(), ArrayRef<int64_t>(),
+                          value);
+}
+
+Value Builder::linear(Location location, ValueRange inputs, ArrayRef<int64_t> weights,
+                      Torus constant) {
+  return LinearOp::create(builder, location, inputs.front().getType(), inputs, weights, constant);
+}
+
+Value Builder::publicValue(Location location, int secret, unsigned slot, Torus step) {
+  return PublicOp::create(builder, location, lweTypes[secret], slot, step);
+}
+
+Value Builder::scale(Location location, Value input, unsigned slot, unsigned bound) {
+  return ScaleOp::create(builder, location, input.getType(), input, slot, bound);
+}
+
+Value Builder::keySwitch(Location location, Value input, int key) {
+  return KeySwitchOp::create(builder, location, lweTypes[interface.keys.keySwitches[key].to], input,
+                             keySwitchName(key));
+}
+
+Value Builder::table(Location location, int secret, ArrayRef<Torus> boxes) {
+  StringAttr name = polynomials.lookup(boxes);
+  if (!name) {
+    OpBuilder above(function);
+    auto op =
+        PolynomialOp::create(above, location, "boxes." + std::to_string(polynomials.size()), boxes);
+    name = polynomials[op.getBoxes()] = op.getSymNameAttr();
+  }
+  Value &value = tables[{name, secret}];
+  if (!value)
+    value = TableOp::create(builder, location, glweTypes[secret], FlatSymbolRefAttr::get(name));
+  return value;
+}
+
+Value Builder::pack(Location location, ValueRange entries, unsigned boxes, int key) {
+  return PackOp::create(builder, location, glweTypes[interface.keys.packings[key].secret], entries,
+                        boxes, packingName(key));
+}
+
+Value Builder::rotate(Location location, Value selector, Value table, int key) {
+  return RotateOp::create(builder, location, table.getType(), selector, table, rotationName(key));
+}
+
+Value Builder::extract(Location location, Value rotation, ArrayRef<int32_t> positions,
+                       ArrayRef<int64_t> weights) {
+  auto type = LweType::get(module.getContext(), cast<GlweType>(rotation.getType()).getSecret());
+  return ExtractOp::create(builder, location, type, rotation, positions, weights);
+}
+
+} // namespace lutc::tfhe

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "dialect/Tfhe/Tfhe.h"
+
+#include <mlir/IR/Builders.h>
+
+namespace lutc::tfhe {
+
+/// Fills a module with an interface and its entries. Secrets and keys are named by their positions
+/// in `KeyParameters`, and equal clear tables share one symbol.
+class Builder {
+public:
+  /// Declares the interface in `module`.
+  Builder(mlir::ModuleOp module, Interface interface);
+
+  /// Adds the function of one of the interface's entries. Operations go there until `finishEntry`.
+  mlir::func::FuncOp beginEntry(mlir::Location location, size_t entry);
+  void finishEntry(mlir::ValueRange results);
+
+  mlir::Value input(mlir::Location location, unsigned parameter, unsigned digit);
+  mlir::Value constant(mlir::Location location, int secret, Torus value);
+  /// Needs at least one input.
+  mlir::Value linear(mlir::Location location, mlir::ValueRange inputs,
+                     llvm::ArrayRef<int64_t> weights, Torus constant = 0);
+  mlir::Value publicValue(mlir::Location location, int secret, unsigned slot, Torus step);
+  mlir::Value scale(mlir::Location location, mlir::Value input, unsigned slot, unsigned bound);
+  mlir::Value keySwitch(mlir::Location location, mlir::Value input, int key);
+  mlir::Value table(mlir::Location location, int secret, llvm::ArrayRef<Torus> boxes);
+  mlir::Value pack(mlir::Location location, mlir::ValueRange entries, unsigned boxes, int key);
+  mlir::Value rotate(mlir::Location location, mlir::Value selector, mlir::Value table, int key);
+  mlir::Value extract(mlir::Location location, mlir::Value rotation,
+                      llvm::ArrayRef<int32_t> positions = {0},
+                      llvm::ArrayRef<int64_t> weights = {1});
+
+private:
+  mlir::ModuleOp module;
+  Interface interface;
+  mlir::OpBuilder builder;
+  std::vector<LweType> lweTypes;
+  std::vector<GlweType> glweTypes;
+  llvm::DenseMap<llvm::ArrayRef<Torus>, mlir::StringAttr> polynomials;
+  llvm::DenseMap<std::pair<mlir::StringAttr, int>, mlir::Value> tables;
+  mlir::func::FuncOp function;
+  size_t currentEntry = 0;
+};
+
+} // namespace lutc::tfhe

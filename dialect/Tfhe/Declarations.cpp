@@ -1,0 +1,139 @@
+// Turns an `Interface` into declarations, and back.
+#include "dialect/Tfhe/Names.h"
+#include "dialect/Tfhe/Tfhe.h"
+#include "runtime/model/Json.h"
+
+#include <mlir/IR/Builders.h>
+
+using namespace mlir;
+
+namespace lutc::tfhe {
+namespace {
+
+std::array<int32_t, 2> toArray(Gadget gadget) { return {gadget.baseLog, gadget.levels}; }
+Gadget toGadget(ArrayRef<int32_t> array) { return {.baseLog = array[0], .levels = array[1]}; }
+
+void declareKeys(OpBuilder &builder, Location location, const KeyParameters &keys) {
+  for (auto [i, secret] : llvm::enumerate(keys.secrets))
+    SecretOp::create(builder, location, secretName(i), spell(secret.distribution), secret.rank,
+                     secret.degree, secret.log2Modulus, APFloat(secret.log2Sigma));
+  for (auto [i, key] : llvm::enumerate(keys.keySwitches))
+    KeySwitchKeyOp::create(builder, location, keySwitchName(i), secretName(key.from),
+                           secretName(key.to), toArray(key.gadget));
+  for (auto [i, key] : llvm::enumerate(keys.rotations))
+    RotationKeyOp::create(builder, location, rotationName(i), secretName(key.from),
+                          secretName(key.to), spell(key.kind), spell(key.backend),
+                          toArray(key.mask), toArray(key.body));
+  for (auto [i, key] : llvm::enumerate(keys.packings))
+    PackingKeyOp::create(builder, location, packingName(i), secretName(key.secret),
+                         spell(key.backend), toArray(key.gadget));
+}
+
+} // namespace
+
+void declareInterface(ModuleOp module, const Interface &interface) {
+  module.getContext()->loadDialect<TfheDialect>();
+  auto builder = OpBuilder::atBlockBegin(module.getBody());
+  Location location = module.getLoc();
+  if (interface.composable)
+    module->setAttr(composableAttribute, builder.getUnitAttr());
+  declareKeys(builder, location, interface.keys);
+
+  std::vector<Encoding> known;
+  auto declare = [&](const Encoding &encoding) {
+    size_t index = llvm::find(known, encoding) - known.begin();
+    std::string name = "encoding." + std::to_string(index);
+    if (index == known.size()) {
+      known.push_back(encoding);
+      EncodingOp::create(builder, location, name, secretName(encoding.secret), encoding.digitBits,
+                         encoding.phaseBits, APFloat(encoding.maxVariance.value));
+    }
+    return FlatSymbolRefAttr::get(module.getContext(), name);
+  };
+  for (const EntryInterface &entry : interface.entries) {
+    auto parameters = llvm::to_vector_of<Attribute>(llvm::map_range(entry.parameters, declare));
+    FlatSymbolRefAttr result = declare(entry.result);
+    EntryOp::create(builder, location, entry.signature.name, builder.getArrayAttr(parameters),
+                    result.getValue());
+  }
+}
+
+Interface readInterface(ModuleOp module) { return Declarations(module).interface(); }
+
+size_t digitCount(const Shape &shape, const Encoding &encoding) {
+  if (shape.isLeaf())
+    return digitLayout(shape.range, encoding.digitBits).count;
+  size_t count = 0;
+  for (const Shape &member : shape.members)
+    count += digitCount(member, encoding);
+  return shape.kind == Shape::Kind::Array ? count * shape.length : count;
+}
+
+Declarations::Declarations(ModuleOp module) {
+  KeyParameters &keys = declared.keys;
+  auto add = [&](auto op, auto &list) -> auto & {
+    indexes[op.getSymNameAttr()] = list.size();
+    return list.emplace_back();
+  };
+  for (auto op : module.getOps<SecretOp>())
+    add(op, keys.secrets) = {.rank = static_cast<int>(op.getRank()),
+                             .degree = static_cast<int>(op.getDegree()),
+                             .distribution = *spelled<Distribution>(op.getDistribution()),
+                             .log2Modulus = static_cast<int>(op.getLog2Modulus()),
+                             .log2Sigma = op.getLog2Sigma().convertToDouble()};
+  for (auto op : module.getOps<KeySwitchKeyOp>())
+    add(op, keys.keySwitches) = {.from = indexOf(op.getFromAttr()),
+                                 .to = indexOf(op.getToAttr()),
+                                 .gadget = toGadget(op.getGadget())};
+  for (auto op : module.getOps<RotationKeyOp>())
+    add(op, keys.rotations) = {.from = indexOf(op.getFromAttr()),
+                               .to = indexOf(op.getToAttr()),
+                               .kind = *spelled<RotationKind>(op.getKind()),
+                               .backend = *spelled<RingBackend>(op.getBackend()),
+                               .mask = toGadget(op.getMaskGadget()),
+                               .body = toGadget(op.getBodyGadget())};
+  for (auto op : module.getOps<PackingKeyOp>())
+    add(op, keys.packings) = {.secret = indexOf(op.getSecretAttr()),
+                              .backend = *spelled<RingBackend>(op.getBackend()),
+                              .gadget = toGadget(op.getGadget())};
+  std::vector<Encoding> encodings;
+  for (auto op : module.getOps<EncodingOp>())
+    add(op, encodings) = {.secret = indexOf(op.getSecretAttr()),
+                          .digitBits = static_cast<int>(op.getDigitBits()),
+                          .phaseBits = static_cast<int>(op.getPhaseBits()),
+                          .maxVariance = {op.getMaxVariance().convertToDouble()}};
+  for (auto op : module.getOps<PolynomialOp>())
+    polynomials[op.getSymNameAttr()] = op.getBoxes();
+
+  declared.composable = module->hasAttr(composableAttribute);
+  for (auto op : module.getOps<EntryOp>()) {
+    auto function = module.lookupSymbol<func::FuncOp>(op.getFunctionAttr());
+    functions.push_back(function);
+    publicFunctions.push_back(
+        module.lookupSymbol<func::FuncOp>(publicFunctionName(op.getFunction())));
+    EntryInterface &entry = declared.entries.emplace_back();
+    entry.signature =
+        signatureFromJson(function->getAttrOfType<StringAttr>(signatureAttribute).getValue());
+    for (auto symbol : op.getParameterEncodings().getAsRange<FlatSymbolRefAttr>())
+      entry.parameters.push_back(encodings[indexOf(symbol)]);
+    entry.result = encodings[indexOf(op.getResultEncodingAttr())];
+  }
+}
+
+int Declarations::secretOf(Value ciphertext) const {
+  if (auto lwe = dyn_cast<LweType>(ciphertext.getType()))
+    return indexOf(lwe.getSecret());
+  return indexOf(cast<GlweType>(ciphertext.getType()).getSecret());
+}
+
+ArrayRef<Torus> Declarations::boxesOf(TableOp table) const {
+  return polynomials.at(table.getPolynomialAttr().getAttr());
+}
+
+int Declarations::boxCount(Value table) const {
+  if (auto pack = table.getDefiningOp<PackOp>())
+    return pack.getBoxes();
+  return boxesOf(table.getDefiningOp<TableOp>()).size();
+}
+
+} // namespace lutc::tfhe

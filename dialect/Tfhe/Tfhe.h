@@ -1,0 +1,72 @@
+// The tfhe dialect. Its rationale is in Tfhe.td.
+#pragma once
+
+#include "runtime/model/Interface.h"
+
+#include <mlir/Bytecode/BytecodeOpInterface.h>
+#include <mlir/Dialect/Func/IR/FuncOps.h>
+#include <mlir/IR/BuiltinOps.h>
+#include <mlir/IR/OpImplementation.h>
+#include <mlir/Interfaces/SideEffectInterfaces.h>
+
+#include "dialect/Tfhe/TfheDialect.h.inc"
+
+#define GET_TYPEDEF_CLASSES
+#include "dialect/Tfhe/TfheTypes.h.inc"
+
+#define GET_OP_CLASSES
+#include "dialect/Tfhe/TfheOps.h.inc"
+
+namespace lutc::tfhe {
+
+/// The symbols that `declareInterface` gives to the members of `KeyParameters`.
+inline std::string secretName(int index) { return "secret." + std::to_string(index); }
+inline std::string keySwitchName(int index) { return "keyswitch." + std::to_string(index); }
+inline std::string rotationName(int index) { return "rotation." + std::to_string(index); }
+inline std::string packingName(int index) { return "packing." + std::to_string(index); }
+
+/// The attribute of an entry's function that holds its signature, as JSON.
+inline constexpr llvm::StringLiteral signatureAttribute = "lut.signature";
+/// The unit attribute of a module whose interface is composable.
+inline constexpr llvm::StringLiteral composableAttribute = "tfhe.composable";
+
+/// The function that computes the public slots of the entry point `name`.
+inline std::string publicFunctionName(llvm::StringRef name) { return name.str() + ".public"; }
+
+/// Declares the secrets, keys, encodings and entries at the start of `module`. The entries'
+/// functions may be added before or after.
+void declareInterface(mlir::ModuleOp module, const Interface &interface);
+
+/// The module must be valid.
+Interface readInterface(mlir::ModuleOp module);
+
+/// How many ciphertexts hold a value of this shape.
+size_t digitCount(const Shape &shape, const Encoding &encoding);
+
+/// What the symbols of a valid module stand for, each found in constant time.
+class Declarations {
+public:
+  explicit Declarations(mlir::ModuleOp module);
+
+  const Interface &interface() const { return declared; }
+  /// The position of a secret or a key in its list in `KeyParameters`.
+  int indexOf(mlir::FlatSymbolRefAttr symbol) const { return indexes.at(symbol.getAttr()); }
+  /// The position of the secret that a ciphertext is under.
+  int secretOf(mlir::Value ciphertext) const;
+  llvm::ArrayRef<Torus> boxesOf(TableOp table) const;
+  /// P, for the result of a `TableOp` or a `PackOp`.
+  int boxCount(mlir::Value table) const;
+
+  /// The entries' functions, in the order of the interface.
+  llvm::ArrayRef<mlir::func::FuncOp> entries() const { return functions; }
+  /// Null if the entry has no public slots.
+  mlir::func::FuncOp publicFunction(size_t entry) const { return publicFunctions[entry]; }
+
+private:
+  Interface declared;
+  llvm::DenseMap<mlir::StringAttr, int> indexes;
+  llvm::DenseMap<mlir::StringAttr, llvm::ArrayRef<Torus>> polynomials;
+  std::vector<mlir::func::FuncOp> functions, publicFunctions;
+};
+
+} // namespace lutc::tfhe

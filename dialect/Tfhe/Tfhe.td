@@ -1,0 +1,203 @@
+include "mlir/IR/AttrTypeBase.td"
+include "mlir/IR/OpBase.td"
+include "mlir/IR/SymbolInterfaces.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
+
+def Tfhe_Dialect : Dialect {
+  let name = "tfhe";
+  let cppNamespace = "::lutc::tfhe";
+  let summary = "Ciphertexts under named keys";
+  let description = [{
+    The last level before code: every key switch, packing and rotation that will run is one
+    operation, and every parameter is known. Noise, failure, security and cost follow from this IR
+    alone, so they can be checked without trusting the planner.
+
+    Left out on purpose:
+
+    - Messages. Values are phases on the torus; what they stand for is the digit dialect's concern.
+    - A bootstrap operation. Its steps stay apart because techniques differ in what they share: one
+      key switch for many rotations, one rotation for many extractions.
+    - Parameters in types. A type names its secret, and the secret's symbol holds the rest.
+    - Batches and buffers. They are a schedule, which code generation works out.
+
+    A table has P boxes. Box j is the selector phases within 1/(4P) of j/(2P), and box j + P holds
+    the negative of box j. Points on the torus are written as fractions of a turn.
+  }];
+  let dependentDialects = ["::mlir::func::FuncDialect"];
+  let useDefaultTypePrinterParser = 1;
+  let hasOperationAttrVerify = 1;
+}
+
+class Tfhe_Ciphertext<string name, string keyword> : TypeDef<Tfhe_Dialect, name> {
+  let mnemonic = keyword;
+  let parameters = (ins "::mlir::FlatSymbolRefAttr":$secret);
+  let assemblyFormat = "`<` $secret `>`";
+  let builders = [TypeBuilder<(ins "::llvm::StringRef":$secret), [{
+    return $_get($_ctxt, ::mlir::FlatSymbolRefAttr::get($_ctxt, secret));
+  }]>];
+}
+
+def Tfhe_Lwe : Tfhe_Ciphertext<"Lwe", "lwe"> { let summary = "LWE ciphertext"; }
+def Tfhe_Glwe : Tfhe_Ciphertext<"Glwe", "glwe"> { let summary = "GLWE ciphertext"; }
+
+// The base's logarithm, then the number of levels.
+def Tfhe_Gadget : ConfinedAttr<DenseI32ArrayAttr, [DenseArrayCount<2>]>;
+def Tfhe_Index : ConfinedAttr<I32Attr, [IntNonNegative]>;
+def Tfhe_Size : ConfinedAttr<I32Attr, [IntPositive]>;
+
+def Tfhe_UsesSymbols : DeclareOpInterfaceMethods<SymbolUserOpInterface>;
+
+class Tfhe_Declaration<string mnemonic, list<Trait> traits>
+    : Op<Tfhe_Dialect, mnemonic, [HasParent<"::mlir::ModuleOp">] # traits>;
+
+class Tfhe_Op<string mnemonic, list<Trait> traits = []>
+    : Op<Tfhe_Dialect, mnemonic, [Pure, HasParent<"::mlir::func::FuncOp">] # traits>;
+
+def Tfhe_SecretOp : Tfhe_Declaration<"secret", [Symbol]> {
+  let summary = "A secret key, and the noise of all that is encrypted under it";
+  let arguments = (ins SymbolNameAttr:$sym_name, StrAttr:$distribution, Tfhe_Size:$rank,
+                       Tfhe_Size:$degree, Tfhe_Size:$log2_modulus, F64Attr:$log2_sigma);
+  let assemblyFormat = [{
+    $sym_name $distribution `rank` $rank `degree` $degree `bits` $log2_modulus
+    `log2_sigma` $log2_sigma attr-dict
+  }];
+  let hasVerifier = 1;
+}
+
+def Tfhe_KeySwitchKeyOp : Tfhe_Declaration<"keyswitch_key", [Symbol, Tfhe_UsesSymbols]> {
+  let summary = "The key that takes an LWE ciphertext from a ring secret to a small one";
+  let arguments = (ins SymbolNameAttr:$sym_name, FlatSymbolRefAttr:$from, FlatSymbolRefAttr:$to,
+                       Tfhe_Gadget:$gadget);
+  let assemblyFormat = "$sym_name $from `->` $to `gadget` $gadget attr-dict";
+}
+
+def Tfhe_RotationKeyOp : Tfhe_Declaration<"rotation_key", [Symbol, Tfhe_UsesSymbols]> {
+  let summary = "The key that rotates a polynomial by a phase under a small secret";
+  let arguments = (ins SymbolNameAttr:$sym_name, FlatSymbolRefAttr:$from, FlatSymbolRefAttr:$to,
+                       StrAttr:$kind, StrAttr:$backend, Tfhe_Gadget:$mask_gadget,
+                       Tfhe_Gadget:$body_gadget);
+  let assemblyFormat = [{
+    $sym_name $from `->` $to $kind $backend `mask` $mask_gadget `body` $body_gadget attr-dict
+  }];
+}
+
+def Tfhe_PackingKeyOp : Tfhe_Declaration<"packing_key", [Symbol, Tfhe_UsesSymbols]> {
+  let summary = "The automorphism keys that pack LWE ciphertexts into a table";
+  let arguments = (ins SymbolNameAttr:$sym_name, FlatSymbolRefAttr:$secret, StrAttr:$backend,
+                       Tfhe_Gadget:$gadget);
+  let assemblyFormat = "$sym_name $secret $backend `gadget` $gadget attr-dict";
+}
+
+def Tfhe_EncodingOp : Tfhe_Declaration<"encoding", [Symbol, Tfhe_UsesSymbols]> {
+  let summary = "How the digits of a parameter or a result become ciphertexts";
+  let arguments = (ins SymbolNameAttr:$sym_name, FlatSymbolRefAttr:$secret, Tfhe_Index:$digit_bits,
+                       Tfhe_Index:$phase_bits, F64Attr:$max_variance);
+  let assemblyFormat = [{
+    $sym_name $secret `digit_bits` $digit_bits `phase_bits` $phase_bits
+    `max_variance` $max_variance attr-dict
+  }];
+}
+
+def Tfhe_EntryOp : Tfhe_Declaration<"entry", [Tfhe_UsesSymbols]> {
+  let summary = "Makes a function an entry point, and gives its encodings";
+  let arguments = (ins FlatSymbolRefAttr:$function, FlatSymbolRefArrayAttr:$parameter_encodings,
+                       FlatSymbolRefAttr:$result_encoding);
+  let assemblyFormat = "$function $parameter_encodings `->` $result_encoding attr-dict";
+}
+
+def Tfhe_PolynomialOp : Tfhe_Declaration<"polynomial", [Symbol]> {
+  let summary = "A clear table: a point on the torus for each box";
+  let arguments = (ins SymbolNameAttr:$sym_name, DenseI64ArrayAttr:$values);
+  let assemblyFormat = "$sym_name custom<TorusList>($values) attr-dict";
+  let builders = [OpBuilder<(ins "::llvm::StringRef":$name,
+                                 "::llvm::ArrayRef<::lutc::Torus>":$boxes)>];
+  let extraClassDeclaration = "::llvm::ArrayRef<::lutc::Torus> getBoxes();";
+  let hasVerifier = 1;
+}
+
+def Tfhe_InputOp : Tfhe_Op<"input"> {
+  let summary = "One digit of a parameter, counted across all its leaves";
+  let arguments = (ins Tfhe_Index:$parameter, Tfhe_Index:$digit);
+  let results = (outs Tfhe_Lwe:$result);
+  let assemblyFormat = "$parameter `digit` $digit attr-dict `:` type($result)";
+}
+
+def Tfhe_LinearOp : Tfhe_Op<"linear"> {
+  let summary = "A weighted sum of ciphertexts and a constant";
+  let arguments = (ins Variadic<Tfhe_Lwe>:$inputs, DenseI64ArrayAttr:$weights, I64Attr:$constant);
+  let results = (outs Tfhe_Lwe:$result);
+  let assemblyFormat = [{
+    ` ` `(` $inputs `)` `times` $weights `plus` custom<Torus>($constant) attr-dict
+    `:` type($result) `` custom<EntryTypes>(type($inputs), ref($inputs), ref(type($result)))
+  }];
+  let hasVerifier = 1;
+}
+
+def Tfhe_PublicOp : Tfhe_Op<"public"> {
+  let summary = "The noiseless ciphertext of a public slot's value times a step";
+  let arguments = (ins Tfhe_Index:$slot, I64Attr:$step);
+  let results = (outs Tfhe_Lwe:$result);
+  let assemblyFormat = "$slot `step` custom<Torus>($step) attr-dict `:` type($result)";
+}
+
+def Tfhe_ScaleOp : Tfhe_Op<"scale", [AllTypesMatch<["input", "result"]>]> {
+  let summary = "A ciphertext times a public slot's value, which is at most `bound` in size";
+  let arguments = (ins Tfhe_Lwe:$input, Tfhe_Index:$slot, Tfhe_Index:$bound);
+  let results = (outs Tfhe_Lwe:$result);
+  let assemblyFormat = "$input `by` $slot `bound` $bound attr-dict `:` type($result)";
+}
+
+def Tfhe_KeySwitchOp : Tfhe_Op<"keyswitch", [Tfhe_UsesSymbols]> {
+  let summary = "The same phase under a small secret, ready to select a box";
+  let arguments = (ins Tfhe_Lwe:$input, FlatSymbolRefAttr:$key);
+  let results = (outs Tfhe_Lwe:$result);
+  let assemblyFormat = "$input `with` $key attr-dict `:` type($input) `->` type($result)";
+  let hasVerifier = 1;
+}
+
+def Tfhe_TableOp : Tfhe_Op<"table", [Tfhe_UsesSymbols]> {
+  let summary = "A clear table as a noiseless ciphertext";
+  let arguments = (ins FlatSymbolRefAttr:$polynomial);
+  let results = (outs Tfhe_Glwe:$result);
+  let assemblyFormat = "$polynomial attr-dict `:` type($result)";
+}
+
+def Tfhe_PackOp : Tfhe_Op<"pack", [Tfhe_UsesSymbols]> {
+  let summary = "An encrypted table: box j holds entry j, and the boxes left over hold 0";
+  let arguments = (ins Variadic<Tfhe_Lwe>:$entries, Tfhe_Size:$boxes, FlatSymbolRefAttr:$key);
+  let results = (outs Tfhe_Glwe:$result);
+  let assemblyFormat = [{
+    ` ` `(` $entries `)` `boxes` $boxes `with` $key attr-dict
+    `:` type($result) `` custom<EntryTypes>(type($entries), ref($entries), ref(type($result)))
+  }];
+  let hasVerifier = 1;
+}
+
+def Tfhe_RotateOp : Tfhe_Op<"rotate", [Tfhe_UsesSymbols, AllTypesMatch<["table", "result"]>]> {
+  let summary = "Blind rotation";
+  let description = [{
+    If the selector lies in box j, coefficient b N/P of the result holds box j + b of the table.
+  }];
+  let arguments = (ins Tfhe_Lwe:$selector, Tfhe_Glwe:$table, FlatSymbolRefAttr:$key);
+  let results = (outs Tfhe_Glwe:$result);
+  let assemblyFormat = [{
+    $table `by` $selector `with` $key attr-dict `:` type($selector) `->` type($result)
+  }];
+  let hasVerifier = 1;
+}
+
+def Tfhe_ExtractOp : Tfhe_Op<"extract", [Tfhe_UsesSymbols,
+    TypesMatchWith<"the result is under the rotation's secret", "result", "rotation",
+                   "::lutc::tfhe::GlweType::get($_self.getContext(), "
+                   "::llvm::cast<::lutc::tfhe::LweType>($_self).getSecret())">]> {
+  let summary = "A weighted sum of a rotation's coefficients";
+  let description = [{
+    Each position with its weight is a tap. A tap r coefficients off a multiple of N/P takes
+    r/(2N) from the rotation's margin.
+  }];
+  let arguments = (ins Tfhe_Glwe:$rotation, DenseI32ArrayAttr:$positions,
+                       DenseI64ArrayAttr:$weights);
+  let results = (outs Tfhe_Lwe:$result);
+  let assemblyFormat = "$rotation `at` $positions `times` $weights attr-dict `:` type($result)";
+  let hasVerifier = 1;
+}
