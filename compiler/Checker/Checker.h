@@ -1,0 +1,59 @@
+// Recomputes noise, failure, security and key size from tfhe IR alone, trusting nothing that the
+// planner worked out.
+#pragma once
+
+#include "dialect/Tfhe/Tfhe.h"
+
+#include <mlir/Pass/Pass.h>
+
+namespace lutc {
+
+struct RotationAnalysis {
+  tfhe::RotateOp op;
+  /// Of the key switch's operand.
+  Variance input;
+  /// With the key switch and the modulus switch.
+  Variance total;
+  double margin = 0;
+  double log2Failure = 0;
+};
+
+struct EntryAnalysis {
+  mlir::func::FuncOp function;
+  /// The union bound over one row's rotations and decryptions; minus infinity if nothing can fail.
+  double log2Failure = 0;
+  size_t keySwitches = 0;
+  size_t packings = 0;
+  /// In program order.
+  std::vector<RotationAnalysis> rotations;
+  /// One for each result digit.
+  std::vector<Variance> resultVariances;
+  /// Of every LWE value, if asked for. A key switch's is without the modulus switch.
+  llvm::DenseMap<mlir::Value, Variance> variances;
+};
+
+struct PlanAnalysis {
+  Interface interface;
+  /// In the order of the interface's entries.
+  std::vector<EntryAnalysis> entries;
+  uint64_t evalKeyBytes = 0;
+};
+
+enum class KeepVariances { No, Yes };
+
+/// The module must be valid.
+PlanAnalysis analyzePlan(mlir::ModuleOp module, KeepVariances keep = KeepVariances::No);
+
+struct PlanLimits {
+  double log2Failure = -128;
+  uint64_t evalKeyBytes = uint64_t(1) << 30;
+};
+
+/// A sentence for each promise that the plan breaks; none if it may be emitted.
+std::vector<std::string> findViolations(const PlanAnalysis &analysis, const PlanLimits &limits);
+
+/// `tfhe-check`, on a module: an error for each violation.
+std::unique_ptr<mlir::Pass> createTfheCheckPass(const PlanLimits &limits = {});
+void registerTfheCheckPass();
+
+} // namespace lutc

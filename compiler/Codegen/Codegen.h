@@ -1,0 +1,41 @@
+// From tfhe IR to machine code.
+#pragma once
+
+#include "compiler/Codegen/Schedule.h"
+#include "runtime/capi/lutc.h"
+
+#include <mlir/Pass/Pass.h>
+
+namespace llvm::orc {
+class LLJIT;
+} // namespace llvm::orc
+
+namespace lutc {
+
+/// `tfhe-to-llvm`, on a module: replaces all of it with the LLVM dialect's definition of
+/// `lutc_compiled_program`, a `lutc_program`.
+std::unique_ptr<mlir::Pass> createTfheToLlvmPass(const ScheduleOptions &options = {});
+void registerTfheToLlvmPass();
+
+// The three exits take a module that the pass has lowered, and throw an `Error` if they fail.
+
+void printLlvmIr(mlir::ModuleOp lowered, llvm::raw_ostream &out);
+
+/// Links a native program against the runtime's libraries, which lie in `../lib` from the running
+/// program. The C++ driver is `$CXX`, or the first of `c++`, `g++` and `clang++` on the path.
+void buildExecutable(mlir::ModuleOp lowered, const std::string &path);
+
+/// The program, compiled into this process. It does not refer to the module.
+class JitProgram {
+public:
+  explicit JitProgram(mlir::ModuleOp lowered);
+  ~JitProgram();
+
+  const lutc_program &program() const { return *compiled; }
+
+private:
+  std::unique_ptr<llvm::orc::LLJIT> jit;
+  const lutc_program *compiled = nullptr;
+};
+
+} // namespace lutc

@@ -1,0 +1,52 @@
+// Orders an entry's operations into batches, and gives each value a reusable slot.
+#pragma once
+
+#include "dialect/Tfhe/Tfhe.h"
+
+namespace lutc {
+
+struct ScheduleOptions {
+  /// A batch with more rotations than this has a multiple of this many; the least urgent wait.
+  unsigned threads = 1;
+  unsigned maxBatchRotations = 256;
+  /// While more ciphertexts than this are alive, the schedule stays close to program order.
+  unsigned slotBudget = 2048;
+};
+
+/// The lists run in this order. Only the operations of `linear` depend on others in their list.
+struct Batch {
+  /// `LinearOp`s, `PublicOp`s and `ScaleOp`s.
+  std::vector<mlir::Operation *> linear;
+  std::vector<tfhe::KeySwitchOp> keySwitches;
+  std::vector<tfhe::PackOp> packings;
+  /// Each with all its extractions.
+  std::vector<tfhe::RotateOp> rotations;
+};
+
+/// Where a value lives.
+struct Place {
+  enum class Kind { Input, Result, Slot, Selector, Table };
+
+  Kind kind = Kind::Slot;
+  /// Inputs are counted across all encrypted parameters.
+  unsigned index = 0;
+};
+
+struct Schedule {
+  std::vector<Batch> batches;
+  /// Clear tables and rotations have no place. Nor has a sum that only feeds one key switch: it is
+  /// part of that job. A returned value that is not in its result's place is copied there at the
+  /// end.
+  llvm::DenseMap<mlir::Value, Place> places;
+  unsigned inputCount = 0;
+  unsigned slotCount = 0;
+  unsigned selectorCount = 0;
+  unsigned tableCount = 0;
+};
+
+/// List scheduling: of the rotations that are ready, those with the longest chain of rotations
+/// after them go first.
+Schedule scheduleEntry(const tfhe::Declarations &declarations, size_t entry,
+                       const ScheduleOptions &options = {});
+
+} // namespace lutc

@@ -1,0 +1,90 @@
+/* The boundary between a compiled program and the runtime. */
+#ifndef LUTC_H
+#define LUTC_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* NOLINTBEGIN(readability-identifier-naming): C names */
+
+/* Changes whenever anything in this file changes its layout or meaning. */
+enum { LUTC_ABI_VERSION = 1 };
+
+/* The rows that are being evaluated, and their working memory. */
+typedef struct lutc_context lutc_context;
+
+typedef struct lutc_entry {
+  /* How many LWE ciphertexts, key-switched selectors and packed tables one row needs at once. */
+  uint64_t slot_count;
+  uint64_t selector_count;
+  uint64_t table_count;
+  /* The blind rotations of one row. */
+  uint64_t rotation_count;
+  uint64_t public_slot_count;
+  /* `compute_public` gets `public_work_words` words to work in. They start with the leaves of the
+   * public parameters, each `public_leaf_words` words of two's complement, the lowest first. */
+  uint64_t public_leaf_words;
+  uint64_t public_work_words;
+  /* The lists of weights, taps and boxes that batches refer to. */
+  const uint64_t *constants;
+  /* Null if there are no public slots. */
+  void (*compute_public)(uint64_t *work, int32_t *slots);
+  /* Calls `lutc_run_batch` for each batch in turn. */
+  void (*evaluate)(lutc_context *context);
+} lutc_entry;
+
+typedef struct lutc_program {
+  uint64_t abi_version;
+  const char *interface_json;
+  /* In the order of the interface's entries. */
+  uint64_t entry_count;
+  const lutc_entry *entries;
+} lutc_program;
+
+/* A batch is a table of 32-bit words: a count, and then that many stages, which run in order.
+ *
+ *   stage      kind, key, job count, size in words, where each job starts in the stage, the jobs
+ *   terms      list, then one operand for each weight of the list
+ *
+ * A list is a position in `constants`, where its length is followed by its items. The list of
+ * `terms` is a constant and then the weights; that of taps is pairs of a position and a weight.
+ * Operands and outputs count through the input digits, the result digits and then the slots. */
+enum lutc_stage_kind {
+  /* Jobs of `lutc_linear_kind`, each of which may read what an earlier one wrote. In the other
+   * stages the jobs are independent. */
+  LUTC_STAGE_LINEAR,
+  /* selector, terms */
+  LUTC_STAGE_KEY_SWITCH,
+  /* table, boxes, entry count, entry operands */
+  LUTC_STAGE_PACK,
+  /* selector, whether the table is packed, table or list of boxes, extraction count, then an
+   * output and a list of taps for each extraction */
+  LUTC_STAGE_ROTATE
+};
+
+enum lutc_linear_kind {
+  /* kind, secret, output, terms */
+  LUTC_LINEAR_SUM,
+  /* kind, secret, output, public slot, list of the step */
+  LUTC_LINEAR_PUBLIC,
+  /* kind, secret, output, public slot, operand */
+  LUTC_LINEAR_SCALE
+};
+
+/* Runs one batch on every row of the context. A failure is kept in the context, and makes the later
+ * batches do nothing. */
+void lutc_run_batch(lutc_context *context, const uint32_t *batch);
+
+/* The command line of a built program. */
+int lutc_main(const lutc_program *program, int argc, char **argv);
+
+/* NOLINTEND(readability-identifier-naming) */
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
