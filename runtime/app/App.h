@@ -1,14 +1,11 @@
 // What a compiled program does for its user, whether it was built or is run in place.
+// `lutc_main`, the command line of a built program, is in this library too.
 #pragma once
 
+#include "runtime/capi/lutc.h"
 #include "runtime/model/Signature.h"
 
 #include <ostream>
-
-struct lutc_program; // NOLINT(readability-identifier-naming): a name of the C API
-
-/// The whole command line of a built executable. Returns the exit status.
-extern "C" int lutc_main(const lutc_program *program, int argc, char **argv);
 
 namespace lutc {
 
@@ -26,6 +23,9 @@ struct Stats {
 /// `threads` is 0 for all. Throws an `Error`, also if `out` fails.
 Stats runEncrypted(const lutc_program &program, const std::string &entry,
                    const std::vector<Row> &rows, int threads, std::ostream &out);
+
+/// A line of JSON.
+std::string formatStats(const Stats &stats);
 
 /// Writes the file that `--stats` names. Throws an `Error` if it cannot.
 void writeStats(const std::string &path, const Stats &stats);

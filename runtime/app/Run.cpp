@@ -1,0 +1,55 @@
+#include "runtime/app/App.h"
+#include "runtime/app/Codec.h"
+#include "runtime/app/Session.h"
+#include "runtime/base/Parallel.h"
+
+#include <sstream>
+
+namespace lutc {
+
+Stats runEncrypted(const lutc_program &program, const std::string &entryName,
+                   const std::vector<Row> &rows, int threads, std::ostream &out) {
+  setThreadCount(threads);
+  Interface interface = interfaceOf(program);
+  size_t index = findEntry(interface, entryName);
+  const EntryInterface &entry = interface.entries[index];
+  CiphertextLayout inputs = inputLayout(interface, entry), results = resultLayout(interface, entry);
+
+  Stats stats{.rows = rows.size()};
+  Entropy entropy;
+  Stopwatch generating;
+  SecretKeys secrets = generateSecretKeys(interface.keys, entropy);
+  SeededKeys keys = generateEvaluationKeys(secrets, entropy);
+  stats.keygenSeconds = generating.seconds();
+
+  size_t printed = 0;
+  auto encryptRow = [&](size_t row) {
+    SeededRows seeded = encryptRows(entry, {&rows[row], 1}, secrets, entropy);
+    return EncryptedRow{toParameters(interface, entry, expandRow(inputs, seeded, 0)), rows[row]};
+  };
+  evaluateRows(program, index, std::move(keys), stats, encryptRow,
+               [&](std::span<const Ciphertexts> chunk) {
+                 for (const Ciphertexts &result : chunk)
+                   printRow(out, results, {&result, 1}, printed++, secrets);
+                 flushResults(out);
+               });
+  return stats;
+}
+
+std::string formatStats(const Stats &stats) {
+  std::ostringstream text;
+  text << "{\"rows\": " << stats.rows << ", \"threads\": " << stats.threads
+       << ", \"keygen_seconds\": " << stats.keygenSeconds
+       << ", \"prepare_seconds\": " << stats.prepareSeconds
+       << ", \"eval_seconds\": " << stats.evalSeconds
+       << ", \"blind_rotations\": " << stats.blindRotations << "}\n";
+  return text.str();
+}
+
+void writeStats(const std::string &path, const Stats &stats) {
+  OutputFile file(path);
+  file.write(formatStats(stats));
+  file.commit();
+}
+
+} // namespace lutc

@@ -1,0 +1,113 @@
+#include "runtime/app/Session.h"
+
+#include "runtime/app/Codec.h"
+#include "runtime/base/Parallel.h"
+#include "runtime/io/Format.h"
+#include "runtime/io/Text.h"
+
+#include <unistd.h>
+
+#include <cstring>
+#include <iostream>
+#include <utility>
+
+namespace lutc {
+namespace {
+
+/// A line on the terminal, shown only while results are awaited.
+class Progress {
+public:
+  explicit Progress(double totalRotations) : totalRotations(totalRotations) {}
+  Progress(const Progress &) = delete;
+  Progress &operator=(const Progress &) = delete;
+  ~Progress() { clear(); }
+
+  void show(uint64_t rotations) {
+    if (rotations == 0 || watch.seconds() < nextUpdate)
+      return;
+    double elapsed = watch.seconds(), share = double(rotations) / totalRotations;
+    nextUpdate = elapsed + 0.25;
+    std::cerr << "\revaluating: " << int(100 * share) << "%, about "
+              << std::llround(elapsed / share - elapsed) << " s left\x1B[K" << std::flush;
+    isShown = true;
+  }
+
+  void clear() {
+    if (std::exchange(isShown, false))
+      std::cerr << "\r\x1B[K" << std::flush;
+  }
+
+private:
+  double totalRotations;
+  Stopwatch watch;
+  double nextUpdate = 1;
+  bool isShown = false;
+};
+
+} // namespace
+
+size_t findEntry(const Interface &interface, const std::string &name) {
+  std::string names;
+  for (size_t i = 0; i < interface.entries.size(); ++i) {
+    const std::string &each = interface.entries[i].signature.name;
+    if (name.empty() ? each == "main" || interface.entries.size() == 1 : each == name)
+      return i;
+    names += (i ? ", " : "") + each;
+  }
+  throw UsageError("there is no entry point " + quote(name.empty() ? "main" : name) +
+                   "; give --entry one of: " + names);
+}
+
+void evaluateRows(const lutc_program &program, size_t entry, SeededKeys keys, Stats &stats,
+                  const std::function<EncryptedRow(size_t row)> &produce,
+                  const std::function<void(std::span<const Ciphertexts>)> &consume) {
+  Stopwatch preparing;
+  PreparedKeys prepared = prepareKeys(std::exchange(keys, {}));
+  Evaluator evaluator(program, entry, prepared, stats.rows);
+  stats.prepareSeconds += preparing.seconds();
+
+  Progress progress(double(program.entries[entry].rotation_count) * double(stats.rows));
+  if (isatty(STDERR_FILENO))
+    evaluator.onProgress([&](uint64_t rotations) { progress.show(rotations); });
+  size_t chunkRows = std::clamp<size_t>(evaluator.rowsAtOnce(), 1, maxBlockRows);
+  for (size_t row = 0; row < stats.rows;) {
+    std::vector<EncryptedRow> chunk;
+    while (row < stats.rows && chunk.size() < chunkRows)
+      chunk.push_back(produce(row++));
+    Stopwatch evaluating;
+    std::vector<Ciphertexts> results = evaluator.evaluate(chunk);
+    stats.evalSeconds += evaluating.seconds();
+    progress.clear();
+    consume(results);
+  }
+  stats.threads = threadCount();
+  stats.blindRotations = evaluator.rotations();
+}
+
+void printRow(std::ostream &out, const CiphertextLayout &layout, std::span<const Ciphertexts> row,
+              size_t index, const SecretKeys &keys) {
+  std::string line;
+  try {
+    for (size_t i = 0; i < layout.columns.size(); ++i) {
+      const Column &column = layout.columns[i];
+      if (!layout.isResult)
+        line += (i ? ", \"" : "\"") + column.name + "\": ";
+      line += formatValue(column.shape, decryptValue(column, row[i], keys));
+    }
+  } catch (const Error &error) {
+    throw Error("row " + std::to_string(index + 1) + ": " + error.what());
+  }
+  out << (layout.isResult ? line : "{" + line + "}") << '\n';
+  if (!out)
+    flushResults(out);
+}
+
+void flushResults(std::ostream &out) {
+  if (out)
+    errno = 0;
+  if (!out.flush())
+    throw Error(std::string("cannot write the results") +
+                (errno ? std::string(": ") + std::strerror(errno) : ""));
+}
+
+} // namespace lutc

@@ -1,0 +1,38 @@
+// What the commands that evaluate or print rows have in common.
+#pragma once
+
+#include "runtime/app/App.h"
+#include "runtime/app/Layout.h"
+#include "runtime/exec/Evaluator.h"
+
+#include <chrono>
+
+namespace lutc {
+
+class Stopwatch {
+public:
+  double seconds() const { return std::chrono::duration<double>(Clock::now() - start).count(); }
+
+private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point start = Clock::now();
+};
+
+/// The position of the named entry. No name means `main`, or else the only one. Throws a
+/// `UsageError` that lists the entries.
+size_t findEntry(const Interface &interface, const std::string &name);
+
+/// Evaluates `stats.rows` rows in chunks of bounded size, and fills in the rest of what `stats`
+/// says about evaluation. Shows progress if standard error is a terminal.
+void evaluateRows(const lutc_program &program, size_t entry, SeededKeys keys, Stats &stats,
+                  const std::function<EncryptedRow(size_t row)> &produce,
+                  const std::function<void(std::span<const Ciphertexts>)> &consume);
+
+/// Decrypts row number `index` to a line of JSON: a result as a value, inputs as an object.
+void printRow(std::ostream &out, const CiphertextLayout &layout, std::span<const Ciphertexts> row,
+              size_t index, const SecretKeys &keys);
+
+/// Throws an `Error` if anything written to `out` was lost.
+void flushResults(std::ostream &out);
+
+} // namespace lutc

@@ -1,0 +1,96 @@
+#include "runtime/io/KeyFiles.h"
+
+#include "runtime/model/Json.h"
+#include "runtime/model/KeySize.h"
+
+namespace lutc {
+namespace {
+
+constexpr std::string_view secretTag = "SECR", keySwitchTag = "KSWI", rotationTag = "ROTA",
+                           packingTag = "PACK";
+static_assert(sizeof(Seed) == seedBytes);
+
+void requireParameters(const ContainerReader &reader, const std::string &path,
+                       const KeyParameters &expected) {
+  if (reader.parseHeader(keyParametersFromJson) != expected)
+    throw Error("wrong interface: " + path +
+                " was made for other parameters than this program's; use the program that made "
+                "it, or make new keys with 'keygen'");
+}
+
+SeededKey readSeededKey(ContainerReader &reader, std::string_view tag, uint64_t bodyBytes) {
+  reader.expectSection(tag, seedBytes + bodyBytes);
+  SeededKey key;
+  key.bodies.resize(bodyBytes);
+  reader.read(writableBytesOf(key.seed));
+  reader.read(writableBytesOf(key.bodies));
+  reader.closeSection();
+  return key;
+}
+
+} // namespace
+
+KeySetId newKeySetId(Entropy &entropy) {
+  KeySetId id;
+  std::copy_n(entropy.nextSeed().begin(), id.size(), id.begin());
+  return id;
+}
+
+void writeSecretKey(OutputFile &file, const KeySetId &id, const SecretKeys &keys) {
+  ContainerWriter writer(file, FileKind::SecretKey, id, toJson(keys.parameters));
+  for (const SecretKey &secret : keys.secrets)
+    writer.writeSection(secretTag, {bytesOf(secret.coefficients)});
+  writer.finish();
+}
+
+void writeEvalKey(OutputFile &file, const KeySetId &id, const SeededKeys &keys) {
+  ContainerWriter writer(file, FileKind::EvalKey, id, toJson(keys.parameters));
+  auto writeAll = [&](std::string_view tag, const std::vector<SeededKey> &list) {
+    for (const SeededKey &key : list)
+      writer.writeSection(tag, {bytesOf(key.seed), bytesOf(key.bodies)});
+  };
+  writeAll(keySwitchTag, keys.keySwitches);
+  writeAll(rotationTag, keys.rotations);
+  writeAll(packingTag, keys.packings);
+  writer.finish();
+}
+
+KeyFile<SecretKeys> readSecretKey(const std::string &path, const KeyParameters &expected) {
+  ContainerReader reader(path, FileKind::SecretKey);
+  requireParameters(reader, path, expected);
+  SecretKeys keys{expected};
+  for (const SecretParameters &parameters : expected.secrets) {
+    reader.expectSection(secretTag, parameters.dimension());
+    SecretKey secret{parameters, SecretVector<uint8_t>(parameters.dimension())};
+    reader.read(writableBytesOf(secret.coefficients));
+    reader.closeSection();
+    uint8_t allBits = 0;
+    for (uint8_t coefficient : secret.coefficients)
+      allBits |= coefficient;
+    if (allBits > 1)
+      reader.failMalformed("a secret is not binary");
+    keys.secrets.push_back(std::move(secret));
+  }
+  reader.expectEnd();
+  return {reader.keySetId(), std::move(keys)};
+}
+
+KeyFile<SeededKeys> readEvalKey(const std::string &path, const KeyParameters &expected) {
+  ContainerReader reader(path, FileKind::EvalKey);
+  requireParameters(reader, path, expected);
+  const std::vector<SecretParameters> &secrets = expected.secrets;
+  SeededKeys keys{expected};
+  for (const KeySwitchParameters &key : expected.keySwitches)
+    keys.keySwitches.push_back(readSeededKey(
+        reader, keySwitchTag, keySwitchBodyBytes(secrets[key.from], secrets[key.to], key.gadget)));
+  for (const RotationParameters &key : expected.rotations)
+    keys.rotations.push_back(readSeededKey(
+        reader, rotationTag, rotationBodyBytes(secrets[key.from], secrets[key.to], key)));
+  for (const PackingParameters &key : expected.packings)
+    keys.packings.push_back(
+        readSeededKey(reader, packingTag, packingBodyBytes(secrets[key.secret], key)));
+  reader.expectEnd();
+  return {reader.keySetId(), std::move(keys)};
+}
+
+} // namespace lutc

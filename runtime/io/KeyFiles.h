@@ -1,0 +1,25 @@
+// Secret key and evaluation key files. Every fault is thrown as an `Error` that names the file.
+#pragma once
+
+#include "runtime/core/Keys.h"
+#include "runtime/io/Container.h"
+
+namespace lutc {
+
+template <class Keys>
+struct KeyFile {
+  KeySetId id{};
+  Keys keys;
+};
+
+KeySetId newKeySetId(Entropy &entropy);
+
+/// The caller commits the file.
+void writeSecretKey(OutputFile &file, const KeySetId &id, const SecretKeys &keys);
+void writeEvalKey(OutputFile &file, const KeySetId &id, const SeededKeys &keys);
+
+/// Each refuses a file that was not made for `expected`, before it reads the keys.
+KeyFile<SecretKeys> readSecretKey(const std::string &path, const KeyParameters &expected);
+KeyFile<SeededKeys> readEvalKey(const std::string &path, const KeyParameters &expected);
+
+} // namespace lutc
