@@ -89,21 +89,36 @@ char findDelimiter(std::string_view text) {
   return best;
 }
 
-/// Whether a record above the values is a title or a header. One with a faulty value is neither.
-bool isHeading(const CsvReader &reader) {
-  auto startsLikeNumber = [](const std::string &cell) {
-    size_t first = cell.find_first_not_of("+-. ");
-    return first != cell.npos && isDigit(cell[first]) &&
-           cell.find_first_of("0123456789", cell.size() - 1) != cell.npos;
-  };
-  auto marksNoValue = [](const std::string &cell) {
+/// Whether a record above the values is a title or a header. One that marks missing values is not.
+bool isHeading(const std::vector<std::string> &cells) {
+  return std::ranges::none_of(cells, [](const std::string &cell) {
     std::string word = lowerCase(cell);
-    return word == "nan" || word == "inf" || word == "-inf" || word == "na" || word == "n/a" ||
-           word == "null" || word.starts_with("#n/a") || word.starts_with("#div/0");
-  };
-  return std::ranges::none_of(reader.cells(), [&](const std::string &cell) {
-    return isValue(cell) || startsLikeNumber(cell) || marksNoValue(cell);
+    return isValue(cell) || word == "nan" || word == "inf" || word == "-inf" || word == "na" ||
+           word == "n/a" || word == "null" || word == "#n/a" || word == "#div/0!";
   });
+}
+
+/// Whether a digit starts a word, as in `about 1` or `5%` but not in `w1` or `x[1]`.
+bool mentionsNumber(std::string_view cell) {
+  for (size_t i = 0; i < cell.size(); ++i) {
+    bool startsWord = i == 0 || std::string_view(" +-($~<>").find(cell[i - 1]) != cell.npos ||
+                      (cell[i - 1] & 0x80) || (i == 1 && cell[0] == '.');
+    bool isFullWidthDigit = cell.substr(i).starts_with("\xEF\xBC") && i + 2 < cell.size() &&
+                            (cell[i + 2] & 0xF0) == 0x90;
+    if (isFullWidthDigit || (startsWord && isDigit(cell[i])))
+      return true;
+  }
+  return false;
+}
+
+/// The line just above the values could be a faulty first row, which must not be dropped unseen.
+void checkHeader(const std::vector<std::string> &header, size_t width) {
+  if (header.size() > width)
+    throw Error("this row has " + countOf(width, "value") + ", but the header above it has " +
+                countOf(header.size(), "column"));
+  if (header.size() == width && std::ranges::all_of(header, mentionsNumber))
+    throw Error(quote(header.front()) + ", on the line above, is not a number; if that line is a "
+                                        "title or a header, start it with '# '");
 }
 
 Datum parseCsv(const std::string &path, std::string_view text, size_t maxLeaves) {
@@ -115,9 +130,18 @@ Datum parseCsv(const std::string &path, std::string_view text, size_t maxLeaves)
     while (reader.next())
       for (const std::string &cell : reader.cells())
         leaves.marks.observe(trim(cell));
+    std::vector<std::string> heading;
+    size_t headingLine = 0;
     for (reader = start; reader.next();) {
-      if (reader.isComment() || (table.items.empty() && isHeading(reader)))
+      if (reader.isComment())
         continue;
+      if (table.items.empty() && isHeading(reader.cells())) {
+        heading = reader.cells();
+        headingLine = reader.line();
+        continue;
+      }
+      if (table.items.empty() && reader.line() == headingLine + 1)
+        checkHeader(heading, reader.cells().size());
       if (!table.items.empty() && reader.cells().size() != table.items.front().items.size())
         throw Error("this row has " + countOf(reader.cells().size(), "value") +
                     ", but the first has " + std::to_string(table.items.front().items.size()));

@@ -172,7 +172,7 @@ void RowParser::readJson(std::string_view text) {
 /// The header is the record, and the delimiter the one, that names the most parameters.
 RowParser::Header RowParser::findHeader(std::string_view text) const {
   Header best;
-  for (char delimiter : std::string(1, CsvReader::noDelimiter).append(CsvReader::delimiters)) {
+  for (char delimiter : CsvReader::noDelimiter + std::string(CsvReader::delimiters)) {
     CsvReader reader(text, delimiter);
     try {
       for (int i = 0; i <= maxTitleRows && reader.next(); ++i) {

@@ -63,6 +63,16 @@ std::string toUtf8(std::string bytes, const std::string &name) {
   return bytes;
 }
 
+/// Blanks the lines of backticks around text that was pasted from Markdown.
+void removeFence(std::string &text) {
+  std::string_view body = trim(text);
+  if (!body.starts_with("```") || !body.ends_with("\n```"))
+    return;
+  size_t start = body.data() - text.data(), fenceLength = body.find('\n');
+  text.erase(start + body.size() - 3);
+  text.erase(start, fenceLength);
+}
+
 } // namespace
 
 std::string readBytes(const std::string &path) {
@@ -107,6 +117,7 @@ std::string decodeText(std::string bytes, const std::string &name) {
       text[kept++] = '\n';
   }
   text.resize(kept);
+  removeFence(text);
   return text;
 }
 
