@@ -1,0 +1,24 @@
+// Seeded matrices of GLWE ciphertexts: the stuff of rotation and packing keys.
+#pragma once
+
+#include "runtime/core/Keys.h"
+
+#include <functional>
+
+namespace lutc {
+
+/// Writes the polynomial that matrix number `matrix` substitutes for the digits of one `part` of a
+/// ciphertext (a mask, or the body if `part` is k). Its rows encrypt that times 1/B, 1/B^2, ...
+using MatrixMessage = std::function<void(std::span<Torus> out, size_t matrix, int part)>;
+
+/// The bodies come matrix by matrix and row by row. Matrix i takes its masks from stream i.
+SeededKey encryptMatrices(size_t count, GlweGadget gadget, const MatrixMessage &message,
+                          const SecretKey &key, Entropy &entropy);
+
+PreparedMatrices prepareMatrices(const SeededKey &seeded, size_t count, GlweGadget gadget,
+                                 std::shared_ptr<const Ring> ring);
+
+/// The message plus the noise: N coefficients.
+void glwePhase(std::span<Torus> out, GlweView ciphertext, const SecretKey &key);
+
+} // namespace lutc

@@ -1,0 +1,116 @@
+#include "runtime/core/Keys.h"
+
+#include "runtime/base/Error.h"
+#include "runtime/core/Glwe.h"
+#include "runtime/core/KeySwitch.h"
+#include "runtime/model/KeySize.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace lutc {
+
+static size_t automorphismCount(const SecretParameters &secret) {
+  return std::countr_zero(unsigned(secret.degree));
+}
+
+/// A GGSW encryption of m has -m times the secret in its mask rows, and m in its body rows.
+static SeededKey generateRotationKey(const SecretKey &from, const SecretKey &to,
+                                     const RotationParameters &rotation, Entropy &entropy) {
+  auto message = [&](std::span<Torus> out, size_t index, int part) {
+    Torus bit = from.coefficients[index];
+    if (part == to.parameters.rank) {
+      std::ranges::fill(out, 0);
+      out[0] = bit;
+      return;
+    }
+    for (size_t j = 0; j < out.size(); ++j)
+      out[j] = -bit * to.coefficients[part * out.size() + j];
+  };
+  return encryptMatrices(from.coefficients.size(), {rotation.mask, rotation.body}, message, to,
+                         entropy);
+}
+
+/// Each automorphism's key encrypts minus the image of the secret.
+static SeededKey generatePackingKey(const SecretKey &secret, Gadget gadget, Entropy &entropy) {
+  auto message = [&](std::span<Torus> out, size_t index, int part) {
+    size_t degree = out.size(), power = (size_t{2} << index) + 1;
+    for (size_t j = 0; j < degree; ++j) {
+      Torus sign = j * power & degree ? 1 : -1;
+      out[j * power % degree] = sign * secret.coefficients[part * degree + j];
+    }
+  };
+  return encryptMatrices(automorphismCount(secret.parameters), {.mask = gadget}, message, secret,
+                         entropy);
+}
+
+static void requireMatch(bool matches) {
+  if (!matches)
+    throw Error("the keys do not match their parameters");
+}
+
+SecretKeys generateSecretKeys(const KeyParameters &parameters, Entropy &entropy) {
+  validateKeyParameters(parameters);
+  SecretKeys keys{parameters, {}};
+  for (const SecretParameters &secret : parameters.secrets)
+    keys.secrets.push_back(generateSecretKey(secret, entropy));
+  return keys;
+}
+
+SeededKeys generateEvaluationKeys(const SecretKeys &keys, Entropy &entropy) {
+  const KeyParameters &parameters = keys.parameters;
+  const std::vector<SecretKey> &secrets = keys.secrets;
+  validateKeyParameters(parameters);
+  requireMatch(secrets.size() == parameters.secrets.size());
+  for (size_t i = 0; i < secrets.size(); ++i)
+    requireMatch(secrets[i].parameters == parameters.secrets[i] &&
+                 secrets[i].coefficients.size() == size_t(parameters.secrets[i].dimension()));
+
+  SeededKeys seeded{parameters, {}, {}, {}};
+  for (const KeySwitchParameters &key : parameters.keySwitches)
+    seeded.keySwitches.push_back(
+        generateKeySwitchKey(secrets[key.from], secrets[key.to], key.gadget, entropy));
+  for (const RotationParameters &key : parameters.rotations)
+    seeded.rotations.push_back(
+        generateRotationKey(secrets[key.from], secrets[key.to], key, entropy));
+  for (const PackingParameters &key : parameters.packings)
+    seeded.packings.push_back(generatePackingKey(secrets[key.secret], key.gadget, entropy));
+  return seeded;
+}
+
+PreparedKeys prepareKeys(const SeededKeys &seeded) {
+  const KeyParameters &parameters = seeded.parameters;
+  validateKeyParameters(parameters);
+  requireMatch(seeded.keySwitches.size() == parameters.keySwitches.size() &&
+               seeded.rotations.size() == parameters.rotations.size() &&
+               seeded.packings.size() == parameters.packings.size());
+
+  PreparedKeys keys{parameters, {}, {}, {}};
+  for (size_t i = 0; i < seeded.keySwitches.size(); ++i) {
+    const KeySwitchParameters &key = parameters.keySwitches[i];
+    const SecretParameters &from = parameters.secrets[key.from], &to = parameters.secrets[key.to];
+    requireMatch(seeded.keySwitches[i].bodies.size() == keySwitchBodyBytes(from, to, key.gadget));
+    keys.keySwitches.push_back(prepareKeySwitchKey(seeded.keySwitches[i], from, to, key.gadget));
+  }
+  for (size_t i = 0; i < seeded.rotations.size(); ++i) {
+    const RotationParameters &key = parameters.rotations[i];
+    const SecretParameters &from = parameters.secrets[key.from], &to = parameters.secrets[key.to];
+    requireMatch(seeded.rotations[i].bodies.size() == rotationBodyBytes(from, to, key));
+    keys.rotations.push_back(
+        {from, to,
+         prepareMatrices(seeded.rotations[i], from.dimension(), {key.mask, key.body},
+                         makeRing(key.backend, to.degree, to.rank))});
+  }
+  for (size_t i = 0; i < seeded.packings.size(); ++i) {
+    const PackingParameters &key = parameters.packings[i];
+    const SecretParameters &secret = parameters.secrets[key.secret];
+    requireMatch(seeded.packings[i].bodies.size() == packingBodyBytes(secret, key));
+    keys.packings.push_back(
+        {secret,
+         prepareMatrices(seeded.packings[i], automorphismCount(secret), {.mask = key.gadget},
+                         makeRing(key.backend, secret.degree, secret.rank))});
+  }
+  return keys;
+}
+
+} // namespace lutc

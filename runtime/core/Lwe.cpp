@@ -1,0 +1,70 @@
+#include "runtime/core/Lwe.h"
+
+#include "runtime/base/Parallel.h"
+
+#include <algorithm>
+#include <cassert>
+
+namespace lutc {
+
+/// Keeps the bits of a word that the secret's modulus has.
+static Torus modulusMask(const SecretParameters &secret) {
+  return ~Torus{0} << (64 - secret.log2Modulus);
+}
+
+static void fillMask(std::span<Torus> out, const SecretParameters &secret, const Seed &seed,
+                     uint64_t index) {
+  RandomStream(seed, index).fill(out);
+  Torus kept = modulusMask(secret);
+  for (Torus &word : out)
+    word &= kept;
+}
+
+static Torus dotProduct(std::span<const Torus> mask, const SecretKey &key) {
+  Torus sum = 0;
+  for (size_t i = 0; i < key.coefficients.size(); ++i)
+    sum += mask[i] * key.coefficients[i];
+  return sum;
+}
+
+SecretKey generateSecretKey(const SecretParameters &parameters, Entropy &entropy) {
+  SecretKey key{parameters, SecretVector<uint8_t>(parameters.dimension())};
+  RandomStream(SecretSeed(entropy).bytes, 0).fill<uint8_t>(key.coefficients);
+  for (uint8_t &coefficient : key.coefficients)
+    coefficient &= 1;
+  return key;
+}
+
+SeededLwes encrypt(std::span<const Torus> phases, const SecretKey &key, Entropy &entropy) {
+  const SecretParameters &secret = key.parameters;
+  SeededLwes result{entropy.nextSeed(), std::vector<Torus>(phases.size())};
+  SecretVector<Torus> noise(phases.size());
+  RandomStream(SecretSeed(entropy).bytes, 0)
+      .fillGaussian(noise, secret.log2Sigma + secret.log2Modulus);
+
+  constexpr size_t perTask = 256;
+  parallelFor((phases.size() + perTask - 1) / perTask, [&](size_t task, int) {
+    std::vector<Torus> mask(secret.dimension());
+    for (size_t i = task * perTask; i < std::min(phases.size(), (task + 1) * perTask); ++i) {
+      fillMask(mask, secret, result.seed, i);
+      // Bits of the phase below the modulus would have no noise to hide them.
+      Torus message = (phases[i] + ~modulusMask(secret) / 2) & modulusMask(secret);
+      result.bodies[i] = dotProduct(mask, key) + message + (noise[i] << (64 - secret.log2Modulus));
+    }
+  });
+  return result;
+}
+
+void expand(LweRef out, const SecretParameters &secret, const Seed &seed, uint64_t index,
+            Torus body) {
+  assert(out.size() == lweWords(secret));
+  fillMask(out.first(secret.dimension()), secret, seed, index);
+  out.back() = body;
+}
+
+Torus phase(LweView ciphertext, const SecretKey &key) {
+  assert(ciphertext.size() == key.coefficients.size() + 1);
+  return ciphertext.back() - dotProduct(ciphertext, key);
+}
+
+} // namespace lutc

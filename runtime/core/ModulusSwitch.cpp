@@ -1,0 +1,20 @@
+#include "runtime/core/ModulusSwitch.h"
+
+#include <bit>
+#include <cassert>
+
+namespace lutc {
+
+void switchModulus(std::span<uint32_t> out, LweView in, int degree) {
+  assert(out.size() == in.size());
+  int dropped = 63 - std::countr_zero(unsigned(degree));
+  Torus half = Torus{1} << (dropped - 1), body = in.back();
+  for (size_t i = 0; i + 1 < in.size(); ++i) {
+    Torus rounded = (in[i] + half) >> dropped;
+    out[i] = uint32_t(rounded);
+    body += int64_t((rounded << dropped) - in[i]) >> 1;
+  }
+  out.back() = uint32_t(body >> dropped);
+}
+
+} // namespace lutc

@@ -1,0 +1,17 @@
+find_package(hwy REQUIRED)
+
+# The Highway targets that kernels are compiled for. SVE is left to NEON because its vectors cannot
+# be kept in arrays, and the portable target is the plain scalar one.
+add_library(LutcSimd INTERFACE)
+target_link_libraries(LutcSimd INTERFACE hwy::hwy)
+target_compile_definitions(LutcSimd INTERFACE HWY_BROKEN_EMU128=1
+  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
+
+add_library(LutcRing STATIC
+  BinaryProduct.cpp Buffer.cpp FftKernel.cpp FftPlan.cpp FftRing.cpp RealRing.cpp Ring.cpp)
+target_link_libraries(LutcRing PUBLIC LutcModel PRIVATE LutcSimd)
+
+# FFTW is under the GPL, so nothing links this library unless it needs the back end.
+find_library(FFTW_LIBRARY fftw3 REQUIRED)
+add_library(LutcRingFftw STATIC FftwRing.cpp)
+target_link_libraries(LutcRingFftw PUBLIC LutcRing PRIVATE ${FFTW_LIBRARY})

@@ -1,0 +1,67 @@
+// What the double-precision back ends share. Their accumulator holds reals from -1/2 to 1/2, so a
+// digit is a multiplication and a rounding away, and no step converts to or from integers.
+#pragma once
+
+#include "runtime/ring/Ring.h"
+
+#include <optional>
+
+namespace lutc {
+
+/// The distance between an accumulator's polynomials. The gap is for a kernel's own use.
+constexpr size_t realStride(int degree) { return degree + 8; }
+
+inline double toReal(Torus x) { return double(int64_t(x)) * 0x1p-64; }
+
+/// Goes through 63 bits because 1/2 itself would overflow.
+inline Torus toTorus(double x) { return Torus(int64_t(x * 0x1p63)) << 1; }
+
+/// Adds digits(source) times a matrix to `out`, modulo 1. The source is `in`, or with an exponent
+/// e it is (X^e - 1) times `in`. It is read before anything is written, so `out` may be `in`.
+struct RealProduct {
+  double *out;
+  double *in;
+  std::optional<unsigned> exponent;
+  PreparedMatrix matrix;
+  double *work;
+  std::span<const std::byte> upcoming;
+};
+
+class RealRing : public Ring {
+public:
+  using Ring::Ring;
+
+  Accumulator makeAccumulator() const final;
+  RingScratch makeScratch(GlweGadget gadget) const final;
+  size_t matrixBytes(GlweGadget gadget) const final;
+  void prepareRow(std::byte *matrix, GlweGadget gadget, int row, GlweView in,
+                  RingScratch &scratch) const final;
+  void load(Accumulator &out, GlweView in) const final;
+  void store(GlweRef out, const Accumulator &in) const final;
+  void cmux(Accumulator &accumulator, PreparedMatrix bit, unsigned exponent, RingScratch &scratch,
+            std::span<const std::byte> upcoming) const final;
+  void externalProduct(Accumulator &accumulator, PreparedMatrix factor,
+                       RingScratch &scratch) const final;
+  void automorphism(Accumulator &accumulator, unsigned power, PreparedMatrix key,
+                    RingScratch &scratch) const final;
+
+protected:
+  /// Which of a matrix's polynomials is meant.
+  struct Cell {
+    int row, rows, column;
+  };
+
+  /// How many doubles `work` needs.
+  virtual size_t workSize(GlweGadget gadget) const = 0;
+  virtual void prepareCell(double *matrix, Cell cell, const double *polynomial,
+                           double *work) const = 0;
+  virtual void multiplyAdd(const RealProduct &product) const = 0;
+
+private:
+  size_t accumulatorSize() const { return (rank + 1) * realStride(degree); }
+  /// Scratch memory is a spare accumulator followed by the work area.
+  double *spare(RingScratch &scratch) const { return scratch.memory.data<double>(); }
+  double *work(RingScratch &scratch) const { return spare(scratch) + accumulatorSize(); }
+};
+
+} // namespace lutc

@@ -1,0 +1,37 @@
+#include "runtime/ring/Ring.h"
+
+#include "runtime/base/Error.h"
+#include "runtime/ring/FftRing.h"
+
+#include <map>
+#include <mutex>
+
+namespace lutc {
+namespace {
+
+struct Registry {
+  std::mutex mutex;
+  std::map<RingBackend, RingFactory> factories{{RingBackend::Fft, makeFftRing}};
+};
+
+Registry &registry() {
+  static Registry instance;
+  return instance;
+}
+
+} // namespace
+
+void registerRingBackend(RingBackend backend, RingFactory factory) {
+  std::lock_guard lock(registry().mutex);
+  registry().factories[backend] = factory;
+}
+
+std::shared_ptr<const Ring> makeRing(RingBackend backend, int degree, int rank) {
+  std::lock_guard lock(registry().mutex);
+  auto found = registry().factories.find(backend);
+  if (found == registry().factories.end())
+    throw Error("the keys need a ring back end that is not linked into this program");
+  return found->second(degree, rank);
+}
+
+} // namespace lutc

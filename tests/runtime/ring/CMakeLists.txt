@@ -1,0 +1,1 @@
+lutc_add_test(RingTests SOURCES RingTest.cpp LINK LutcCore LutcRingFftw LutcSimd)

@@ -1,0 +1,230 @@
+// Times the runtime's primitives on one thread. The `each` column is seconds for one ciphertext.
+// Set LUTC_BENCH_TARGET to a Highway target's name, such as AVX2, to time that instead of the best.
+#include "runtime/base/Parallel.h"
+#include "runtime/bootstrap/Extraction.h"
+#include "runtime/bootstrap/PackTrace.h"
+#include "runtime/bootstrap/Rotation.h"
+#include "runtime/core/KeySwitch.h"
+#include "runtime/model/Security.h"
+
+#include <benchmark/benchmark.h>
+#include <cstdio>
+#include <hwy/targets.h>
+
+using namespace lutc;
+
+namespace {
+
+SecretParameters secureSecret(int64_t rank, int64_t degree, int64_t log2Modulus) {
+  SecretParameters secret{int(rank), int(degree), Distribution::Binary, int(log2Modulus)};
+  secret.log2Sigma =
+      secureLog2Sigma(secret.distribution, secret.dimension(), secret.log2Modulus).value();
+  return secret;
+}
+
+/// The time does not depend on the base, so this takes any that fits.
+Gadget gadgetOf(int64_t levels, int bits) { return {bits / int(levels), int(levels)}; }
+
+KeyParameters bootstrapKeys(int64_t n, int64_t degree, int64_t rank, int64_t levels,
+                            RingBackend backend = RingBackend::Fft) {
+  Gadget gadget = gadgetOf(levels, 24);
+  return {.secrets = {secureSecret(rank, degree, 64), secureSecret(n, 1, 32)},
+          .rotations = {{1, 0, RotationKind::Ginx, backend, gadget, gadget}}};
+}
+
+SeededKeys seededKeys(const KeyParameters &parameters) {
+  Entropy entropy;
+  return generateEvaluationKeys(generateSecretKeys(parameters, entropy), entropy);
+}
+
+/// A benchmark's function is entered many times, and making keys takes longer than using them.
+const PreparedKeys &keysFor(const KeyParameters &parameters) {
+  static PreparedKeys keys;
+  if (keys.parameters != parameters)
+    keys = prepareKeys(seededKeys(parameters));
+  return keys;
+}
+
+std::vector<std::vector<Torus>> randomCiphertexts(size_t count, size_t words) {
+  std::vector ciphertexts(count, std::vector<Torus>(words));
+  RandomStream stream(Entropy().nextSeed(), 0);
+  for (std::vector<Torus> &ciphertext : ciphertexts)
+    stream.fill<Torus>(ciphertext);
+  return ciphertexts;
+}
+
+void reportEach(benchmark::State &state, size_t batch) {
+  using benchmark::Counter;
+  state.counters["each"] =
+      Counter(double(batch), Counter::Flags(Counter::kIsIterationInvariantRate | Counter::kInvert));
+}
+
+void timeKeySwitch(benchmark::State &state) {
+  const KeySwitchKey &key = keysFor({.secrets = {secureSecret(state.range(0), 1, 64),
+                                                 secureSecret(state.range(1), 1, state.range(2))},
+                                     .keySwitches = {{0, 1, gadgetOf(state.range(3), 16)}}})
+                                .keySwitches[0];
+  size_t batch = state.range(4);
+  auto in = randomCiphertexts(batch, lweWords(key.from));
+  auto out = randomCiphertexts(batch, lweWords(key.to));
+  std::vector<KeySwitchJob> jobs(batch);
+  for (size_t i = 0; i < batch; ++i)
+    jobs[i] = {out[i], in[i]};
+  KeySwitchScratch scratch(key);
+  while (state.KeepRunning())
+    keySwitch(jobs, key, scratch);
+  reportEach(state, batch);
+}
+
+template <RingBackend Backend>
+void timeRotation(benchmark::State &state) {
+  const RotationKey &key = keysFor(bootstrapKeys(state.range(0), state.range(1), state.range(2),
+                                                 state.range(3), Backend))
+                               .rotations[0];
+  size_t batch = state.range(4);
+  auto in = randomCiphertexts(batch, lweWords(key.from));
+  auto out = randomCiphertexts(batch, key.bits.ring->glweWords());
+  auto boxes = randomCiphertexts(batch, 16);
+  std::vector<RotationJob> jobs(batch);
+  for (size_t i = 0; i < batch; ++i)
+    jobs[i] = {out[i], in[i], boxes[i], {}};
+  RotationScratch scratch(key);
+  while (state.KeepRunning())
+    blindRotate(jobs, key, scratch);
+  reportEach(state, batch);
+}
+
+/// A key switch, a rotation and an extraction, whose keys push each other out of the cache.
+void timeBootstrap(benchmark::State &state) {
+  KeyParameters parameters = bootstrapKeys(state.range(0), state.range(1), state.range(2), 1);
+  parameters.secrets[1] = secureSecret(state.range(0), 1, state.range(3));
+  parameters.keySwitches = {{0, 1, gadgetOf(state.range(4), 16)}};
+  const PreparedKeys &keys = keysFor(parameters);
+  std::vector<Torus> large = randomCiphertexts(1, lweWords(parameters.secrets[0]))[0];
+  std::vector<Torus> small(lweWords(parameters.secrets[1])), boxes = randomCiphertexts(1, 16)[0];
+  std::vector<Torus> rotated(keys.rotations[0].bits.ring->glweWords());
+  KeySwitchScratch switchScratch(keys.keySwitches[0]);
+  RotationScratch rotationScratch(keys.rotations[0]);
+  while (state.KeepRunning()) {
+    keySwitch(std::array{KeySwitchJob{small, large}}, keys.keySwitches[0], switchScratch);
+    blindRotate(std::array{RotationJob{rotated, small, boxes, {}}}, keys.rotations[0],
+                rotationScratch);
+    extract(large, rotated, std::array{Tap{}});
+  }
+  reportEach(state, 1);
+}
+
+void timePacking(benchmark::State &state) {
+  const PackingKey &key =
+      keysFor({.secrets = {secureSecret(state.range(1), state.range(0), 64)},
+               .packings = {{0, RingBackend::Fft, gadgetOf(state.range(2), 24)}}})
+          .packings[0];
+  int boxes = int(state.range(3));
+  auto in = randomCiphertexts(boxes, lweWords(key.secret));
+  std::vector<LweView> entries(in.begin(), in.end());
+  std::vector<Torus> out(key.automorphisms.ring->glweWords());
+  PackingScratch scratch(key);
+  while (state.KeepRunning())
+    pack(out, entries, boxes, key, scratch);
+  reportEach(state, 1);
+}
+
+void timeExtraction(benchmark::State &state) {
+  size_t degree = state.range(0);
+  std::vector<Torus> in = randomCiphertexts(1, 2 * degree)[0], out(degree + 1);
+  std::vector<Tap> taps(state.range(1), {int64_t(degree / 2), 3});
+  while (state.KeepRunning())
+    extract(out, in, taps);
+  reportEach(state, 1);
+}
+
+KeyParameters typicalKeys() {
+  KeyParameters parameters = bootstrapKeys(870, 2048, 1, 1);
+  parameters.keySwitches = {{0, 1, {3, 5}}};
+  return parameters;
+}
+
+void timeKeyGeneration(benchmark::State &state) {
+  while (state.KeepRunning())
+    benchmark::DoNotOptimize(seededKeys(typicalKeys()));
+}
+
+void timeKeyPreparation(benchmark::State &state) {
+  SeededKeys seeded = seededKeys(typicalKeys());
+  while (state.KeepRunning())
+    benchmark::DoNotOptimize(prepareKeys(seeded));
+}
+
+using Shapes = std::vector<std::vector<int64_t>>;
+
+/// Registers each shape, followed by each value of the last argument if there are any.
+void add(const char *name, void (*function)(benchmark::State &),
+         const std::vector<std::string> &argumentNames = {}, const Shapes &shapes = {},
+         const std::vector<int64_t> &lastValues = {}) {
+  auto *family = benchmark::RegisterBenchmark(name, function)->Unit(benchmark::kMillisecond);
+  family->ArgNames(argumentNames);
+  for (std::vector<int64_t> shape : shapes) {
+    if (lastValues.empty())
+      family->Args(shape);
+    shape.push_back(0);
+    for (int64_t value : lastValues) {
+      shape.back() = value;
+      family->Args(shape);
+    }
+  }
+}
+
+bool chooseTarget(std::string_view name) {
+  for (int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    if (name == hwy::TargetName(target)) {
+      hwy::SetSupportedTargetsForTest(target);
+      return true;
+    }
+  }
+  return false;
+}
+
+} // namespace
+
+int main(int argc, char **argv) {
+  benchmark::Initialize(&argc, argv);
+  if (benchmark::ReportUnrecognizedArguments(argc, argv))
+    return 2;
+  if (const char *target = std::getenv("LUTC_BENCH_TARGET"); target && !chooseTarget(target)) {
+    std::fprintf(stderr, "error: this processor cannot run the target '%s'\n", target);
+    return 2;
+  }
+  setThreadCount(1);
+  lutc_register_fftw();
+
+  add("bootstrap", timeBootstrap, {"n", "N", "k", "bits", "levels"},
+      {{850, 2048, 1, 32, 4}, {850, 2048, 1, 32, 5}, {600, 512, 3, 16, 6}, {600, 256, 6, 16, 6}});
+  add("keySwitch", timeKeySwitch, {"kN", "n", "bits", "levels", "batch"},
+      {{1536, 600, 16, 6}, {2048, 750, 32, 3}, {2048, 850, 32, 5}, {4096, 950, 32, 6}}, {1, 8, 16});
+  add("rotation", timeRotation<RingBackend::Fft>, {"n", "N", "k", "levels", "batch"},
+      {{600, 256, 6, 1},
+       {600, 512, 2, 2},
+       {600, 512, 3, 1},
+       {700, 512, 4, 1},
+       {750, 1024, 2, 1},
+       {750, 1024, 2, 2},
+       {850, 2048, 1, 1},
+       {850, 2048, 1, 2},
+       {850, 2048, 1, 3},
+       {850, 2048, 2, 1},
+       {950, 4096, 1, 1},
+       {950, 4096, 1, 2},
+       {1000, 8192, 1, 2},
+       {1000, 16384, 1, 2},
+       {1000, 32768, 1, 2}},
+      {1, 8});
+  add("rotationFftw", timeRotation<RingBackend::Fftw>, {"n", "N", "k", "levels", "batch"},
+      {{600, 512, 3, 1}, {850, 2048, 1, 1}}, {1, 8});
+  add("packing", timePacking, {"N", "k", "levels", "boxes"},
+      {{512, 3, 2}, {1024, 2, 2}, {2048, 1, 1}, {2048, 1, 2}, {2048, 1, 3}, {4096, 1, 2}}, {4, 16});
+  add("extraction", timeExtraction, {"N", "taps"}, {{2048}}, {1, 16});
+  add("keyGeneration", timeKeyGeneration);
+  add("keyPreparation", timeKeyPreparation);
+  benchmark::RunSpecifiedBenchmarks();
+  benchmark::Shutdown();
+}
