@@ -1,0 +1,1 @@
+lutc_add_mlir_library(LutcInterpreter SOURCES LutInterpreter.cpp LINK LutcLut)
