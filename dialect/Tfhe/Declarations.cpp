@@ -15,18 +15,18 @@ Gadget toGadget(ArrayRef<int32_t> array) { return {.baseLog = array[0], .levels 
 
 void declareKeys(OpBuilder &builder, Location location, const KeyParameters &keys) {
   for (auto [i, secret] : llvm::enumerate(keys.secrets))
-    SecretOp::create(builder, location, secretName(i), spell(secret.distribution), secret.rank,
+    SecretOp::create(builder, location, secretName(i), nameOf(secret.distribution), secret.rank,
                      secret.degree, secret.log2Modulus, APFloat(secret.log2Sigma));
   for (auto [i, key] : llvm::enumerate(keys.keySwitches))
     KeySwitchKeyOp::create(builder, location, keySwitchName(i), secretName(key.from),
                            secretName(key.to), toArray(key.gadget));
   for (auto [i, key] : llvm::enumerate(keys.rotations))
     RotationKeyOp::create(builder, location, rotationName(i), secretName(key.from),
-                          secretName(key.to), spell(key.kind), spell(key.backend),
+                          secretName(key.to), nameOf(key.kind), nameOf(key.backend),
                           toArray(key.mask), toArray(key.body));
   for (auto [i, key] : llvm::enumerate(keys.packings))
     PackingKeyOp::create(builder, location, packingName(i), secretName(key.secret),
-                         spell(key.backend), toArray(key.gadget));
+                         nameOf(key.backend), toArray(key.gadget));
 }
 
 } // namespace
@@ -59,15 +59,6 @@ void declareInterface(ModuleOp module, const Interface &interface) {
 }
 
 Interface readInterface(ModuleOp module) { return Declarations(module).interface(); }
-
-size_t digitCount(const Shape &shape, const Encoding &encoding) {
-  if (shape.isLeaf())
-    return digitLayout(shape.range, encoding.digitBits).count;
-  size_t count = 0;
-  for (const Shape &member : shape.members)
-    count += digitCount(member, encoding);
-  return shape.kind == Shape::Kind::Array ? count * shape.length : count;
-}
 
 Declarations::Declarations(ModuleOp module) {
   KeyParameters &keys = declared.keys;

@@ -1,37 +1,25 @@
-// How the dialect spells the model's enumerations.
+// Reads the names that the dialect's attributes give to the model's enumerations.
 #pragma once
 
-#include "runtime/model/Parameters.h"
-
-#include <llvm/ADT/ArrayRef.h>
-#include <llvm/ADT/StringRef.h>
+#include "runtime/model/Names.h"
 
 #include <algorithm>
 #include <optional>
+#include <span>
 
 namespace lutc::tfhe {
 
-/// Each list is in the order of the enumerators.
-template <class Enum>
-inline constexpr std::nullptr_t spellings = nullptr;
-template <>
-inline constexpr llvm::StringLiteral spellings<Distribution>[] = {"binary"};
-template <>
-inline constexpr llvm::StringLiteral spellings<RotationKind>[] = {"ginx"};
-template <>
-inline constexpr llvm::StringLiteral spellings<RingBackend>[] = {"fft", "fftw"};
+inline std::span<const std::string_view> allNames(Distribution) { return distributionNames; }
+inline std::span<const std::string_view> allNames(RotationKind) { return rotationKindNames; }
+inline std::span<const std::string_view> allNames(RingBackend) { return ringBackendNames; }
 
 template <class Enum>
-llvm::StringRef spell(Enum value) {
-  return llvm::ArrayRef(spellings<Enum>)[static_cast<size_t>(value)];
-}
-
-template <class Enum>
-std::optional<Enum> spelled(llvm::StringRef name) {
-  const auto *found = std::ranges::find(spellings<Enum>, name);
-  if (found == std::end(spellings<Enum>))
+std::optional<Enum> spelled(std::string_view name) {
+  std::span<const std::string_view> names = allNames(Enum{});
+  auto found = std::ranges::find(names, name);
+  if (found == names.end())
     return std::nullopt;
-  return static_cast<Enum>(found - spellings<Enum>);
+  return static_cast<Enum>(found - names.begin());
 }
 
 } // namespace lutc::tfhe

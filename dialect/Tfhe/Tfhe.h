@@ -1,7 +1,7 @@
 // The tfhe dialect. Its rationale is in Tfhe.td.
 #pragma once
 
-#include "runtime/model/Interface.h"
+#include "runtime/model/Digits.h"
 
 #include <mlir/Bytecode/BytecodeOpInterface.h>
 #include <mlir/Dialect/Func/IR/FuncOps.h>
@@ -40,8 +40,7 @@ void declareInterface(mlir::ModuleOp module, const Interface &interface);
 /// The module must be valid.
 Interface readInterface(mlir::ModuleOp module);
 
-/// How many ciphertexts hold a value of this shape.
-size_t digitCount(const Shape &shape, const Encoding &encoding);
+using lutc::digitCount;
 
 /// What the symbols of a valid module stand for, each found in constant time.
 class Declarations {
