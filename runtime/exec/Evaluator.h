@@ -45,7 +45,9 @@ public:
 
 private:
   const lutc_entry &entry;
+  const KeyParameters &parameters;
   EntryInterface interface;
+  size_t resultWords = 0;
   std::unique_ptr<lutc_context> context;
 };
 

@@ -1,0 +1,122 @@
+#include "runtime/exec/Evaluator.h"
+
+#include "runtime/base/Error.h"
+#include "runtime/exec/Executor.h"
+#include "runtime/model/Digits.h"
+#include "runtime/model/Json.h"
+
+namespace lutc {
+namespace {
+
+const lutc_entry &entryOf(const lutc_program &program, size_t entry) {
+  if (entry >= program.entry_count)
+    throw Error("the program has no entry point number " + std::to_string(entry));
+  return program.entries[entry];
+}
+
+void storeLeaf(std::span<uint64_t> words, const BigInt &leaf) {
+  BigInt unsignedLeaf = floorMod(leaf, powerOfTwo(64 * words.size()));
+  mpz_export(words.data(), nullptr, -1, sizeof(uint64_t), 0, 0, unsignedLeaf.get_mpz_t());
+}
+
+/// The start of each encrypted digit, parameter by parameter.
+std::vector<const Torus *> findInputs(const EncryptedRow &row, const EntryInterface &interface,
+                                      const KeyParameters &keys) {
+  const std::vector<Parameter> &parameters = interface.signature.parameters;
+  if (row.parameters.size() != parameters.size())
+    throw Error("a row has " + std::to_string(row.parameters.size()) + " parameters, but '" +
+                interface.signature.name + "' takes " + std::to_string(parameters.size()));
+  std::vector<const Torus *> inputs;
+  for (size_t i = 0; i < parameters.size(); ++i) {
+    if (parameters[i].isPublic)
+      continue;
+    const Encoding &encoding = interface.parameters[i];
+    size_t words = lweWords(keys.secrets[encoding.secret]);
+    size_t digits = digitCount(parameters[i].shape, encoding);
+    if (row.parameters[i].size() != digits * words)
+      throw Error("'" + parameters[i].name + "' needs " + std::to_string(digits) +
+                  " ciphertexts of " + std::to_string(words) + " words, but a row has " +
+                  std::to_string(row.parameters[i].size()) + " words in all");
+    for (size_t digit = 0; digit < digits; ++digit)
+      inputs.push_back(&row.parameters[i][digit * words]);
+  }
+  return inputs;
+}
+
+} // namespace
+
+Interface interfaceOf(const lutc_program &program) {
+  if (program.abi_version != LUTC_ABI_VERSION)
+    throw Error("the program was compiled for version " + std::to_string(program.abi_version) +
+                " of the runtime, but this is version " + std::to_string(LUTC_ABI_VERSION) +
+                "; build it again");
+  return interfaceFromJson(program.interface_json);
+}
+
+std::vector<int32_t> computePublicSlots(const lutc_entry &entry, const Signature &signature,
+                                        const Row &row) {
+  if (entry.public_slot_count == 0)
+    return {};
+  std::vector<uint64_t> work(entry.public_work_words);
+  uint64_t *next = work.data();
+  for (size_t i = 0; i < signature.parameters.size(); ++i) {
+    const Parameter &parameter = signature.parameters[i];
+    if (!parameter.isPublic)
+      continue;
+    if (i >= row.size() || row[i].size() != parameter.shape.leafCount())
+      throw Error("the public parameter '" + parameter.name + "' has no value");
+    const BigInt *leaf = row[i].data();
+    // Compiled code indexes tables by these values, and relies on their ranges.
+    parameter.shape.forEachLeaf([&](const Shape &shape) {
+      if (!shape.range.contains(*leaf))
+        throw Error("the public parameter '" + parameter.name + "' holds " + leaf->get_str() +
+                    ", which is outside " + shape.range.str());
+      storeLeaf({next, entry.public_leaf_words}, *leaf++);
+      next += entry.public_leaf_words;
+    });
+  }
+  std::vector<int32_t> slots(entry.public_slot_count);
+  entry.compute_public(work.data(), slots.data());
+  return slots;
+}
+
+Evaluator::Evaluator(const lutc_program &program, size_t index, const PreparedKeys &keys,
+                     size_t expectedRows)
+    : entry(entryOf(program, index)), parameters(keys.parameters) {
+  Interface whole = interfaceOf(program);
+  if (whole.keys != keys.parameters)
+    throw Error("the evaluation key was made for other parameters than this program's");
+  interface = std::move(whole.entries.at(index));
+  size_t digitWords = lweWords(parameters.secrets[interface.result.secret]);
+  resultWords = digitWords * digitCount(interface.signature.result, interface.result);
+  context = std::make_unique<lutc_context>(entry, keys, digitWords, expectedRows);
+}
+
+Evaluator::~Evaluator() = default;
+
+std::vector<Ciphertexts> Evaluator::evaluate(std::span<const EncryptedRow> rows) {
+  std::vector<Ciphertexts> results(rows.size());
+  std::vector<RowMemory> memory;
+  for (size_t first = 0; first < rows.size(); first += rowsAtOnce()) {
+    memory.clear();
+    for (size_t i = first; i < std::min(rows.size(), first + rowsAtOnce()); ++i) {
+      results[i].resize(resultWords);
+      memory.push_back(
+          {.inputs = findInputs(rows[i], interface, parameters),
+           .results = results[i],
+           .publicSlots = computePublicSlots(entry, interface.signature, rows[i].publicValues)});
+    }
+    context->run(memory);
+  }
+  return results;
+}
+
+size_t Evaluator::rowsAtOnce() const { return context->rowsAtOnce(); }
+
+uint64_t Evaluator::rotations() const { return context->rotations(); }
+
+void Evaluator::onProgress(std::function<void(uint64_t)> report) {
+  context->progress = std::move(report);
+}
+
+} // namespace lutc

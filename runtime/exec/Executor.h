@@ -1,0 +1,112 @@
+// Runs batches, in the format that runtime/capi/lutc.h gives, across jobs and rows at once.
+#pragma once
+
+#include "runtime/bootstrap/Extraction.h"
+#include "runtime/bootstrap/PackTrace.h"
+#include "runtime/bootstrap/Rotation.h"
+#include "runtime/capi/lutc.h"
+#include "runtime/core/KeySwitch.h"
+
+#include <exception>
+#include <functional>
+
+namespace lutc {
+
+/// Where one row's inputs and results are.
+struct RowMemory {
+  /// The start of each input digit.
+  std::vector<const Torus *> inputs;
+  std::span<Torus> results;
+  std::vector<int32_t> publicSlots;
+};
+
+/// How many groups to cut `jobs` into, so that none is larger than `limit` and, where there are
+/// enough jobs, every thread gets as many groups.
+size_t groupCount(size_t jobs, size_t limit, size_t threads);
+
+class Executor {
+public:
+  Executor(const lutc_entry &entry, const PreparedKeys &keys, size_t resultWords,
+           size_t expectedRows);
+
+  size_t rowsAtOnce() const { return capacity; }
+  uint64_t rotations() const { return rotationsDone; }
+
+  /// Runs the whole entry on at most `rowsAtOnce()` rows.
+  void run(std::span<const RowMemory> rows);
+  /// Compiled code calls this, so it keeps any exception for `run` to throw.
+  void runBatch(const uint32_t *batch) noexcept;
+
+  std::function<void(uint64_t)> progress;
+
+private:
+  /// How many rotations share one pass over the key. More would fall out of the cache.
+  static constexpr size_t rotationGroup = 8;
+  static constexpr size_t keySwitchGroup = KeySwitchScratch::batch;
+
+  /// Equal cells, the same number for each row.
+  struct Pool {
+    size_t cellsPerRow = 0;
+    size_t cellWords = 0;
+    std::vector<Torus> words;
+
+    size_t rowWords() const { return cellsPerRow * cellWords; }
+    std::span<Torus> cell(size_t row, size_t index, size_t length) {
+      return {words.data() + row * rowWords() + index * cellWords, length};
+    }
+  };
+
+  struct Worker {
+    /// One for each key.
+    std::vector<KeySwitchScratch> keySwitches;
+    std::vector<RotationScratch> rotations;
+    std::vector<PackingScratch> packings;
+    /// The sums that a group of key switches reads, or the results of a group of rotations.
+    std::vector<Torus> group;
+    std::vector<Tap> taps;
+    std::vector<LweView> entries;
+  };
+
+  struct Stage;
+  /// A job on one row.
+  struct Task {
+    const uint32_t *job;
+    size_t row;
+  };
+
+  void addWorkers();
+  std::span<const uint64_t> list(uint32_t position) const;
+  Torus *output(size_t row, uint32_t index);
+  const Torus *operand(size_t row, uint32_t index);
+  /// Computes words `first` up to `last` of a sum whose body is word `body`.
+  void sumTerms(Torus *out, size_t row, const uint32_t *terms, size_t first, size_t last,
+                size_t body);
+
+  template <size_t Limit, class Body>
+  void forEachGroup(const Stage &stage, Body body);
+  void runLinearStage(const Stage &stage);
+  void runLinearJob(Task task, size_t first, size_t last);
+  void switchKeys(std::span<const Task> tasks, size_t key, Worker &worker);
+  void packTable(Task task, size_t key, Worker &worker);
+  void rotateTables(std::span<const Task> tasks, size_t key, Worker &worker);
+  void extractAll(Task task, GlweView rotated, size_t words, Worker &worker);
+
+  const lutc_entry &entry;
+  const PreparedKeys &keys;
+  size_t resultWords;
+  size_t capacity = 1;
+  Pool slots, selectors, tables;
+  std::vector<Worker> workers;
+
+  std::span<const RowMemory> rows;
+  size_t inputCount = 0;
+  size_t resultCount = 0;
+  uint64_t rotationsDone = 0;
+  std::exception_ptr failure;
+};
+
+} // namespace lutc
+
+struct lutc_context : lutc::Executor { // NOLINT(readability-identifier-naming): a C name
+  using Executor::Executor;
+};
