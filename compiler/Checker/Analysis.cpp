@@ -1,0 +1,287 @@
+// One forward sweep over each entry, which gives every ciphertext its noise form.
+#include "compiler/Checker/Checker.h"
+#include "runtime/model/FileSize.h"
+#include "runtime/model/NoiseForm.h"
+
+#include <llvm/ADT/TypeSwitch.h>
+
+using namespace mlir;
+
+namespace lutc {
+namespace {
+
+/// Evaluation is deterministic, so equal ciphertexts have equal errors, and rotating one table by
+/// selectors that differ by a constant gives one error, shifted. To see both, each ciphertext is
+/// modelled by one pseudo-random word for all that is unknown about it, which sums as the real
+/// words do, and by the constant that has been added.
+struct Identity {
+  uint64_t unknown = 0;
+  Torus constant = 0;
+};
+
+uint64_t scramble(uint64_t x) {
+  x = (x ^ (x >> 32)) * 0xd6e8feb86659fd93;
+  x = (x ^ (x >> 32)) * 0xd6e8feb86659fd93;
+  return x ^ (x >> 32);
+}
+
+/// Odd, so that only a weight of zero cancels it.
+uint64_t fingerprint(std::initializer_list<uint64_t> words) {
+  uint64_t state = 0;
+  for (uint64_t word : words)
+    state = scramble(state + scramble(word + 0x9e3779b97f4a7c15));
+  return state | 1;
+}
+
+enum Origin : uint64_t { Input, Public, Scale, KeySwitch, Table, Pack, Rotate, Extract };
+
+/// Adds up probabilities that may be far below the smallest double.
+class UnionBound {
+public:
+  void add(double log2Chance) {
+    if (log2Chance > largest) {
+      multiple = multiple * std::exp2(largest - log2Chance) + 1;
+      largest = log2Chance;
+    } else if (std::isfinite(log2Chance)) {
+      multiple += std::exp2(log2Chance - largest);
+    } else if (std::isnan(log2Chance)) {
+      add(0);
+    }
+  }
+
+  double log2() const { return std::min(0.0, largest + std::log2(multiple)); }
+
+private:
+  double largest = -std::numeric_limits<double>::infinity();
+  double multiple = 0;
+};
+
+double log2FailureWithin(double margin, Variance variance) {
+  if (margin <= 0 || !std::isfinite(variance.value))
+    return 0;
+  return variance.value > 0 ? log2Failure(margin, variance)
+                            : -std::numeric_limits<double>::infinity();
+}
+
+class Analyzer {
+public:
+  Analyzer(const tfhe::Declarations &declarations, size_t entry, KeepVariances keep)
+      : declarations(declarations), keys(declarations.interface().keys),
+        interface(declarations.interface().entries[entry]), keep(keep) {
+    analysis.function = declarations.entries()[entry];
+    for (const KeySwitchParameters &key : keys.keySwitches)
+      keySwitchVariances.push_back(
+          keySwitchNoise(keys.secrets[key.from], keys.secrets[key.to], key.gadget).total());
+    for (const RotationParameters &key : keys.rotations)
+      rotationNoises.push_back(rotationNoise(keys.secrets[key.from], keys.secrets[key.to], key));
+  }
+
+  EntryAnalysis run() && {
+    Block &body = analysis.function.front();
+    for (Operation &op : body.without_terminator()) {
+      State state =
+          TypeSwitch<Operation *, State>(&op)
+              .Case<tfhe::InputOp, tfhe::LinearOp, tfhe::PublicOp, tfhe::ScaleOp, tfhe::KeySwitchOp,
+                    tfhe::TableOp, tfhe::PackOp, tfhe::RotateOp, tfhe::ExtractOp>(
+                  [&](auto typed) { return visit(typed); });
+      Value result = op.getResult(0);
+      if (keep == KeepVariances::Yes && isa<tfhe::LweType>(result.getType()))
+        analysis.variances[result] = state.noise.variance() + state.added;
+      for (Value operand : op.getOperands())
+        if (auto found = live.find(operand); --found->second.usesLeft == 0)
+          live.erase(found);
+      state.usesLeft = result.getNumUses();
+      if (state.usesLeft > 0)
+        live[result] = std::move(state);
+    }
+    double margin = std::exp2(-interface.result.phaseBits - 1);
+    for (Value digit : body.getTerminator()->getOperands()) {
+      analysis.resultVariances.push_back(stateOf(digit).noise.variance());
+      failure.add(log2FailureWithin(margin, analysis.resultVariances.back()));
+    }
+    analysis.log2Failure = failure.log2();
+    return std::move(analysis);
+  }
+
+private:
+  struct State {
+    Identity identity;
+    /// For a table or a rotation: the error of the entry that one tap reads.
+    NoiseForm noise;
+    /// What a key switch or a packing adds to `noise`, independently of everything else.
+    Variance added;
+    /// The source of a packing's `added`.
+    NoiseSource source = 0;
+    size_t usesLeft = 0;
+  };
+
+  const State &stateOf(Value value) const { return live.find(value)->second; }
+
+  NoiseSource sourceOf(uint64_t unknown) {
+    return sources.try_emplace(unknown, sources.size()).first->second;
+  }
+
+  State visit(tfhe::InputOp op) {
+    uint64_t unknown = fingerprint({Input, op.getParameter(), op.getDigit()});
+    Variance variance = interface.parameters[op.getParameter()].maxVariance;
+    if (declarations.interface().composable)
+      return {{unknown}, NoiseForm::loose(std::sqrt(variance.value))};
+    return {{unknown}, NoiseForm::independent(sourceOf(unknown), variance)};
+  }
+
+  State visit(tfhe::LinearOp op) {
+    Identity identity{.constant = op.getConstant()};
+    SmallVector<NoiseForm::Scaled> parts;
+    for (auto [input, weight] : llvm::zip(op.getInputs(), op.getWeights())) {
+      const State &state = stateOf(input);
+      identity.unknown += weight * state.identity.unknown;
+      identity.constant += weight * state.identity.constant;
+      parts.push_back({static_cast<double>(weight), &state.noise});
+    }
+    return {identity, NoiseForm::sum(parts)};
+  }
+
+  State visit(tfhe::PublicOp op) { return {{fingerprint({Public, op.getSlot(), op.getStep()})}}; }
+
+  State visit(tfhe::ScaleOp op) {
+    const State &input = stateOf(op.getInput());
+    return {{fingerprint({Scale, op.getSlot(), input.identity.unknown, input.identity.constant})},
+            input.noise.scaledByAtMost(op.getBound())};
+  }
+
+  State visit(tfhe::KeySwitchOp op) {
+    ++analysis.keySwitches;
+    const State &input = stateOf(op.getInput());
+    uint64_t key = declarations.indexOf(op.getKeyAttr());
+    return {{fingerprint({KeySwitch, key, input.identity.unknown}), input.identity.constant},
+            input.noise.scaledByAtMost(1),
+            keySwitchVariances[key]};
+  }
+
+  State visit(tfhe::TableOp op) {
+    uint64_t unknown = Table;
+    for (Torus box : declarations.boxesOf(op))
+      unknown = fingerprint({unknown, box});
+    return {{unknown}};
+  }
+
+  State visit(tfhe::PackOp op) {
+    ++analysis.packings;
+    uint64_t key = declarations.indexOf(op.getKeyAttr());
+    uint64_t unknown = fingerprint({Pack, key, op.getBoxes()});
+    SmallVector<const NoiseForm *> entries;
+    for (Value entry : op.getEntries()) {
+      const State &state = stateOf(entry);
+      unknown = fingerprint({unknown, state.identity.unknown, state.identity.constant});
+      entries.push_back(&state.noise);
+    }
+    const PackingParameters &packing = keys.packings[key];
+    Variance added = packingNoise(keys.secrets[packing.secret], packing, op.getBoxes());
+    NoiseSource source = sourceOf(unknown);
+    State state{{unknown}, NoiseForm::anyOf(entries), added, source};
+    if (!isReadOnce(op)) {
+      // Nothing is assumed of how the packing's errors in two coefficients are related.
+      state.noise.add(1, NoiseForm::independent(source, std::exchange(state.added, {})));
+      state.noise = state.noise.scaledByAtMost(1);
+    }
+    return state;
+  }
+
+  /// Whether all that is read of the table is one coefficient after one rotation.
+  static bool isReadOnce(tfhe::PackOp op) {
+    if (!op->hasOneUse())
+      return false;
+    std::optional<int32_t> only;
+    for (Operation *user : op->user_begin()->getUsers())
+      for (int32_t position : cast<tfhe::ExtractOp>(user).getPositions())
+        if (std::exchange(only, position).value_or(position) != position)
+          return false;
+    return true;
+  }
+
+  /// The distance from the middle of a box to the nearest phase at which some tap reads another.
+  double marginOf(tfhe::RotateOp op, int degree) const {
+    int boxes = declarations.boxCount(op.getTable());
+    int width = degree / boxes, furthest = 0;
+    for (Operation *user : op->getUsers())
+      for (int32_t position : cast<tfhe::ExtractOp>(user).getPositions())
+        furthest = std::max(furthest, std::min(position % width, width - position % width));
+    return 0.25 / boxes - 0.5 * furthest / degree;
+  }
+
+  State visit(tfhe::RotateOp op) {
+    uint64_t key = declarations.indexOf(op.getKeyAttr());
+    const SecretParameters &from = keys.secrets[keys.rotations[key].from];
+    int degree = keys.secrets[keys.rotations[key].to].degree;
+    const State &selector = stateOf(op.getSelector()), &table = stateOf(op.getTable());
+
+    RotationAnalysis &rotation = analysis.rotations.emplace_back();
+    rotation.op = op;
+    rotation.input = selector.noise.variance();
+    rotation.total = rotation.input + selector.added + modulusSwitchNoise(from, degree);
+    rotation.margin = marginOf(op, degree);
+    rotation.log2Failure = log2FailureWithin(rotation.margin, rotation.total);
+    failure.add(rotation.log2Failure);
+
+    uint64_t unknown =
+        fingerprint({Rotate, key, selector.identity.unknown, table.identity.unknown});
+    sourceOf(unknown);
+    return {{unknown, selector.identity.constant}, table.noise, table.added, table.source};
+  }
+
+  State visit(tfhe::ExtractOp op) {
+    auto rotate = op.getRotation().getDefiningOp<tfhe::RotateOp>();
+    int key = declarations.indexOf(rotate.getKeyAttr());
+    int degree = keys.secrets[keys.rotations[key].to].degree;
+    const State &rotation = stateOf(rotate);
+    // A constant in the selector moves every tap along, and past the end a tap changes its sign.
+    int shift = rotation.identity.constant >> (63 - llvm::Log2_32(degree));
+
+    Identity identity;
+    SmallVector<NoiseTap> taps;
+    double weightSizes = 0, weightSum = 0;
+    for (auto [position, weight] : llvm::zip(op.getPositions(), op.getWeights())) {
+      int moved = (position + shift) % (2 * degree);
+      int64_t sign = moved < degree ? 1 : -1;
+      identity.unknown += Torus(sign) * weight *
+                          fingerprint({Extract, rotation.identity.unknown, Torus(moved % degree)});
+      taps.push_back({double(moved % degree) / degree, double(sign) * weight});
+      weightSizes += std::abs(double(weight));
+      weightSum += weight;
+    }
+    NoiseForm noise =
+        NoiseForm::extracted(sourceOf(rotation.identity.unknown), taps, rotationNoises[key]);
+    if (rotate.getTable().getDefiningOp<tfhe::PackOp>()) {
+      NoiseForm packing = NoiseForm::independent(rotation.source, rotation.added);
+      noise = NoiseForm::sum(std::array<NoiseForm::Scaled, 3>{
+          {{1, &noise}, {weightSizes, &rotation.noise}, {weightSum, &packing}}});
+    }
+    return {identity, std::move(noise)};
+  }
+
+  const tfhe::Declarations &declarations;
+  const KeyParameters &keys;
+  const EntryInterface &interface;
+  KeepVariances keep;
+  std::vector<Variance> keySwitchVariances;
+  std::vector<RotationNoise> rotationNoises;
+
+  /// Only values with uses to come, so that memory follows the circuit's width.
+  llvm::DenseMap<Value, State> live;
+  std::unordered_map<uint64_t, NoiseSource> sources;
+  UnionBound failure;
+  EntryAnalysis analysis;
+};
+
+} // namespace
+
+PlanAnalysis analyzePlan(ModuleOp module, KeepVariances keep) {
+  tfhe::Declarations declarations(module);
+  PlanAnalysis analysis{.interface = declarations.interface()};
+  for (size_t entry = 0; entry < declarations.entries().size(); ++entry)
+    analysis.entries.push_back(Analyzer(declarations, entry, keep).run());
+  analysis.evalKeyBytes = evalKeyFileBytes(analysis.interface.keys);
+  return analysis;
+}
+
+} // namespace lutc

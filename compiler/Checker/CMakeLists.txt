@@ -1,0 +1,1 @@
+lutc_add_mlir_library(LutcChecker SOURCES Analysis.cpp Checker.cpp LINK LutcLut LutcTfhe)

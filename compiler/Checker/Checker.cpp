@@ -1,0 +1,149 @@
+#include "compiler/Checker/Checker.h"
+
+#include "dialect/Lut/Lut.h"
+#include "runtime/base/Error.h"
+#include "runtime/model/KeySize.h"
+#include "runtime/model/Security.h"
+
+#include <llvm/Support/FormatVariadic.h>
+
+using namespace mlir;
+
+namespace lutc {
+namespace {
+
+class Violations {
+public:
+  Violations(const PlanAnalysis &analysis, const PlanLimits &limits)
+      : interface(analysis.interface) {
+    checkKeys();
+    if (analysis.evalKeyBytes > limits.evalKeyBytes)
+      add("the evaluation key takes {0} bytes, but the limit is {1}", analysis.evalKeyBytes,
+          limits.evalKeyBytes);
+    for (auto [entry, declared] : llvm::zip(analysis.entries, interface.entries)) {
+      if (entry.log2Failure > limits.log2Failure)
+        add("'{0}' fails with probability 2^{1:F2}, but the limit is 2^{2:F2}",
+            declared.signature.name, entry.log2Failure, limits.log2Failure);
+      checkParameters(declared);
+      checkScales(entry.function);
+      if (interface.composable)
+        checkComposable(entry, declared);
+    }
+  }
+
+  std::vector<std::string> found;
+
+private:
+  template <class... Arguments>
+  void add(const char *format, Arguments &&...arguments) {
+    found.push_back(llvm::formatv(format, std::forward<Arguments>(arguments)...));
+  }
+
+  void checkKeys() {
+    try {
+      validateKeyParameters(interface.keys);
+    } catch (const Error &error) {
+      found.emplace_back(error.what());
+    }
+    for (auto [index, secret] : llvm::enumerate(interface.keys.secrets))
+      if (!isSecure(secret))
+        add("secret {0}, of dimension {1} with sigma 2^{2:F2}, has less than 128 bits of security",
+            index, secret.dimension(), secret.log2Sigma);
+  }
+
+  void checkParameters(const EntryInterface &entry) {
+    for (auto [parameter, encoding] : llvm::zip(entry.signature.parameters, entry.parameters)) {
+      if (parameter.isPublic)
+        continue;
+      Variance fresh = interface.keys.secrets[encoding.secret].variance();
+      if (!(encoding.maxVariance >= fresh))
+        add("'{0}' is given variance 2^{1:F2}, but a fresh encryption has 2^{2:F2}", parameter.name,
+            encoding.maxVariance.log2(), fresh.log2());
+      if (interface.composable && encoding != interface.entries.front().result)
+        add("'{0}' is not encoded as results are, so the interface is not composable",
+            parameter.name);
+    }
+  }
+
+  /// The noise analysis believes each scale's bound, so that must follow from the slot's range.
+  void checkScales(func::FuncOp function) {
+    auto slots = function->getParentOfType<ModuleOp>().lookupSymbol<func::FuncOp>(
+        tfhe::publicFunctionName(function.getName()));
+    for (auto scale : function.getOps<tfhe::ScaleOp>()) {
+      const Range &range = cast<lut::IntType>(slots.getResultTypes()[scale.getSlot()]).getRange();
+      BigInt bound = scale.getBound();
+      if (!Range{-bound, bound}.contains(range)) {
+        add("'{0}' scales by public slot {1}, in {2}, as if its size were at most {3}",
+            function.getName(), scale.getSlot(), range.str(), scale.getBound());
+        return;
+      }
+    }
+  }
+
+  void checkComposable(const EntryAnalysis &entry, const EntryInterface &declared) {
+    if (declared.result != interface.entries.front().result)
+      add("'{0}' and '{1}' encode their results differently, so the interface is not composable",
+          declared.signature.name, interface.entries.front().signature.name);
+    for (auto [digit, variance] : llvm::enumerate(entry.resultVariances)) {
+      // An input that is returned as it is has been through a square root and back.
+      if (!(variance <= (1 + 1e-12) * declared.result.maxVariance)) {
+        add("result digit {0} of '{1}' has variance 2^{2:F2}, but an input may have only 2^{3:F2}",
+            digit, declared.signature.name, variance.log2(), declared.result.maxVariance.log2());
+        return;
+      }
+    }
+  }
+
+  const Interface &interface;
+};
+
+class TfheCheckPass : public PassWrapper<TfheCheckPass, OperationPass<ModuleOp>> {
+public:
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(TfheCheckPass)
+
+  explicit TfheCheckPass(const PlanLimits &limits = {}) {
+    log2Failure = limits.log2Failure;
+    keyBytes = limits.evalKeyBytes;
+  }
+  TfheCheckPass(const TfheCheckPass &other) : PassWrapper(other) {}
+
+  StringRef getArgument() const override { return "tfhe-check"; }
+  StringRef getDescription() const override {
+    return "Refuse a plan that misses a limit on failure, security or key size";
+  }
+
+  void runOnOperation() override {
+    markAllAnalysesPreserved();
+    std::vector<std::string> violations;
+    try {
+      violations = findViolations(analyzePlan(getOperation()),
+                                  {.log2Failure = log2Failure, .evalKeyBytes = keyBytes});
+    } catch (const Error &error) {
+      violations = {error.what()};
+    }
+    for (const std::string &violation : violations)
+      emitError(getOperation().getLoc(), violation);
+    if (!violations.empty())
+      signalPassFailure();
+  }
+
+private:
+  Option<double> log2Failure{*this, "log2-failure",
+                             llvm::cl::desc("log2 of the chance that one row may be wrong")};
+  Option<uint64_t> keyBytes{*this, "key-bytes",
+                            llvm::cl::desc("The largest size of the evaluation key file")};
+};
+
+} // namespace
+
+std::vector<std::string> findViolations(const PlanAnalysis &analysis, const PlanLimits &limits) {
+  return Violations(analysis, limits).found;
+}
+
+std::unique_ptr<Pass> createTfheCheckPass(const PlanLimits &limits) {
+  return std::make_unique<TfheCheckPass>(limits);
+}
+
+void registerTfheCheckPass() { PassRegistration<TfheCheckPass>(); }
+
+} // namespace lutc
