@@ -5,12 +5,7 @@
 
 namespace lutc {
 
-struct SimulatedRow {
-  Leaves leaves;
-  /// False if a digit or a leaf decrypted to a value that it cannot have. `leaves` is then wrong,
-  /// and may lie outside the result's type.
-  bool inRange = true;
-};
+using SimulatedRow = DecodedValue;
 
 class Simulator {
 public:

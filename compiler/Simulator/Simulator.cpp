@@ -1,0 +1,307 @@
+#include "compiler/Simulator/Simulator.h"
+
+#include "compiler/Interpreter/LutInterpreter.h"
+#include "runtime/base/Error.h"
+#include "runtime/model/Noise.h"
+
+#include <llvm/ADT/TypeSwitch.h>
+
+#include <random>
+
+using namespace mlir;
+
+namespace lutc {
+namespace {
+
+// The function is flattened once into these steps, which name values by position.
+
+struct Term {
+  unsigned value;
+  int64_t weight;
+};
+
+struct Input {
+  unsigned out, parameter, digit;
+};
+
+struct Linear {
+  unsigned out;
+  Torus constant;
+  std::vector<Term> terms;
+};
+
+/// A `PublicOp` scales a constant.
+struct Scale {
+  unsigned out, input, slot;
+};
+
+struct AddNoise {
+  unsigned out, input;
+  double deviation;
+};
+
+/// Gives each coefficient that some extraction reads a value of its own, from `out` on.
+struct Rotate {
+  unsigned out, selector;
+  /// Either the clear boxes, or the values of the packed entries.
+  ArrayRef<Torus> clear;
+  std::vector<unsigned> entries;
+  int boxes, degree;
+  /// Ascending.
+  SmallVector<int32_t, 2> positions;
+  /// Standard deviations.
+  double white, correlated, packing;
+};
+
+using Step = std::variant<Input, Linear, Scale, AddNoise, Rotate>;
+
+Torus toTorus(double turns) {
+  return static_cast<Torus>(static_cast<int64_t>((turns - std::rint(turns)) * 0x1p63)) << 1;
+}
+
+class Flattener {
+public:
+  Flattener(const tfhe::Declarations &declarations, func::FuncOp function)
+      : declarations(declarations), keys(declarations.interface().keys) {
+    for (const RotationParameters &key : keys.rotations)
+      rotationNoises.push_back(rotationNoise(keys.secrets[key.from], keys.secrets[key.to], key));
+    for (Operation &op : function.front())
+      TypeSwitch<Operation *>(&op)
+          .Case<tfhe::InputOp, tfhe::LinearOp, tfhe::PublicOp, tfhe::ScaleOp, tfhe::KeySwitchOp,
+                tfhe::RotateOp, func::ReturnOp>([&](auto typed) { add(typed); });
+  }
+
+  std::vector<Step> steps;
+  std::vector<unsigned> results;
+  unsigned valueCount = 0;
+
+private:
+  unsigned define(Value value) { return positions[value] = valueCount++; }
+
+  void add(tfhe::InputOp op) {
+    auto [found, isNew] = inputs.try_emplace({op.getParameter(), op.getDigit()}, valueCount);
+    if (isNew)
+      steps.emplace_back(Input{valueCount++, op.getParameter(), op.getDigit()});
+    positions[op] = found->second;
+  }
+
+  void add(tfhe::LinearOp op) {
+    Linear sum{define(op), op.getConstant()};
+    for (auto [input, weight] : llvm::zip(op.getInputs(), op.getWeights()))
+      sum.terms.push_back({positions.at(input), weight});
+    steps.emplace_back(std::move(sum));
+  }
+
+  void add(tfhe::PublicOp op) {
+    unsigned step = valueCount++;
+    steps.emplace_back(Linear{step, op.getStep()});
+    steps.emplace_back(Scale{define(op), step, op.getSlot()});
+  }
+
+  void add(tfhe::ScaleOp op) {
+    steps.emplace_back(Scale{define(op), positions.at(op.getInput()), op.getSlot()});
+  }
+
+  void add(tfhe::KeySwitchOp op) {
+    const KeySwitchParameters &key = keys.keySwitches[declarations.indexOf(op.getKeyAttr())];
+    Variance added =
+        keySwitchNoise(keys.secrets[key.from], keys.secrets[key.to], key.gadget).total();
+    steps.emplace_back(AddNoise{define(op), positions.at(op.getInput()), std::sqrt(added.value)});
+  }
+
+  /// Rotations of one degree round a selector in the same way.
+  unsigned switchModulus(Value selector, int degree) {
+    auto [found, isNew] = switched.try_emplace({selector, degree}, valueCount);
+    if (isNew) {
+      Variance added = modulusSwitchNoise(keys.secrets[declarations.secretOf(selector)], degree);
+      steps.emplace_back(AddNoise{valueCount++, positions.at(selector), std::sqrt(added.value)});
+    }
+    return found->second;
+  }
+
+  void add(tfhe::RotateOp op) {
+    const SecretParameters &ring = keys.secrets[declarations.secretOf(op)];
+    const RotationNoise &noise = rotationNoises[declarations.indexOf(op.getKeyAttr())];
+    Rotate rotate{.selector = switchModulus(op.getSelector(), ring.degree),
+                  .boxes = declarations.boxCount(op.getTable()),
+                  .degree = ring.degree,
+                  .white = std::sqrt(noise.total().value - noise.correlated.value),
+                  .correlated = std::sqrt(noise.correlated.value),
+                  .packing = 0};
+    if (auto pack = op.getTable().getDefiningOp<tfhe::PackOp>()) {
+      const PackingParameters &key = keys.packings[declarations.indexOf(pack.getKeyAttr())];
+      rotate.packing = std::sqrt(packingNoise(ring, key, rotate.boxes).value);
+      for (Value entry : pack.getEntries())
+        rotate.entries.push_back(positions.at(entry));
+    } else {
+      rotate.clear = declarations.boxesOf(op.getTable().getDefiningOp<tfhe::TableOp>());
+    }
+
+    auto extractions = llvm::map_to_vector(op->getUsers(), llvm::CastTo<tfhe::ExtractOp>);
+    for (tfhe::ExtractOp extraction : extractions)
+      llvm::append_range(rotate.positions, extraction.getPositions());
+    llvm::sort(rotate.positions);
+    rotate.positions.erase(llvm::unique(rotate.positions), rotate.positions.end());
+    rotate.out = std::exchange(valueCount, valueCount + rotate.positions.size());
+    steps.emplace_back(rotate);
+
+    for (tfhe::ExtractOp extraction : extractions) {
+      Linear sum{define(extraction), 0};
+      for (auto [position, weight] :
+           llvm::zip(extraction.getPositions(), extraction.getWeights())) {
+        unsigned index = llvm::lower_bound(rotate.positions, position) - rotate.positions.begin();
+        sum.terms.push_back({rotate.out + index, weight});
+      }
+      steps.emplace_back(std::move(sum));
+    }
+  }
+
+  void add(func::ReturnOp op) {
+    for (Value result : op.getOperands())
+      results.push_back(positions.at(result));
+  }
+
+  const tfhe::Declarations &declarations;
+  const KeyParameters &keys;
+  std::vector<RotationNoise> rotationNoises;
+  llvm::DenseMap<Value, unsigned> positions;
+  llvm::DenseMap<std::pair<unsigned, unsigned>, unsigned> inputs;
+  llvm::DenseMap<std::pair<Value, int>, unsigned> switched;
+};
+
+} // namespace
+
+class Simulator::Circuit {
+public:
+  Circuit(func::FuncOp function, uint64_t seed) : random(seed) {
+    tfhe::Declarations declarations(function->getParentOfType<ModuleOp>());
+    size_t entry = llvm::find(declarations.entries(), function) - declarations.entries().begin();
+    if (entry == declarations.entries().size())
+      throw Error("'" + function.getName().str() + "' is not an entry point");
+    interface = declarations.interface().entries[entry];
+    if (func::FuncOp slots = declarations.publicFunction(entry))
+      publicFunction.emplace(slots);
+    for (auto [parameter, encoding] :
+         llvm::zip(interface.signature.parameters, interface.parameters))
+      inputPhases.emplace_back(parameter.isPublic ? 0 : digitCount(parameter.shape, encoding));
+    Flattener flat(declarations, function);
+    steps = std::move(flat.steps);
+    results = std::move(flat.results);
+    phases.resize(flat.valueCount);
+  }
+
+  std::vector<Torus> run(const Row &row) {
+    encode(row);
+    if (publicFunction)
+      publicSlots = publicFunction->run(row);
+    for (const Step &step : steps)
+      std::visit([&](const auto &typed) { run(typed); }, step);
+    std::vector<Torus> out;
+    out.reserve(results.size());
+    for (unsigned result : results)
+      out.push_back(phases[result]);
+    return out;
+  }
+
+  EntryInterface interface;
+  std::vector<Step> steps;
+
+private:
+  double sample(double deviation) { return deviation * gaussian(random); }
+
+  void encode(const Row &row) {
+    for (auto [index, parameter] : llvm::enumerate(interface.signature.parameters)) {
+      if (index >= row.size() || row[index].size() != parameter.shape.leafCount())
+        throw Error("the parameter '" + parameter.name + "' has no value");
+      if (!parameter.isPublic)
+        encodePhases(inputPhases[index], parameter, interface.parameters[index], row[index]);
+    }
+  }
+
+  /// An input is as noisy as its encoding allows.
+  void run(const Input &step) {
+    double deviation = std::sqrt(interface.parameters[step.parameter].maxVariance.value);
+    phases[step.out] = inputPhases[step.parameter][step.digit] + toTorus(sample(deviation));
+  }
+
+  void run(const Linear &step) {
+    Torus sum = step.constant;
+    for (Term term : step.terms)
+      sum += term.weight * phases[term.value];
+    phases[step.out] = sum;
+  }
+
+  void run(const Scale &step) {
+    phases[step.out] = phases[step.input] * publicSlots[step.slot].get_si();
+  }
+
+  void run(const AddNoise &step) {
+    phases[step.out] = phases[step.input] + toTorus(sample(step.deviation));
+  }
+
+  /// With W a Brownian motion, 2 W(p) - W(1) has variance 1 and correlation 1 - 2|p - q|.
+  void sampleCorrelated(const Rotate &step) {
+    errors.clear();
+    double walk = 0;
+    int32_t reached = 0;
+    auto walkTo = [&](int32_t position) {
+      if (int32_t distance = position - std::exchange(reached, position))
+        walk += sample(step.correlated * std::sqrt(double(distance) / step.degree));
+      return walk;
+    };
+    for (int32_t position : step.positions)
+      errors.push_back(2 * walkTo(position));
+    double end = walkTo(step.degree);
+    for (double &error : errors)
+      error -= end;
+  }
+
+  void run(const Rotate &step) {
+    sampleCorrelated(step);
+    int coefficientBits = 63 - llvm::Log2_32(step.degree), boxBits = 63 - llvm::Log2_32(step.boxes);
+    Torus start = phases[step.selector] + (Torus(1) << (boxBits - 1));
+    // Taps that read the same box share its packing error.
+    size_t lastBox = SIZE_MAX;
+    Torus content = 0;
+    for (auto [index, position] : llvm::enumerate(step.positions)) {
+      size_t turn = (start + (Torus(position) << coefficientBits)) >> boxBits;
+      size_t box = turn % step.boxes;
+      if (!step.clear.empty())
+        content = step.clear[box];
+      else if (std::exchange(lastBox, box) != box)
+        content = (box < step.entries.size() ? phases[step.entries[box]] : 0) +
+                  toTorus(sample(step.packing));
+      phases[step.out + index] =
+          (turn == box ? content : -content) + toTorus(errors[index] + sample(step.white));
+    }
+  }
+
+  std::optional<LutInterpreter> publicFunction;
+  std::vector<unsigned> results;
+  std::mt19937_64 random;
+  std::normal_distribution<double> gaussian;
+
+  std::vector<std::vector<Torus>> inputPhases;
+  Leaves publicSlots;
+  std::vector<Torus> phases;
+  std::vector<double> errors;
+};
+
+Simulator::Simulator(func::FuncOp function, uint64_t seed)
+    : circuit(std::make_unique<Circuit>(function, seed)) {}
+
+Simulator::~Simulator() = default;
+
+std::vector<Torus> Simulator::runToPhases(const Row &row) { return circuit->run(row); }
+
+SimulatedRow Simulator::run(const Row &row) {
+  const EntryInterface &interface = circuit->interface;
+  return decodePhases(interface.signature.result, interface.result, runToPhases(row));
+}
+
+size_t Simulator::rotationCount() const {
+  return llvm::count_if(circuit->steps,
+                        [](const Step &step) { return std::holds_alternative<Rotate>(step); });
+}
+
+} // namespace lutc
