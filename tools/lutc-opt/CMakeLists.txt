@@ -1,6 +1,8 @@
 if(LUTC_COMPILER)
   add_executable(lutc-opt Main.cpp)
   target_link_libraries(lutc-opt PRIVATE
+    LutcChecker
+    LutcCodegen
     LutcLut
     LutcTransforms
   )

@@ -1,6 +1,9 @@
 // Runs any of lutc's passes on MLIR text.
+#include "compiler/Checker/Checker.h"
+#include "compiler/Codegen/Codegen.h"
 #include "compiler/Transforms/Passes.h"
 #include "dialect/Lut/Lut.h"
+#include "dialect/Tfhe/Tfhe.h"
 
 #include <mlir/Tools/mlir-opt/MlirOptMain.h>
 
@@ -8,8 +11,11 @@ int main(int argc, char **argv) {
   mlir::DialectRegistry registry;
   registry.insert<mlir::func::FuncDialect>();
   registry.insert<lutc::lut::LutDialect>();
+  registry.insert<lutc::tfhe::TfheDialect>();
 
   lutc::registerLutPasses();
+  lutc::registerTfheCheckPass();
+  lutc::registerTfheToLlvmPass();
 
   return mlir::asMainReturnCode(mlir::MlirOptMain(argc, argv, "lutc's pass driver\n", registry));
 }

@@ -1,0 +1,169 @@
+#include "compiler/Codegen/BatchTables.h"
+
+#include "runtime/capi/lutc.h"
+
+#include <llvm/Support/Allocator.h>
+
+using namespace mlir;
+
+namespace lutc {
+namespace {
+
+class Encoder {
+public:
+  Encoder(const tfhe::Declarations &declarations, size_t entry, const Schedule &schedule)
+      : declarations(declarations), schedule(schedule) {
+    func::FuncOp function = declarations.entries()[entry];
+    results = function.front().getTerminator()->getOperands();
+  }
+
+  BatchTables run() && {
+    for (const Batch &batch : schedule.batches) {
+      tables.starts.push_back(tables.words.size());
+      tables.words.push_back(0);
+      for (Operation *op : batch.linear)
+        addLinear(op);
+      if (&batch == &schedule.batches.back())
+        copyResults();
+      finishStage(LUTC_STAGE_LINEAR, 0);
+      addStages(LUTC_STAGE_KEY_SWITCH, batch.keySwitches);
+      addStages(LUTC_STAGE_PACK, batch.packings);
+      addStages(LUTC_STAGE_ROTATE, batch.rotations);
+      tables.rotations += batch.rotations.size();
+    }
+    return std::move(tables);
+  }
+
+private:
+  uint32_t intern(ArrayRef<uint64_t> list) {
+    if (auto found = lists.find(list); found != lists.end())
+      return found->second;
+    uint32_t position = tables.constants.size();
+    tables.constants.push_back(list.size());
+    llvm::append_range(tables.constants, list);
+    return lists[list.copy(allocator)] = position;
+  }
+
+  uint32_t numberOf(Place place) const {
+    switch (place.kind) {
+    case Place::Kind::Result:
+      return schedule.inputCount + place.index;
+    case Place::Kind::Slot:
+      return schedule.inputCount + results.size() + place.index;
+    default:
+      return place.index;
+    }
+  }
+  uint32_t numberOf(Value value) const { return numberOf(schedule.places.at(value)); }
+
+  void beginJob(std::initializer_list<uint32_t> words) {
+    jobStarts.push_back(jobs.size());
+    add(words);
+  }
+  void add(std::initializer_list<uint32_t> words) { llvm::append_range(jobs, words); }
+  void addOperands(ValueRange operands) {
+    for (Value operand : operands)
+      jobs.push_back(numberOf(operand));
+  }
+
+  void addTerms(tfhe::LinearOp sum) {
+    SmallVector<uint64_t> numbers{sum.getConstant()};
+    llvm::append_range(numbers, sum.getWeights());
+    add({intern(numbers)});
+    addOperands(sum.getInputs());
+  }
+  void addOneTerm(Value value) { add({intern({0, 1}), numberOf(value)}); }
+
+  void addLinear(Operation *op) {
+    uint32_t secret = declarations.secretOf(op->getResult(0)), output = numberOf(op->getResult(0));
+    if (auto sum = dyn_cast<tfhe::LinearOp>(op)) {
+      beginJob({LUTC_LINEAR_SUM, secret, output});
+      addTerms(sum);
+    } else if (auto value = dyn_cast<tfhe::PublicOp>(op)) {
+      beginJob({LUTC_LINEAR_PUBLIC, secret, output, value.getSlot(), intern(value.getStep())});
+    } else {
+      auto scale = cast<tfhe::ScaleOp>(op);
+      beginJob({LUTC_LINEAR_SCALE, secret, output, scale.getSlot(), numberOf(scale.getInput())});
+    }
+  }
+
+  void copyResults() {
+    for (auto [index, result] : llvm::enumerate(results)) {
+      uint32_t output = numberOf(Place{Place::Kind::Result, unsigned(index)});
+      if (numberOf(result) == output)
+        continue;
+      beginJob({LUTC_LINEAR_SUM, uint32_t(declarations.secretOf(result)), output});
+      addOneTerm(result);
+    }
+  }
+
+  void addJob(tfhe::KeySwitchOp op) {
+    beginJob({numberOf(op)});
+    if (schedule.places.contains(op.getInput()))
+      addOneTerm(op.getInput());
+    else
+      addTerms(op.getInput().getDefiningOp<tfhe::LinearOp>());
+  }
+
+  void addJob(tfhe::PackOp op) {
+    beginJob({numberOf(op), op.getBoxes(), op->getNumOperands()});
+    addOperands(op.getEntries());
+  }
+
+  void addJob(tfhe::RotateOp op) {
+    auto clear = op.getTable().getDefiningOp<tfhe::TableOp>();
+    uint32_t table = clear ? intern(declarations.boxesOf(clear)) : numberOf(op.getTable());
+    beginJob({numberOf(op.getSelector()), !clear, table, op.getResult().getNumUses()});
+    for (Operation *user : op->getUsers()) {
+      auto extract = cast<tfhe::ExtractOp>(user);
+      SmallVector<uint64_t> pairs;
+      for (auto [position, weight] : llvm::zip(extract.getPositions(), extract.getWeights()))
+        pairs.append({uint64_t(position), uint64_t(weight)});
+      add({numberOf(extract), intern(pairs)});
+    }
+  }
+
+  /// One stage for each key in use.
+  template <class Op>
+  void addStages(lutc_stage_kind kind, const std::vector<Op> &ops) {
+    std::map<int, SmallVector<Op>> byKey;
+    for (Op op : ops)
+      byKey[declarations.indexOf(op.getKeyAttr())].push_back(op);
+    for (const auto &[key, group] : byKey) {
+      for (Op op : group)
+        addJob(op);
+      finishStage(kind, key);
+    }
+  }
+
+  void finishStage(lutc_stage_kind kind, uint32_t key) {
+    if (jobStarts.empty())
+      return;
+    ++tables.words[tables.starts.back()];
+    uint32_t count = jobStarts.size(), header = 4 + count;
+    tables.words.insert(tables.words.end(), {kind, key, count, uint32_t(header + jobs.size())});
+    for (uint32_t start : jobStarts)
+      tables.words.push_back(header + start);
+    llvm::append_range(tables.words, jobs);
+    jobStarts.clear();
+    jobs.clear();
+  }
+
+  const tfhe::Declarations &declarations;
+  const Schedule &schedule;
+  ValueRange results;
+  BatchTables tables;
+  llvm::BumpPtrAllocator allocator;
+  llvm::DenseMap<ArrayRef<uint64_t>, uint32_t> lists;
+  /// The stage being written.
+  std::vector<uint32_t> jobs, jobStarts;
+};
+
+} // namespace
+
+BatchTables encodeBatches(const tfhe::Declarations &declarations, size_t entry,
+                          const Schedule &schedule) {
+  return Encoder(declarations, entry, schedule).run();
+}
+
+} // namespace lutc

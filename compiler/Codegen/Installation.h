@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string>
+
+namespace lutc {
+
+/// The path of one of the runtime's libraries, which lie in `../lib` from the running program.
+/// Throws an `Error` if it is not there.
+std::string findRuntimeLibrary(const std::string &fileName);
+
+} // namespace lutc

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <llvm/ADT/SmallVector.h>
+#include <mlir/IR/BuiltinOps.h>
+
+namespace lutc {
+
+enum class WithMain { No, Yes };
+
+/// A lowered module as an object file for a generic processor of the host's kind. Its `main`, if it
+/// has one, hands the program to `lutc_main`.
+llvm::SmallVector<char, 0> compileObject(mlir::ModuleOp lowered, WithMain withMain);
+
+bool needsFftw(mlir::ModuleOp lowered);
+
+} // namespace lutc
