@@ -3,6 +3,7 @@ project(lutc VERSION 0.1.0 LANGUAGES C CXX)
 
 option(LUTC_COMPILER "Build the compiler, which needs MLIR, as well as the runtime" ON)
 option(LUTC_TESTS "Build the tests" ON)
+option(LUTC_FUZZ "Build the fuzzers, and everything under ASan and UBSan" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -19,6 +20,13 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 add_compile_options(-Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers)
+if(LUTC_FUZZ)
+  # LLVM's library may lack the type information that the vptr check needs.
+  set(sanitizers -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize=vptr)
+  set(CMAKE_CXX_FLAGS_RELEASE -O1)
+  add_compile_options(${sanitizers} -fno-sanitize-recover=all -gline-tables-only)
+  add_link_options(${sanitizers})
+endif()
 include_directories(${PROJECT_SOURCE_DIR})
 include(cmake/Subdirectories.cmake)
 

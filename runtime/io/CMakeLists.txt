@@ -4,5 +4,6 @@ add_library(LutcData STATIC
   Rows.cpp Text.cpp)
 target_link_libraries(LutcData PUBLIC LutcBase)
 
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 add_library(LutcFiles STATIC CiphertextFiles.cpp Container.cpp KeyFiles.cpp)
-target_link_libraries(LutcFiles PUBLIC LutcCore LutcData LutcModel)
+target_link_libraries(LutcFiles PUBLIC LutcCore LutcData LutcModel PRIVATE OpenSSL::Crypto)
