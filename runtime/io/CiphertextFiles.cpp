@@ -9,16 +9,7 @@ namespace lutc {
 
 static constexpr std::string_view seededTag = "SEED", wholeTag = "FULL";
 
-size_t digitCount(const Shape &shape, const Encoding &encoding) {
-  if (shape.isLeaf())
-    return digitLayout(shape.range, encoding.digitBits).count;
-  size_t count = 0;
-  for (const Shape &member : shape.members)
-    count += digitCount(member, encoding);
-  return shape.kind == Shape::Kind::Array ? count * shape.length : count;
-}
-
-size_t rowWords(const CiphertextLayout &layout) {
+static size_t rowWords(const CiphertextLayout &layout) {
   size_t words = 0;
   for (const Column &column : layout.columns) {
     words += digitCount(column.shape, column.encoding) *

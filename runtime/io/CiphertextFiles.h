@@ -4,20 +4,15 @@
 
 #include "runtime/core/Lwe.h"
 #include "runtime/io/Container.h"
-#include "runtime/model/Interface.h"
+#include "runtime/model/Digits.h"
 
 namespace lutc {
 
 /// The most rows that one block may hold.
 constexpr size_t maxBlockRows = 1 << 16;
 
-/// How many ciphertexts a value takes.
-size_t digitCount(const Shape &shape, const Encoding &encoding);
-
 /// For each column, whole ciphertexts end to end: leaf by leaf, lowest digit first.
 using CiphertextRow = std::vector<std::vector<Torus>>;
-
-size_t rowWords(const CiphertextLayout &layout);
 
 /// Fresh rows without their masks.
 struct SeededRows {

@@ -1,0 +1,1 @@
+lutc_add_test(AppTests SOURCES AppTest.cpp LINK LutcApp)

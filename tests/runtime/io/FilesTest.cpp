@@ -1,0 +1,204 @@
+#include "runtime/io/CiphertextFiles.h"
+#include "runtime/io/KeyFiles.h"
+#include "runtime/model/Json.h"
+#include "tests/runtime/io/Shapes.h"
+#include "tests/runtime/io/Support.h"
+
+namespace lutc {
+namespace {
+
+using namespace shapes;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::UnorderedElementsAre;
+
+/// Far too small to be secure, so that every byte of each file can be tried.
+const KeyParameters tiny{
+    .secrets = {{.rank = 8, .log2Sigma = -40}, {.rank = 4, .log2Modulus = 16, .log2Sigma = -12}},
+    .keySwitches = {{.from = 0, .to = 1, .gadget = {4, 2}}}};
+const Encoding twoBits{.digitBits = 2, .phaseBits = 3, .maxVariance = {1e-9}};
+const CiphertextLayout layout{tiny.secrets,
+                              {{"a", unsignedBits(3), twoBits}, {"b", boolean(), twoBits}}};
+const KeySetId id{1, 2, 3};
+constexpr size_t wordsPerDigit = 9;
+
+template <class Write>
+void save(const std::string &path, Write write, OutputFile::Options options = {}) {
+  OutputFile file(path, options);
+  write(file);
+  file.commit();
+}
+
+Torus digitPhase(Torus digit) { return digit << 61; }
+
+std::vector<Torus> decryptRow(const CiphertextRow &row, const SecretKey &key) {
+  std::vector<Torus> digits;
+  for (LweView column : row)
+    for (; !column.empty(); column = column.subspan(wordsPerDigit))
+      digits.push_back((phase(column.first(wordsPerDigit), key) + digitPhase(1) / 2) >> 61);
+  return digits;
+}
+
+class Files : public InScratchFolder {
+protected:
+  void SetUp() override {
+    InScratchFolder::SetUp();
+    save("secret", [&](OutputFile &file) { writeSecretKey(file, id, secrets); },
+         {.isSecret = true});
+    save("eval", [&](OutputFile &file) { writeEvalKey(file, id, keys); });
+    auto fresh = [&](std::vector<Torus> digits) {
+      std::ranges::transform(digits, digits.begin(), digitPhase);
+      return encrypt(digits, secrets.secrets[0], entropy);
+    };
+    SeededRows two{2, {fresh({3, 1, 2, 0}), fresh({0, 1})}};
+    CiphertextRow first = expandRow(layout, two, 0);
+    first[0].insert(first[0].end(), first[1].begin(), first[1].end());
+    save("rows", [&](OutputFile &file) {
+      CiphertextWriter writer(file, id, layout);
+      writer.writeSeeded(two);
+      writer.writeWhole(std::span(first).first(1));
+      writer.finish();
+    });
+  }
+
+  /// What the reader of the file `kind` says about these bytes.
+  static std::string faultIn(const std::string &kind, const std::string &bytes) {
+    writeFile("bad", bytes);
+    return errorOf([&] {
+      if (kind == "secret")
+        readSecretKey("bad", tiny);
+      else if (kind == "eval")
+        readEvalKey("bad", tiny);
+      else
+        CiphertextReader reader("bad");
+    });
+  }
+
+  /// What the reader says about a ciphertext file with one well-framed section.
+  static std::string faultInSection(const std::string &tag, const std::vector<uint64_t> &words) {
+    save("made", [&](OutputFile &file) {
+      ContainerWriter writer(file, FileKind::Ciphertexts, id, toJson(layout));
+      writer.writeSection(tag, {bytesOf(words)});
+      writer.finish();
+    });
+    return faultIn("rows", readFile("made"));
+  }
+
+  Entropy entropy = Entropy::insecureForTests(1);
+  SecretKeys secrets = generateSecretKeys(tiny, entropy);
+  SeededKeys keys = generateEvaluationKeys(secrets, entropy);
+};
+
+TEST_F(Files, WhatWasWrittenIsRead) {
+  // The samples were written by the first version of the format, and must stay readable.
+  std::string samples = LUTC_SOURCE_DIR "/tests/runtime/io/samples/version1.";
+  for (const std::string &prefix : {std::string(), samples}) {
+    KeyFile<SecretKeys> secret = readSecretKey(prefix + "secret", tiny);
+    EXPECT_EQ(secret.id, id);
+    EXPECT_EQ(readEvalKey(prefix + "eval", tiny).id, id);
+    CiphertextReader reader(prefix + "rows");
+    EXPECT_EQ(reader.keySetId(), id);
+    EXPECT_EQ(reader.layout(), layout);
+    ASSERT_EQ(reader.rowCount(), 3U);
+    EXPECT_THAT(decryptRow(reader.readRow(), secret.keys.secrets[0]), ElementsAre(3, 1, 0));
+    EXPECT_THAT(decryptRow(reader.readRow(), secret.keys.secrets[0]), ElementsAre(2, 0, 1));
+    EXPECT_THAT(decryptRow(reader.readRow(), secret.keys.secrets[0]), ElementsAre(3, 1, 0));
+  }
+  EXPECT_EQ(readEvalKey("eval", tiny).keys, keys);
+}
+
+TEST_F(Files, TheEvaluationKeyHasThePredictedSize) {
+  KeyParameters all = tiny;
+  all.secrets[0] = {.rank = 2, .degree = 256, .log2Sigma = -40.125};
+  all.rotations = {{.from = 1, .to = 0, .mask = {10, 3}, .body = {20, 1}}};
+  all.packings = {{.gadget = {12, 2}}, {.gadget = {20, 1}}};
+  SeededKeys made = generateEvaluationKeys(generateSecretKeys(all, entropy), entropy);
+  save("all", [&](OutputFile &file) { writeEvalKey(file, id, made); });
+  EXPECT_EQ(std::filesystem::file_size("all"), evalKeyFileBytes(all));
+  EXPECT_EQ(readEvalKey("all", all).keys, made);
+}
+
+TEST_F(Files, EveryCutAndEveryFlipIsNamed) {
+  for (const char *kind : {"secret", "eval", "rows"}) {
+    std::string whole = readFile(kind);
+    for (size_t at = 0; at < whole.size(); ++at) {
+      ASSERT_THAT(faultIn(kind, whole.substr(0, at)), HasSubstr("bad is truncated")) << kind << at;
+      std::string flipped = whole;
+      flipped[at] ^= char(1 << at % 8);
+      ASSERT_THAT(faultIn(kind, flipped), HasSubstr("is damaged")) << kind << at;
+    }
+    EXPECT_THAT(faultIn(kind, whole + "\n"), HasSubstr("1 byte after its end"));
+  }
+}
+
+TEST_F(Files, ALostSectionIsDamage) {
+  std::string whole = readFile("rows");
+  size_t seeded = whole.find("SEED");
+  whole.erase(seeded, whole.find("FULL") - seeded);
+  EXPECT_THAT(faultIn("rows", whole), HasSubstr("is damaged"));
+}
+
+TEST_F(Files, OtherFilesAreNamed) {
+  EXPECT_EQ(faultIn("eval", readFile("secret")),
+            "wrong kind of file: bad is a secret key, but an evaluation key is needed");
+  EXPECT_THAT(faultIn("secret", readFile("rows")), HasSubstr("bad is a ciphertext file"));
+  EXPECT_THAT(faultIn("rows", "a,b\n"), HasSubstr("not a lutc file"));
+  EXPECT_THAT(errorOf([] { CiphertextReader reader("none"); }), HasSubstr("cannot read none"));
+  EXPECT_THAT(errorOf([] { CiphertextReader reader("."); }), HasSubstr("cannot read ."));
+  KeyParameters other = tiny;
+  other.keySwitches[0].gadget.baseLog = 5;
+  EXPECT_THAT(errorOf([&] { readEvalKey("eval", other); }), HasSubstr("wrong interface"));
+  EXPECT_THAT(errorOf([&] { readSecretKey("secret", other); }), HasSubstr("wrong interface"));
+}
+
+TEST_F(Files, ALaterVersionIsNotTakenForDamage) {
+  std::string whole = readFile("rows");
+  whole[12] = 2;
+  size_t checked = filePreambleBytes + 12;
+  ChecksumChain chain;
+  chain.add(bytesOf(whole).first(checked));
+  whole.replace(checked, 4, reinterpret_cast<const char *>(chain.endLink().data()), 4);
+  EXPECT_THAT(faultIn("rows", whole), HasSubstr("has format version 2"));
+}
+
+TEST_F(Files, SizesAreCheckedAndOptionalSectionsSkipped) {
+  EXPECT_EQ(faultInSection("note", {7}), "no error");
+  EXPECT_THAT(faultInSection("NEXT", {7}), HasSubstr("'NEXT' is unknown to this version"));
+  EXPECT_THAT(faultInSection("FULL", {}), HasSubstr("too short"));
+  // The last count makes the block's size overflow to zero.
+  for (uint64_t rows : {uint64_t(0), uint64_t(1), uint64_t(1) << 61})
+    EXPECT_THAT(faultInSection("FULL", {rows}), HasSubstr("does not fit its count of rows"));
+}
+
+TEST_F(Files, ASecretKeyIsPrivateAndKept) {
+  using std::filesystem::perms;
+  EXPECT_EQ(std::filesystem::status("secret").permissions(),
+            perms::owner_read | perms::owner_write);
+  auto replace = [](const std::string &path, OutputFile::Options options) {
+    return errorOf([&] { save(path, [](OutputFile &file) { file.write("new"); }, options); });
+  };
+  std::string before = readFile("secret");
+  EXPECT_THAT(replace("secret", {.isSecret = true}), HasSubstr("--force"));
+  EXPECT_THAT(replace("secret", {}), HasSubstr("is a secret key"));
+  EXPECT_EQ(readFile("secret"), before);
+  EXPECT_EQ(replace("secret", {.isSecret = true, .force = true}), "no error");
+  EXPECT_EQ(readFile("secret"), "new");
+
+  OutputFile raced("raced", {.isSecret = true});
+  writeFile("raced", "first");
+  EXPECT_THAT(errorOf([&] { raced.commit(); }), HasSubstr("--force"));
+  EXPECT_EQ(readFile("raced"), "first");
+}
+
+TEST_F(Files, AnUnfinishedFileLeavesNoTrace) {
+  std::string before = readFile("rows");
+  OutputFile("rows").write("half");
+  OutputFile("new").write("half");
+  EXPECT_EQ(readFile("rows"), before);
+  EXPECT_THAT(filesHere(), UnorderedElementsAre("secret", "eval", "rows"));
+  EXPECT_THAT(errorOf([] { OutputFile file("no/folder"); }), HasSubstr("cannot write no/folder"));
+  EXPECT_THAT(errorOf([] { OutputFile("/dev/full").write("x"); }), HasSubstr("No space left"));
+}
+
+} // namespace
+} // namespace lutc

@@ -1,0 +1,220 @@
+#include "runtime/io/Rows.h"
+#include "tests/runtime/io/Shapes.h"
+#include "tests/runtime/io/Support.h"
+
+namespace lutc {
+namespace {
+
+using namespace shapes;
+using namespace std::string_literals;
+using testing::HasSubstr;
+using Cases = std::vector<std::pair<std::string, std::string>>;
+
+const Signature pair{"main", {{"a", signedBits(32)}, {"net_pay", fix(16, 4)}}};
+const Signature nested{"main",
+                       {{"m", array(array(signedBits(8), 2), 2)},
+                        {"t", tuple({boolean(), fix(4, 4)}), /*isPublic=*/true},
+                        {"key", array(unsignedBits(8), 3)}}};
+
+std::string show(const Signature &signature, const std::vector<Row> &rows) {
+  std::string text;
+  for (const Row &row : rows) {
+    text += text.empty() ? "" : " | ";
+    for (size_t i = 0; i < row.size(); ++i)
+      text += (i ? " " : "") + formatValue(signature.parameters[i].shape, row[i]);
+  }
+  return text;
+}
+
+/// The rows, or else the error's message.
+std::string read(const Signature &signature, const std::string &bytes,
+                 const std::vector<std::string> &assignments = {}) {
+  std::ostringstream warnings;
+  try {
+    return show(signature, parseRows(signature, {assignments, "in"}, bytes, Wanted::All, warnings));
+  } catch (const Error &error) {
+    return error.what();
+  }
+}
+
+std::string readValue(const Shape &shape, const std::string &text) {
+  Signature signature{"main", {{"x", shape}}};
+  try {
+    return show(signature, readRows(signature, {{"x=" + text}}));
+  } catch (const Error &error) {
+    return error.what();
+  }
+}
+
+std::string widen(const std::string &text, size_t width, bool isBigEndian) {
+  std::string bytes;
+  for (char c : text)
+    bytes += isBigEndian ? std::string(width - 1, 0) + c : c + std::string(width - 1, 0);
+  return bytes;
+}
+
+TEST(Rows, EveryFormOfAFileGivesTheSameRows) {
+  std::string csv = "a,net_pay\n1000,1.5\n-2,1234.25\n";
+  std::vector<std::string> files{
+      csv,
+      "\xEF\xBB\xBF" + csv,
+      "\xFF\xFE" + widen(csv, 2, false),
+      "\xFE\xFF" + widen(csv, 2, true),
+      "\xFF\xFE\0\0"s + widen(csv, 4, false),
+      widen(csv, 2, false),
+      "```csv\n" + csv + "```\n",
+      "a,net_pay\r\n1000,1.5\r\n-2,1234.25",
+      "a,net_pay\r1000,1.5\r-2,1234.25\r\x1A",
+      "sep=;\na;net_pay\n1.000;1,5\n-2;1.234,25\n",
+      "a\tnet_pay\n1,000\t1.5\n-2\t1234.25\n",
+      "a|net_pay\n1 000|1.5\n\u22122|1'234.25\n",
+      "# a net_pay\n1.0e+03   1.5\n  -2\t1234.25\n",
+      "a,net_pay\n\"1,000\",\"1.5\"\n-2,\"1,234.25\"\n",
+      "Pay, by a \"rough\" count\n2031\n\n Net Pay , A ,\n\n 1.5 , 1e3 ,\n,,\n1234.25,-2.0\n",
+      "Gr\xF6\xDF\n,id,a,NetPay\n0,x,0x3E8,15e-1\n# a note\n1,\"y\nz\",-0b10,+1_234.25\n",
+      "a,net_pay\n1000,1.5\n\xEF\xBB\xBF"s + "a,net_pay\n-2,1234.25\n",
+      "{\"a\": 1000, \"net_pay\": 1.5}\n\n{\"net_pay\": \"1234.25\", \"A\": -2}\n",
+      R"([{"a":1000,"net_pay":1.5,"more":{"b":[null]}},{"\u0061":-2,"net_pay":1234.25}])",
+      "// pay\n[{a: 1000, /* net */ 'net_pay': 1.5,},\n {a: -2,\n net_pay: 1234.25},]"};
+  for (const std::string &file : files)
+    EXPECT_EQ(read(pair, file), "1000 1.5 | -2 1234.25") << file;
+}
+
+TEST(Rows, NestedValuesComeFromEveryFormat) {
+  std::string first = "[[1, -2], [3, 40]] [true, 1.5] [97, 115, 104]";
+  for (const char *name : {"spreadsheet.csv", "rows.json"})
+    EXPECT_EQ(read(nested, readFile(LUTC_SOURCE_DIR "/tests/runtime/io/samples/"s + name)),
+              first + " | [[127, -128], [0, 0]] [false, -0.125] [111, 97, 107]");
+  EXPECT_EQ(read(nested, "m[0],m[1],t,key\n\"[1,-2]\",\"3,40\",\"(True, 1.5)\",ash"), first);
+  EXPECT_EQ(read(nested, "m = [[1, -2], [3, 40]]\n# note\nt.0=yes\nt.1=1,5\nkey=\"ash\"\n"), first);
+  EXPECT_EQ(read(nested, R"({"m[0]": [1, -2], "t": [1, 1.5]})", {"m[1]=3,40", "key=0x617368"}),
+            first);
+}
+
+TEST(Rows, FaultsNameThePlaceAndTheCause) {
+  for (const auto &[file, message] : Cases{
+           {"a,net_pay\n1,2\n\n3,32768", "in:4: row 2: 'net_pay' is '32768', outside the range of "
+                                         "fix<16, 4>, -32768 to 32767.9375"},
+           {"a,net_pay\n1.5,2", "row 1: 'a' must be an integer, but is '1.5'"},
+           {"a,net_pay\n1,\n", "row 1: 'net_pay' has no value"},
+           {"a,net_pay\n#N/A,1\n", "'a' has no value: it is '#N/A'"},
+           {"a,net_pay\n1,2,5\n", "3 cells for 2 columns"},
+           {"a,net_pay\n\"1\"2,5\n", "'a' must be a number"},
+           {"a,net_pay\n1,\"5\n", "never closed"},
+           {"a,net_pay,A\n1,2,1\n", "'a' is given twice"},
+           {"a,net_py\n1,2\n", "is missing; no parameter is named 'net_py'"},
+           {"a;net_pay\n1.000;2\n", "'1.000' is ambiguous"},
+           {"a;net_pay\n1;1,250\n", "write 1,2500 for the first or 1250 for the second"},
+           {"a;net_pay\n1;0.5\n1;0,5\n1;1.250\n", "row 3: 'net_pay' cannot be read"},
+           {"1,2\n3,4\n", "a header that names the parameters: main takes a, net_pay"},
+           {"1,2\na,net_pay\n3,4\n", "in:1: there are values above the header"},
+           {"a,net_pay\n", "in has no rows"},
+           {"", "in has no rows"},
+           {"a,\0net_pay"s, "not a text file"},
+           {"PK\x03\x04", "save the sheet as CSV"},
+           {"\xFF\xFE\x00\xD8"s, "not valid UTF-16"},
+           {R"({"a": 1, "a": 1})", "'a' is given twice"},
+           {"{\"a\": 1, \"net_pay\": 2}\n{\"a\": 1}",
+            "in:2: row 2: 'net_pay' (fix<16, 4>) is missing"},
+           {R"({"a": null})", "'a' has no value"},
+           {R"({"a": true})", "'a' must be a number"},
+           {R"({"a": [1]})", "'a' must be i32, but is a list"},
+           {R"({"a": 1, "net_pay": 2,5})", "expected ':'"},
+           {R"({"a": 1, "net_pay": 2)", "the text ends"},
+           {R"([{"a": 1, "net_pay": 2},)", "the text ends"},
+           {"[[1, 2]]", "a row must be an object"},
+           {R"({"a": 1e999999999999999999999})", "past the limit of 1200"},
+           {"{\"a\": " + std::string(100000, '7') + "}", "limit of 1200 digits"},
+           {"{\"other\": " + std::string(100000, '['), "nested past the limit of 256"}})
+    EXPECT_THAT(read(pair, file), HasSubstr(message)) << file.substr(0, 80);
+
+  for (const auto &[file, message] :
+       Cases{{"m[1][2]\n0", "there is no 'm[1][2]': 'm[1]' is [i8; 2], and indexes start at 0"},
+             {"m[x]\n0", "cannot read the index"},
+             {"m[0][0],m[0][1],m[1][1]\n0,0,0", "'m[1][0]' is missing"},
+             {"m[0][0],m[0]\n0,\"[0,0]\"", "'m[0][0]' is given twice"},
+             {R"({"m": [[1, 2], [3]]})", "'m[1]' takes 2 values, but has 1"},
+             {R"({"t": [true, 1, 2]})", "'t' takes 2 values, but has 3"},
+             {R"({"t": [2, 1]})", "'t.0' must be true or false"},
+             {"key\n\xE9te", "not UTF-8"}})
+    EXPECT_THAT(read(nested, file), HasSubstr(message)) << file;
+}
+
+TEST(Rows, OneColumnMayHaveDecimalCommas) {
+  EXPECT_EQ(read({"main", {{"x", fix(4, 4)}}}, "x\n1,875\n"), "1.875");
+  EXPECT_THAT(read({"main", {{"x", fix(16, 4)}}}, "x\n1,875\n"), HasSubstr("ambiguous"));
+}
+
+TEST(Rows, NamesThatDifferOnlyInCaseStayApart) {
+  Signature signature{"main", {{"ab", boolean()}, {"AB", boolean()}}};
+  EXPECT_EQ(read(signature, "AB,ab\n1,0"), "false true");
+  EXPECT_THAT(read(signature, "Ab,ab\n1,0"), HasSubstr("could be 'ab' or 'AB'"));
+}
+
+TEST(Rows, DecimalsRoundToNearestWithTiesUp) {
+  for (const auto &[text, value] : Cases{{"0.125", "0.25"},
+                                         {"-0.125", "0"},
+                                         {"-0.375", "-0.25"},
+                                         {"0.12499999999999999999999", "0"},
+                                         {"-.12500000000000000000001", "-0.25"},
+                                         {"1.8", "1.75"},
+                                         {"-2.125", "-2"},
+                                         {"1e-1200", "0"}})
+    EXPECT_EQ(readValue(fix(2, 2), text), value) << text;
+  EXPECT_THAT(readValue(fix(2, 2), "1.875"), HasSubstr("fix<2, 2>, -2 to 1.75"));
+}
+
+TEST(Rows, LargeIntegersStayExact) {
+  std::string largest = BigInt(powerOfTwo(256) - 1).get_str();
+  EXPECT_EQ(readValue(unsignedBits(256), largest), largest);
+  EXPECT_EQ(readValue(unsignedBits(256), "0x" + std::string(64, 'f')), largest);
+  EXPECT_EQ(readValue(unsignedBits(64), "9007199254740993.0"), "9007199254740993");
+  EXPECT_EQ(readValue(unsignedBits(64), "1.5e18"), "1500000000000000000");
+  EXPECT_EQ(readValue(unsignedBits(64), "010"), "10");
+  for (const char *rounded : {"1.68781E+19", "1.6878110962894604e+19"})
+    EXPECT_THAT(readValue(unsignedBits(64), rounded), HasSubstr("looks rounded"));
+}
+
+TEST(Rows, BytesAreTextOnlyWhenTheyCannotBeAList) {
+  Shape five = array(unsignedBits(8), 5);
+  EXPECT_EQ(readValue(five, R"("\ud83d\ude00\n")"), "[240, 159, 152, 128, 10]");
+  EXPECT_EQ(readValue(five, "01234"), "[48, 49, 50, 51, 52]");
+  EXPECT_EQ(readValue(five, "1,2,3"), "'x' takes 5 values, but has 3");
+  EXPECT_THAT(readValue(five, "abc"), HasSubstr("takes 5 bytes, but the text 'abc' has 3"));
+  EXPECT_EQ(readValue(array(unsignedBits(8), 1), "7"), "[7]");
+}
+
+TEST(Rows, AssignmentsHoldForEveryRow) {
+  EXPECT_EQ(read(pair, "a\n1\n2\n", {"net_pay=0.5"}), "1 0.5 | 2 0.5");
+  EXPECT_THAT(read(pair, "a,net_pay\n1,2", {"a=1"}), HasSubstr("here and on the command line"));
+  EXPECT_THAT(read(pair, "", {"a=1", "a=1"}), HasSubstr("given twice"));
+  EXPECT_EQ(read(pair, "", {"b=1"}), "no parameter is named 'b'; main takes a, net_pay");
+  EXPECT_THROW(readRows(pair, {{"a"}}), UsageError);
+  EXPECT_THAT(errorOf([] { readRows(pair, {{"a=1"}}); }), HasSubstr("give it as NAME=VALUE"));
+  EXPECT_THAT(errorOf([] { readRows(pair, {{}, "/no/such.csv"}); }), HasSubstr("cannot read"));
+}
+
+TEST(Rows, OnlyWantedParametersAreReadAndOnlyUnknownOnesWarn) {
+  std::ostringstream warnings;
+  std::string file = R"({"m": "not read", "t": [true, 1], "id": 7})";
+  EXPECT_EQ(parseRows(nested, {}, file, Wanted::Public, warnings),
+            (std::vector<Row>{{{}, {1, 16}, {}}}));
+  EXPECT_EQ(warnings.str(), "warning: <stdin>: ignored values, since no parameter is named 'id' "
+                            "(main takes m, t, key)\n");
+  EXPECT_EQ(readRows(pair, {}, Wanted::Public), (std::vector<Row>{{{}, {}}}));
+}
+
+TEST(Format, EveryFixedPointValueReadsBackExactly) {
+  for (int units = -128; units < 128; ++units) {
+    std::string text = formatNumber(units, 6);
+    EXPECT_EQ(std::stod(text), units / 64.0);
+    EXPECT_EQ(readValue(fix(2, 6), text), text);
+  }
+  EXPECT_EQ(formatNumber(-100, 0), "-100");
+  EXPECT_EQ(formatNumber(0, 3), "0");
+  EXPECT_EQ(formatShape(tuple({integer(1, 6), array(unsignedBits(1), 2), signedBits(1)})),
+            "(int<1, 6>, [u1; 2], i1)");
+}
+
+} // namespace
+} // namespace lutc
