@@ -36,10 +36,32 @@ HWY_INLINE void storeComplex(double *to, Complex value) {
   hn::Store(value.im, tag, to + lanes);
 }
 
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+/// Stops the compiler from rewriting the operations on either side as one.
+HWY_INLINE Real opaque(Real x) {
+  asm("" : "+v"(x.raw));
+  return x;
+}
+
+/// a - b, exactly, but on the multipliers, which a long run of additions would leave idle.
+HWY_INLINE Real subtractOnMultiplier(Real a, Real b) {
+  return hn::NegMulAdd(opaque(hn::Set(tag, 1)), b, a);
+}
+#else
+HWY_INLINE Real opaque(Real x) { return x; }
+HWY_INLINE Real subtractOnMultiplier(Real a, Real b) { return a - b; }
+#endif
+
 HWY_INLINE Complex add(Complex a, Complex b) { return {a.re + b.re, a.im + b.im}; }
-HWY_INLINE Complex subtract(Complex a, Complex b) { return {a.re - b.re, a.im - b.im}; }
+
+HWY_INLINE Complex subtract(Complex a, Complex b) {
+  return {subtractOnMultiplier(a.re, b.re), a.im - b.im};
+}
+
 /// a + ib and a - ib.
-HWY_INLINE Complex addI(Complex a, Complex b) { return {a.re - b.im, a.im + b.re}; }
+HWY_INLINE Complex addI(Complex a, Complex b) {
+  return {subtractOnMultiplier(a.re, b.im), a.im + b.re};
+}
 HWY_INLINE Complex subtractI(Complex a, Complex b) { return {a.re + b.im, a.im - b.re}; }
 
 HWY_INLINE Complex multiply(Complex a, Complex b) {
@@ -55,14 +77,13 @@ HWY_INLINE Complex addProduct(Complex sum, Complex a, Complex b) {
           hn::MulAdd(a.im, b.re, hn::MulAdd(a.re, b.im, sum.im))};
 }
 
-/// x minus the nearest integer.
-HWY_INLINE Real reduce(Real x) {
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
-  return Real{_mm512_reduce_pd(x.raw, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC)};
-#else
-  return x - hn::Round(x);
-#endif
+HWY_INLINE Complex addConjugateProduct(Complex sum, Complex a, Complex b) {
+  return {hn::MulAdd(a.re, b.re, hn::MulAdd(a.im, b.im, sum.re)),
+          hn::NegMulAdd(a.re, b.im, hn::MulAdd(a.im, b.re, sum.im))};
 }
+
+/// x minus the nearest integer.
+HWY_INLINE Real reduce(Real x) { return subtractOnMultiplier(x, hn::Round(x)); }
 
 /// Twiddles that all lanes share.
 struct SharedTwiddles {
@@ -123,9 +144,8 @@ HWY_INLINE void splitButterfly(Complex *x, Twiddles twiddle) {
   finishDft<Radix>(x);
 }
 
-/// Radix times the inverse of `splitButterfly`.
-template <int Radix, class Twiddles>
-HWY_INLINE void mergeButterfly(Complex *x, Twiddles twiddle) {
+template <int Radix>
+HWY_INLINE void inverseDft(Complex *x) {
   Complex y[Radix];
   LUTC_UNROLL
   for (int t = 0; t < Radix / 2; ++t) {
@@ -134,10 +154,18 @@ HWY_INLINE void mergeButterfly(Complex *x, Twiddles twiddle) {
   }
   finishDft<Radix>(y);
   // An inverse DFT is the forward one read backwards.
-  x[0] = y[0];
+  LUTC_UNROLL
+  for (int t = 0; t < Radix; ++t)
+    x[t] = y[(Radix - t) % Radix];
+}
+
+/// Radix times the inverse of `splitButterfly`.
+template <int Radix, class Twiddles>
+HWY_INLINE void mergeButterfly(Complex *x, Twiddles twiddle) {
+  inverseDft<Radix>(x);
   LUTC_UNROLL
   for (int t = 1; t < Radix; ++t)
-    x[t] = multiplyConjugate(y[Radix - t], twiddle(t));
+    x[t] = multiplyConjugate(x[t], twiddle(t));
 }
 
 #if HWY_TARGET == HWY_SCALAR
@@ -157,6 +185,9 @@ HWY_INLINE void exchange(V &a, V &b) {
     a = hn::OddEvenBlocks(hn::SwapAdjacentBlocks(b), first);
     b = hn::OddEvenBlocks(b, hn::SwapAdjacentBlocks(first));
   }
+  // Left alone, the compiler merges successive exchanges into a longer chain of masked shuffles.
+  a = opaque(a);
+  b = opaque(b);
 }
 
 /// Transposes a square of as many vectors as there are lanes.

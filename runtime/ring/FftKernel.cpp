@@ -113,11 +113,13 @@ HWY_NOINLINE void lastPass(const FftPlan &plan, double *HWY_RESTRICT out, const 
     LUTC_UNROLL
     for (int t = 0; t < Radix; ++t)
       x[t] = loadComplex(in + 2 * (t * chunkSize + j));
-    mergeButterfly<Radix>(x, twiddles);
+    inverseDft<Radix>(x);
     LUTC_UNROLL
     for (int t = 0; t < Radix; ++t) {
       double *low = out + t * chunkSize + j, *high = low + Radix * chunkSize;
-      x[t] = {reduce(x[t].re + hn::Load(tag, low)), reduce(x[t].im + hn::Load(tag, high))};
+      Complex old{hn::Load(tag, low), hn::Load(tag, high)};
+      Complex sum = t == 0 ? add(old, x[0]) : addConjugateProduct(old, x[t], twiddles(t));
+      x[t] = {reduce(sum.re), reduce(sum.im)};
     }
     LUTC_UNROLL
     for (int t = 0; t < Radix; ++t) {
