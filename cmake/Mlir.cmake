@@ -38,6 +38,15 @@ function(lutc_add_mlir_library name)
   endif()
 endfunction()
 
+# Gives a program the precompiled headers. It must then be compiled as the libraries are.
+function(lutc_reuse_mlir_headers name)
+  target_precompile_headers(${name} REUSE_FROM LutcMlir)
+  get_target_property(options ${name} COMPILE_OPTIONS)
+  list(REMOVE_ITEM options -O1)
+  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE OFF
+                                           COMPILE_OPTIONS "${options};-fPIC")
+endfunction()
+
 # lutc_add_dialect(Lut lut) turns dialect/Lut/Lut.td into
 # "dialect/Lut/Lut{Dialect,Types,Attrs,Ops}.{h,cpp}.inc",
 # built by the target LutcLutIncGen.

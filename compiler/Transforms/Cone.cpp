@@ -83,6 +83,15 @@ std::optional<size_t> ConeFinder::countCombinations(ArrayRef<Value> leaves) cons
   return count;
 }
 
+void ConeFinder::dropDecidedLeaves(Cut &cut) const {
+  Cut all = cut;
+  llvm::erase_if(cut, [&](Value leaf) {
+    auto found = kept.find(leaf.getDefiningOp());
+    return found != kept.end() &&
+           llvm::all_of(found->second, [&](Value other) { return llvm::is_contained(all, other); });
+  });
+}
+
 std::optional<Cone> ConeFinder::collect(Operation *root, ArrayRef<Value> cut) const {
   Cone cone;
   size_t opsLeft = maxOps;
@@ -116,6 +125,7 @@ SmallVector<Cone, 2> ConeFinder::candidates(Operation *root) const {
     for (auto [index, choice] : llvm::enumerate(choices))
       for (Value leaf : takenIn >> index & 1 ? ArrayRef(*choice.second) : ArrayRef(choice.first))
         addLeaf(cut, leaf);
+    dropDecidedLeaves(cut);
     if (!countCombinations(cut))
       continue;
     if (std::optional<Cone> cone = collect(root, cut))

@@ -44,6 +44,8 @@ private:
   using Cut = llvm::SmallVector<mlir::Value, 4>;
 
   std::optional<size_t> countCombinations(llvm::ArrayRef<mlir::Value> leaves) const;
+  /// Drops the leaves that are functions of the others.
+  void dropDecidedLeaves(Cut &cut) const;
   std::optional<Cone> collect(mlir::Operation *root, llvm::ArrayRef<mlir::Value> cut) const;
 
   Limits limits;

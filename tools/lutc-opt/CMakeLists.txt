@@ -6,7 +6,5 @@ if(LUTC_COMPILER)
     LutcLut
     LutcTransforms
   )
-  target_precompile_headers(lutc-opt REUSE_FROM LutcMlir)
-  # The precompiled header was built as position-independent library code.
-  set_target_properties(lutc-opt PROPERTIES POSITION_INDEPENDENT_CODE OFF COMPILE_OPTIONS -fPIC)
+  lutc_reuse_mlir_headers(lutc-opt)
 endif()

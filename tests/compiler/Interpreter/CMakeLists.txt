@@ -1,0 +1,2 @@
+lutc_add_test(InterpreterTest SOURCES LutInterpreterTest.cpp LINK LutcInterpreter)
+lutc_reuse_mlir_headers(InterpreterTest)

@@ -1,0 +1,3 @@
+if(LUTC_COMPILER)
+  lutc_add_subdirectories()
+endif()

@@ -1,0 +1,25 @@
+// Valid programs with their right results, for comparing the compiler's levels. The results come
+// from exact rational arithmetic that shares no code with the compiler, and each program relies
+// only on the ranges that the language guarantees, so a refusal to compile one is a bug too.
+#pragma once
+
+#include "runtime/model/Signature.h"
+
+namespace lutc {
+
+struct RandomProgram {
+  /// Its entry point is `main`.
+  std::string source;
+  std::vector<Row> rows;
+  /// One for each row.
+  std::vector<Leaves> expected;
+};
+
+/// A few operations from anywhere in the language, with rows that include the extremes.
+RandomProgram generateProgram(uint64_t seed);
+
+/// Each operator and built-in alone, on each `uN` and `iN` of up to `maxBits` bits that it accepts,
+/// with every input.
+std::vector<RandomProgram> operatorPrograms(unsigned maxBits = 4);
+
+} // namespace lutc
