@@ -37,7 +37,7 @@ static void checkRow(const Signature &signature, const Row &row) {
     const Parameter &parameter = signature.parameters[i];
     again.assignments.push_back(parameter.name + "=" + formatValue(parameter.shape, row[i]));
   }
-  if (readRows(signature, again) != std::vector{row})
+  if (readRows(signature, again) != std::vector<Row>{row})
     std::abort();
 }
 
