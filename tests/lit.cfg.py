@@ -6,25 +6,15 @@ Start it through the build tree, which knows where the tools are: lit build/test
 import os
 import sys
 
-import lit.formats
-
-
-class ScriptsOnly(lit.formats.ShTest):
-    """A .lut file without a RUN line is data for some other test."""
-
-    def getTestsInDirectory(self, *arguments):
-        for test in super().getTestsInDirectory(*arguments):
-            path = test.getSourcePath()
-            with open(path, "rb") as file:
-                if not path.endswith(".lut") or b"RUN:" in file.read():
-                    yield test
-
+sys.dont_write_bytecode = True
+sys.path.append(os.path.dirname(__file__))
+import lit_format
 
 if not hasattr(config, "lutc_tools"):
     lit_config.fatal("run lit on the build tree: lit build/tests")
 
 config.name = "lutc"
-config.test_format = ScriptsOnly()
+config.test_format = lit_format.ScriptsOnly()
 config.suffixes = [".mlir", ".test", ".lut"]
 config.test_source_root = os.path.dirname(__file__)
 root = os.path.dirname(config.test_source_root)
