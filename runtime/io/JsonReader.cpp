@@ -98,8 +98,9 @@ std::string JsonReader::scalar() {
 char32_t JsonReader::escapedCode() {
   auto unit = [&] {
     unsigned code = 0;
-    if (rest.size() < 4 ||
-        std::from_chars(rest.data(), rest.data() + 4, code, 16).ptr != rest.data() + 4)
+    std::string digits(rest.substr(0, 4));
+    const char *first = digits.data();
+    if (std::from_chars(first, first + digits.size(), code, 16).ptr - first != 4)
       expected("four hexadecimal digits after '\\u'");
     rest.remove_prefix(4);
     return code;

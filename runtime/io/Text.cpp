@@ -128,8 +128,8 @@ bool isUtf8(std::string_view text) {
       continue;
     if (lead < 0xC2 || lead > 0xF4)
       return false;
-    for (int rest = 1 + (lead >= 0xE0) + (lead >= 0xF0); rest > 0; --rest)
-      if (i == text.size() || (text[i++] & 0xC0) != 0x80)
+    for (int rest = 1 + (lead >= 0xE0) + (lead >= 0xF0); rest > 0; --rest, ++i)
+      if (i == text.size() || (text[i] & 0xC0) != 0x80)
         return false;
   }
   return true;
