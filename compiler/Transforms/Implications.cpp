@@ -1,6 +1,6 @@
 #include "compiler/Transforms/Implications.h"
 
-#include "dialect/Lut/Ranges.h"
+#include "compiler/Transforms/Rewriter.h"
 
 #include <llvm/ADT/TypeSwitch.h>
 
@@ -9,29 +9,35 @@ using namespace mlir;
 namespace lutc::lut {
 namespace {
 
-constexpr unsigned maxFacts = 64;
+constexpr unsigned maxSteps = 64;
 
-/// Ranges that hold under one assumption, found by going from results back to operands.
+/// Ranges that hold under some assumptions, found by going from results back to operands.
 class Facts {
 public:
+  explicit Facts(unsigned &stepsLeft) : stepsLeft(&stepsLeft) {}
+
+  std::optional<Range> solve(const Assumption &subject, const Assumption &condition) {
+    // The subject's operands come last, so that its cases are tried under the condition.
+    bounds[subject.value] = subject.range;
+    learn(condition.value, condition.range);
+    learnOperands(subject.value.getDefiningOp(), boundOf(subject.value));
+    return contradictory ? std::nullopt : std::optional(boundOf(subject.value));
+  }
+
+private:
   void learn(Value value, const Range &range) {
-    if (contradictory || learned == maxFacts || range.contains(boundOf(value)))
+    if (contradictory || range.contains(boundOf(value)))
       return;
     std::optional<Range> bound = intersect(boundOf(value), range);
     if (range.lo > range.hi || !bound) {
       contradictory = true;
-      return;
+    } else if (*stepsLeft > 0) {
+      --*stepsLeft;
+      bounds[value] = *bound;
+      learnOperands(value.getDefiningOp(), *bound);
     }
-    ++learned;
-    bounds[value] = *bound;
-    learnOperands(value.getDefiningOp(), *bound);
   }
 
-  bool prove(Value value, const Range &range) const {
-    return contradictory || range.contains(boundOf(value));
-  }
-
-private:
   Range boundOf(Value value) const {
     auto found = bounds.find(value);
     return found == bounds.end() ? rangeOf(value) : found->second;
@@ -41,19 +47,21 @@ private:
     TypeSwitch<Operation *>(op)
         .Case([&](SumOp sum) { learnFromSum(sum, result); })
         .Case([&](SelectOp select) { learnFromSelect(select, result); })
-        // A comparison's range shrinks only to one value.
-        .Case([&](LessOp less) { learnOrder(less.getLhs(), less.getRhs(), result.lo == 1); })
+        .Case([&](LessOp less) {
+          if (result.isSingle())
+            learnOrder(less.getLhs(), less.getRhs(), result.lo == 1);
+        })
         .Case([&](EqualOp equal) {
+          if (!result.isSingle())
+            return;
           learnEquality(equal.getLhs(), equal.getRhs(), result.lo == 1);
           learnEquality(equal.getRhs(), equal.getLhs(), result.lo == 1);
         })
         .Case<AndOp, OrOp>([&](auto) {
-          auto isBit = [](Value value) { return Range{0, 1}.contains(rangeOf(value)); };
-          int decisive = isa<AndOp>(op);
-          if (llvm::all_of(op->getOperands(), isBit) && result == Range{decisive, decisive})
-            for (Value operand : op->getOperands())
-              learn(operand, result);
+          if (llvm::all_of(op->getOperands(), isBit))
+            learnFromExtreme(op, result, isa<OrOp>(op));
         })
+        .Case<MinOp, MaxOp>([&](auto) { learnFromExtreme(op, result, isa<MaxOp>(op)); })
         .Case([&](NarrowOp narrow) {
           if (rangeOf(narrow).contains(boundOf(narrow.getInput())))
             learn(narrow.getInput(), result);
@@ -69,13 +77,32 @@ private:
           {-floorDiv(-scaled.lo, abs(weight)), floorDiv(scaled.hi, abs(weight))});
   }
 
-  void learnFromSelect(SelectOp select, const Range &result) {
-    for (int taken : {1, 0}) {
-      if (intersect(result, boundOf(taken ? select.getIfFalse() : select.getIfTrue())))
-        continue;
-      learn(select.getCondition(), {taken, taken});
-      learn(taken ? select.getIfTrue() : select.getIfFalse(), result);
+  /// One of two cases holds. What both of them show is kept.
+  void learnEither(function_ref<void(Facts &, int)> learnCase) {
+    Facts first = *this, second = *this;
+    learnCase(first, 0);
+    learnCase(second, 1);
+    if (first.contradictory || second.contradictory) {
+      *this = first.contradictory ? second : first;
+      return;
     }
+    for (auto &[value, bound] : first.bounds)
+      bounds[value] = hull(bound, second.boundOf(value));
+  }
+
+  void learnFromSelect(SelectOp select, const Range &result) {
+    learnEither([&](Facts &facts, int taken) {
+      facts.learn(select.getCondition(), {taken, taken});
+      facts.learn(taken ? select.getIfTrue() : select.getIfFalse(), result);
+    });
+  }
+
+  /// Neither operand goes beyond the result, and one of them equals it.
+  void learnFromExtreme(Operation *op, const Range &result, bool isMax) {
+    for (Value operand : op->getOperands())
+      learn(operand,
+            isMax ? Range{boundOf(operand).lo, result.hi} : Range{result.lo, boundOf(operand).hi});
+    learnEither([&](Facts &facts, int which) { facts.learn(op->getOperand(which), result); });
   }
 
   void learnOrder(Value a, Value b, bool isLess) {
@@ -94,16 +121,16 @@ private:
   }
 
   llvm::SmallDenseMap<Value, Range, 8> bounds;
-  unsigned learned = 0;
+  /// Shared with the copies that try cases.
+  unsigned *stepsLeft;
   bool contradictory = false;
 };
 
 } // namespace
 
-bool implies(Value known, const Range &knownRange, Value subject, const Range &range) {
-  Facts facts;
-  facts.learn(known, knownRange);
-  return facts.prove(subject, range);
+std::optional<Range> boundUnder(const Assumption &subject, const Assumption &condition) {
+  unsigned stepsLeft = maxSteps;
+  return Facts(stepsLeft).solve(subject, condition);
 }
 
 } // namespace lutc::lut

@@ -4,8 +4,14 @@
 
 namespace lutc::lut {
 
-/// Whether `subject` lies in `range` on every input for which `known` lies in `knownRange`. It
-/// follows comparisons, negations and conjunctions for a few steps, and says no when unsure.
-bool implies(mlir::Value known, const Range &knownRange, mlir::Value subject, const Range &range);
+/// That a value lies in a range.
+struct Assumption {
+  mlir::Value value;
+  Range range;
+};
+
+/// A range that holds the subject's value on every input that meets both assumptions, or nothing if
+/// it is shown that no input does. It follows comparisons, logic and selections for a few steps.
+std::optional<Range> boundUnder(const Assumption &subject, const Assumption &condition);
 
 } // namespace lutc::lut

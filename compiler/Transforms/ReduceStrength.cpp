@@ -9,8 +9,6 @@ using namespace mlir;
 namespace lutc::lut {
 namespace {
 
-bool isBit(Value value) { return rangeOf(value).lo >= 0 && rangeOf(value).hi <= 1; }
-
 /// Any function of one operand with two values is affine.
 Value throughTwoPoints(Rewriter &rewriter, Operation *op) {
   auto varying = llvm::make_filter_range(op->getOperands(),

@@ -1,13 +1,12 @@
 // A narrow to R keeps ranges true in a branch that is not taken, and costs a clamp. Its value there
-// is usually thrown away, so this replaces it by a free wrap to the narrowest `uN` or `iN` around
+// is usually thrown away, so this puts a free wrap in its place, to the least `uN` or `iN` around
 // R.
 //
-// The wrap agrees with the narrow whenever the operand is in R. Otherwise it may leave R, which is
-// harmless under two conditions. First, every path from the narrow to a result passes a *guard*: a
-// select or pick that provably takes another choice whenever the operand is outside R, on a
-// condition that the change does not reach. Each guard then gives what it gave before on every
-// input, and keeps its range. Second, the operations between, the *region*, get their ranges
-// inferred afresh and are still valid with them.
+// The two differ only when the operand strays outside R. For each later operation, the pass finds
+// the strays for which that operation can change too: those of its operands, less those for which
+// it is a selection that provably ignores the operand. The operations with any strays left are the
+// *region*. All others give what they gave before on every input, and so keep their ranges. The
+// wrap is used if the region holds no result, and is still valid with its ranges inferred afresh.
 #include "compiler/Transforms/Implications.h"
 #include "compiler/Transforms/Sweeps.h"
 
@@ -20,44 +19,80 @@ namespace {
 constexpr unsigned maxExtraBits = 2;
 /// A clamp of this many values is one lookup, which can be fused with its neighbours.
 constexpr unsigned smallTable = 16;
-constexpr size_t startingSteps = 1 << 16, stepsPerOp = 16;
+constexpr size_t startingSteps = 1 << 16, stepsPerOp = 16, stepsPerNarrow = 64;
 
 struct Region {
   /// Operands before their users. The narrow is first.
   SmallVector<Operation *> ops;
-  /// Where the guards use the region's values.
-  SmallVector<OpOperand *> guardedUses;
+  /// Where operations outside the region use its values, or rather ignore them.
+  SmallVector<OpOperand *> exits;
 };
 
-bool isGuarded(OpOperand &use, NarrowOp narrow) {
+/// What the user's first operand must be for this other one to matter. The first itself always
+/// matters, so where the change reaches it, the change passes on.
+std::optional<Assumption> conditionOf(OpOperand &use) {
   Operation *user = use.getOwner();
   unsigned place = use.getOperandNumber();
-  if (!isa<SelectOp, PickOp>(user) || place == 0)
-    return false;
-  unsigned choice = isa<SelectOp>(user) ? 2 - place : place - 1;
-  return implies(user->getOperand(0), {choice, choice}, narrow.getInput(), rangeOf(narrow));
+  bool isLogic = isa<AndOp, OrOp>(user) && llvm::all_of(user->getOperands(), isBit);
+  if (place == 0 || !(isLogic || isa<SelectOp, PickOp>(user)))
+    return std::nullopt;
+  unsigned choice = isLogic ? isa<AndOp>(user) : isa<SelectOp>(user) ? 2 - place : place - 1;
+  return Assumption{user->getOperand(0), {choice, choice}};
 }
 
-std::optional<Region> findRegion(NarrowOp narrow, Budget &budget) {
-  DenseSet<Operation *> inside{narrow};
+/// `1 | x` ignores x only while x stays a bit.
+bool breaksLogic(Operation *user, Value newOperand) {
+  return isa<OrOp>(user) && llvm::all_of(user->getOperands(), isBit) && !isBit(newOperand);
+}
+
+/// The operand's values below and above the narrow's range, unless they are shown never to occur.
+SmallVector<Range, 2> straysOf(NarrowOp narrow) {
+  const Range &from = rangeOf(narrow.getInput()), &to = rangeOf(narrow);
+  SmallVector<Range, 2> sides{{from.lo, to.lo - 1}, {to.hi + 1, from.hi}};
+  llvm::erase_if(sides, [&](const Range &side) {
+    return side.lo > side.hi || !boundUnder({narrow.getInput(), side}, {narrow, to});
+  });
+  return sides;
+}
+
+/// Adds the operations that strays on one side can change. Fails if they can change a result.
+bool followStrays(NarrowOp narrow, const Range &side, DenseSet<Operation *> &inside,
+                  Budget &budget) {
+  DenseMap<Operation *, Range> strays{{narrow, side}};
   SmallVector<Operation *> pending{narrow};
   while (!pending.empty()) {
-    for (OpOperand &use : pending.pop_back_val()->getUses()) {
+    Operation *op = pending.pop_back_val();
+    inside.insert(op);
+    for (OpOperand &use : op->getUses()) {
       if (isa<func::ReturnOp>(use.getOwner()) || !budget.spend(1))
-        return std::nullopt;
-      if (!isGuarded(use, narrow) && inside.insert(use.getOwner()).second)
+        return false;
+      std::optional<Range> passed = strays.at(op);
+      if (std::optional<Assumption> condition = conditionOf(use))
+        passed = boundUnder({narrow.getInput(), *passed}, *condition);
+      if (!passed)
+        continue;
+      auto [known, isNew] = strays.try_emplace(use.getOwner(), *passed);
+      if (isNew || !known->second.contains(*passed))
         pending.push_back(use.getOwner());
+      known->second = hull(known->second, *passed);
     }
   }
+  return true;
+}
 
-  // A would-be guard whose condition the change reaches is inside by now, and so is no guard.
+std::optional<Region> findRegion(NarrowOp narrow, ArrayRef<Range> sides, Budget &budget) {
+  DenseSet<Operation *> inside;
+  for (const Range &side : sides)
+    if (!followStrays(narrow, side, inside, budget))
+      return std::nullopt;
+
   Region region{.ops = {narrow}};
   DenseMap<Operation *, size_t> awaitedOperands;
   for (size_t next = 0; next < region.ops.size(); ++next) {
     for (OpOperand &use : region.ops[next]->getUses()) {
       Operation *user = use.getOwner();
       if (!inside.contains(user)) {
-        region.guardedUses.push_back(&use);
+        region.exits.push_back(&use);
         continue;
       }
       auto [awaited, isNew] = awaitedOperands.try_emplace(user);
@@ -79,13 +114,19 @@ public:
         budget(startingSteps + stepsPerOp * rewriter.getBody().getOperations().size()) {}
 
   void relax(NarrowOp narrow) {
+    budget.earn(stepsPerNarrow);
     Location loc = narrow.getLoc();
     Value input = narrow.getInput();
     const Range &range = rangeOf(narrow);
+    SmallVector<Range, 2> sides = straysOf(narrow);
+    if (sides.empty()) {
+      rewriter.replace(narrow, input);
+      return;
+    }
     Range window = range.lo < 0 ? signedRange(range.bits()) : unsignedRange(range.bits());
     Value wrapped = builder.wrap(loc, input, window);
     if (window != range) {
-      std::optional<Region> region = findRegion(narrow, budget);
+      std::optional<Region> region = findRegion(narrow, sides, budget);
       if (region && rebuildRegion(*region, wrapped))
         return;
     }
@@ -122,8 +163,11 @@ private:
       built.push_back(copies[op->getResult(0)] = copy);
       return rangeOf(copy).bits() <= rangeOf(op->getResult(0)).bits() + maxExtraBits;
     });
+    valid = valid && llvm::none_of(region.exits, [&](OpOperand *use) {
+              return breaksLogic(use->getOwner(), copies.at(use->get()));
+            });
     if (valid) {
-      for (OpOperand *use : region.guardedUses)
+      for (OpOperand *use : region.exits)
         use->set(copies.at(use->get()));
       for (Operation *op : region.ops)
         rewriter.removeIfUnused(op->getResult(0));
@@ -137,7 +181,7 @@ private:
     if (auto lookup = dyn_cast<LookupOp>(op))
       return paddedLookup(lookup, operands[0]);
     const Range &first = rangeOf(operands.front()), &last = rangeOf(operands.back());
-    if ((isa<ShlOp, ShrOp, PopcountOp>(op) && last.lo < 0) ||
+    if (breaksLogic(op, operands.back()) || (isa<ShlOp, ShrOp, PopcountOp>(op) && last.lo < 0) ||
         (isa<ShlOp>(op) && last.hi > rangeOf(op->getOperand(1)).hi + maxExtraBits) ||
         (isa<SelectOp>(op) && !Range{0, 1}.contains(first)) ||
         (isa<PickOp>(op) && !Range{0, operands.size() - 2}.contains(first)))
@@ -176,7 +220,7 @@ private:
 
 void relaxNarrows(Rewriter &rewriter) {
   NarrowRelaxer relaxer(rewriter);
-  // Backward, because an inner branch's condition is about the outer branch's narrow.
+  // Backward, because an inner branch's condition may be about the outer branch's narrow.
   rewriter.sweepBackward([&](Operation *op) {
     // In the clear a clamp is free.
     if (auto narrow = dyn_cast<NarrowOp>(op); narrow && !isPublic(narrow))

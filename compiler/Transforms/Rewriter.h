@@ -67,6 +67,8 @@ private:
   size_t left;
 };
 
+inline bool isBit(mlir::Value value) { return rangeOf(value).lo >= 0 && rangeOf(value).hi <= 1; }
+
 /// The amount, if this shifts right by a constant.
 std::optional<unsigned> constantShiftOf(mlir::Operation *op);
 

@@ -103,8 +103,10 @@ private:
         entries.push_back(operand());
       return builder.pick(loc, index, entries);
     }
-    case 10:
-      return depth < 3 ? branch() : any();
+    case 10: {
+      Value subject = any();
+      return depth < 3 ? branch(subject, rangeOf(subject)) : subject;
+    }
     case 11:
       return between(0, 2) ? builder.mul(loc, any(), values.front())
                            : builder.popcount(loc, below(256));
@@ -142,8 +144,7 @@ private:
     Range ifTrue, ifFalse;
   };
 
-  Test compare(Value subject) {
-    Range all = rangeOf(subject);
+  Test compare(Value subject, const Range &all) {
     BigInt cut = all.lo + 1 + (all.size() - 2) * between(0, 8) / 8;
     Test test{{}, {all.lo, cut - 1}, {cut, all.hi}};
     if (cut == all.lo + 1 && between(0, 1)) {
@@ -158,20 +159,39 @@ private:
     return {builder.logicalNot(loc, test.condition), test.ifFalse, test.ifTrue};
   }
 
-  /// As `if` and `&&` come from the front end: each arm may see the subject narrowed.
-  Value branch() {
-    Value subject = any();
-    if (constantOf(subject))
+  /// An `if`, whose arms see the subject narrowed. `seen` is what outer conditions say of it.
+  Value branch(Value subject, const Range &seen) {
+    if (seen.isSingle())
       return subject;
-    Test test = compare(subject);
-    if (Value narrowed = builder.narrow(loc, subject, test.ifTrue);
-        !constantOf(narrowed) && between(0, 2) == 0) {
-      Test second = compare(narrowed);
-      test = {builder.select(loc, test.condition, second.condition, constant(0)), second.ifTrue,
-              rangeOf(subject)};
+    Test test = compare(subject, seen);
+    if (!test.ifTrue.isSingle() && between(0, 2) == 0) {
+      test.condition = conjunction(subject, test);
+      test.ifFalse = seen;
     }
-    Value ifTrue = arm(subject, test.ifTrue), ifFalse = arm(subject, test.ifFalse);
+    auto side = [&](const Range &range) {
+      return between(0, 3) ? arm(subject, range) : branch(subject, range);
+    };
+    Value ifTrue = side(test.ifTrue), ifFalse = side(test.ifFalse);
     return builder.select(loc, test.condition, ifTrue, ifFalse);
+  }
+
+  /// `test && ...`, which may say more about the subject.
+  Value conjunction(Value subject, Test &test) {
+    Value second;
+    if (between(0, 1)) {
+      Test inner =
+          compare(between(0, 1) ? subject : builder.narrow(loc, subject, test.ifTrue), test.ifTrue);
+      second = inner.condition;
+      test.ifTrue = inner.ifTrue;
+    } else {
+      second = builder.wrap(loc, arm(subject, test.ifTrue), {0, 1});
+    }
+    if (between(0, 1))
+      return builder.bitAnd(loc, test.condition, second);
+    if (between(0, 1))
+      return builder.select(loc, test.condition, second, constant(0));
+    Value firstFails = builder.logicalNot(loc, test.condition);
+    return builder.logicalNot(loc, builder.bitOr(loc, firstFails, builder.logicalNot(loc, second)));
   }
 
   Value arm(Value subject, const Range &range) {

@@ -33,6 +33,35 @@ func.func @guardedIndex() -> !lut.int<1..8> {
   return %r : !lut.int<1..8>
 }
 
+// Each of two nested conditions rules out one side.
+// CHECK-LABEL: @twoGuards
+// CHECK-NOT: lut.narrow
+// CHECK: return
+func.func @twoGuards() -> !lut.int<0..9801> {
+  %x = lut.input 0[0] : !lut.int<0..65535>
+  %ten = lut.constant 10
+  %limit = lut.constant 100
+  %small = lut.less %x, %ten : (!lut.int<0..65535>, !lut.int<10..10, public>) -> !lut.int<0..1>
+  %medium = lut.less %x, %limit : (!lut.int<0..65535>, !lut.int<100..100, public>) -> !lut.int<0..1>
+  %n = lut.narrow %x : (!lut.int<0..65535>) -> !lut.int<10..99>
+  %square = lut.mul %n, %n : (!lut.int<10..99>, !lut.int<10..99>) -> !lut.int<100..9801>
+  %inner = lut.select %medium, %square, %ten : (!lut.int<0..1>, !lut.int<100..9801>, !lut.int<10..10, public>) -> !lut.int<10..9801>
+  %r = lut.select %small, %x, %inner : (!lut.int<0..1>, !lut.int<0..65535>, !lut.int<10..9801>) -> !lut.int<0..9801>
+  return %r : !lut.int<0..9801>
+}
+
+// The size of x is never negative.
+// CHECK-LABEL: @neverStrays
+// CHECK: %[[SIZE:.*]] = lut.max {{.*}} -> !lut.int<0..1000>
+// CHECK-NEXT: return %[[SIZE]]
+func.func @neverStrays() -> !lut.int<0..1000> {
+  %x = lut.input 0[0] : !lut.int<-1000..1000>
+  %minus = lut.sum -1 * %x + 0 : (!lut.int<-1000..1000>) -> !lut.int<-1000..1000>
+  %size = lut.max %x, %minus : (!lut.int<-1000..1000>, !lut.int<-1000..1000>) -> !lut.int<-1000..1000>
+  %n = lut.narrow %size : (!lut.int<-1000..1000>) -> !lut.int<0..1000>
+  return %n : !lut.int<0..1000>
+}
+
 // The condition lets 100 through, so the clamp stays, though on fewer bits.
 // CHECK-LABEL: @weakGuard
 // CHECK: %[[LOW:.*]] = lut.wrap %{{.*}} to [0, 127]
