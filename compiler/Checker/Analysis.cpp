@@ -33,7 +33,7 @@ uint64_t fingerprint(std::initializer_list<uint64_t> words) {
   return state | 1;
 }
 
-enum Origin : uint64_t { Input, Public, Scale, KeySwitch, Table, Pack, Rotate, Extract };
+enum Origin : uint64_t { Input, Public, Scale, Halve, KeySwitch, Table, Pack, Rotate, Extract };
 
 /// Adds up probabilities that may be far below the smallest double.
 class UnionBound {
@@ -81,9 +81,9 @@ public:
     for (Operation &op : body.without_terminator()) {
       State state =
           TypeSwitch<Operation *, State>(&op)
-              .Case<tfhe::InputOp, tfhe::LinearOp, tfhe::PublicOp, tfhe::ScaleOp, tfhe::KeySwitchOp,
-                    tfhe::TableOp, tfhe::PackOp, tfhe::RotateOp, tfhe::ExtractOp>(
-                  [&](auto typed) { return visit(typed); });
+              .Case<tfhe::InputOp, tfhe::LinearOp, tfhe::PublicOp, tfhe::ScaleOp, tfhe::HalveOp,
+                    tfhe::KeySwitchOp, tfhe::TableOp, tfhe::PackOp, tfhe::RotateOp,
+                    tfhe::ExtractOp>([&](auto typed) { return visit(typed); });
       Value result = op.getResult(0);
       if (keep == KeepVariances::Yes && isa<tfhe::LweType>(result.getType()))
         analysis.variances[result] = state.noise.variance() + state.added;
@@ -147,6 +147,16 @@ private:
     const State &input = stateOf(op.getInput());
     return {{fingerprint({Scale, op.getSlot(), input.identity.unknown, input.identity.constant})},
             input.noise.scaledByAtMost(op.getBound())};
+  }
+
+  State visit(tfhe::HalveOp op) {
+    const State &input = stateOf(op.getInput());
+    uint64_t unknown = fingerprint({Halve, input.identity.unknown, input.identity.constant});
+    // At worst every word loses half of its last unit.
+    double rounding = (keys.secrets[declarations.secretOf(op)].dimension() + 1) * 0x1p-65;
+    NoiseForm noise = NoiseForm::independent(sourceOf(unknown), {rounding * rounding});
+    noise.add(0.5, input.noise);
+    return {{unknown}, std::move(noise)};
   }
 
   State visit(tfhe::KeySwitchOp op) {

@@ -81,6 +81,8 @@ private:
       addTerms(sum);
     } else if (auto value = dyn_cast<tfhe::PublicOp>(op)) {
       beginJob({LUTC_LINEAR_PUBLIC, secret, output, value.getSlot(), intern(value.getStep())});
+    } else if (auto halve = dyn_cast<tfhe::HalveOp>(op)) {
+      beginJob({LUTC_LINEAR_HALVE, secret, output, numberOf(halve.getInput())});
     } else {
       auto scale = cast<tfhe::ScaleOp>(op);
       beginJob({LUTC_LINEAR_SCALE, secret, output, scale.getSlot(), numberOf(scale.getInput())});

@@ -20,7 +20,9 @@ private:
   SmallVector<unsigned> freed;
 };
 
-bool isLinear(Operation *op) { return isa<tfhe::LinearOp, tfhe::PublicOp, tfhe::ScaleOp>(op); }
+bool isLinear(Operation *op) {
+  return isa<tfhe::LinearOp, tfhe::PublicOp, tfhe::ScaleOp, tfhe::HalveOp>(op);
+}
 
 /// Only rotations are chosen by priority. Everything else is placed when a chosen rotation first
 /// needs it, or sooner if that frees memory.
@@ -141,7 +143,7 @@ private:
     } else {
       // The first rotation that has not run is always ready. Work that lies far after it would only
       // add to what is alive.
-      unsigned end = *readyInOrder.begin() + opsPerRotation * options.maxBatchRotations;
+      unsigned end = *readyInOrder.begin() + lookAhead * options.maxBatchRotations;
       for (unsigned index : readyInOrder) {
         if (chosen.size() == options.maxBatchRotations || index >= end)
           break;
@@ -246,8 +248,8 @@ private:
         release(operand);
   }
 
-  /// A sum, a key switch, the rotation and an extraction.
-  static constexpr unsigned opsPerRotation = 4;
+  /// The operations to look through for each place in a batch: about four rotations' worth.
+  static constexpr unsigned lookAhead = 16;
 
   ScheduleOptions options;
   std::vector<Node> nodes;

@@ -15,7 +15,7 @@ struct ScheduleOptions {
 
 /// The lists run in this order. Only the operations of `linear` depend on others in their list.
 struct Batch {
-  /// `LinearOp`s, `PublicOp`s and `ScaleOp`s.
+  /// `LinearOp`s, `PublicOp`s, `ScaleOp`s and `HalveOp`s.
   std::vector<mlir::Operation *> linear;
   std::vector<tfhe::KeySwitchOp> keySwitches;
   std::vector<tfhe::PackOp> packings;

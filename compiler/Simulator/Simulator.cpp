@@ -35,6 +35,10 @@ struct Scale {
   unsigned out, input, slot;
 };
 
+struct Halve {
+  unsigned out, input;
+};
+
 struct AddNoise {
   unsigned out, input;
   double deviation;
@@ -53,7 +57,7 @@ struct Rotate {
   double white, correlated, packing;
 };
 
-using Step = std::variant<Input, Linear, Scale, AddNoise, Rotate>;
+using Step = std::variant<Input, Linear, Scale, Halve, AddNoise, Rotate>;
 
 Torus toTorus(double turns) {
   return static_cast<Torus>(static_cast<int64_t>((turns - std::rint(turns)) * 0x1p63)) << 1;
@@ -67,8 +71,8 @@ public:
       rotationNoises.push_back(rotationNoise(keys.secrets[key.from], keys.secrets[key.to], key));
     for (Operation &op : function.front())
       TypeSwitch<Operation *>(&op)
-          .Case<tfhe::InputOp, tfhe::LinearOp, tfhe::PublicOp, tfhe::ScaleOp, tfhe::KeySwitchOp,
-                tfhe::RotateOp, func::ReturnOp>([&](auto typed) { add(typed); });
+          .Case<tfhe::InputOp, tfhe::LinearOp, tfhe::PublicOp, tfhe::ScaleOp, tfhe::HalveOp,
+                tfhe::KeySwitchOp, tfhe::RotateOp, func::ReturnOp>([&](auto typed) { add(typed); });
   }
 
   std::vector<Step> steps;
@@ -101,6 +105,8 @@ private:
   void add(tfhe::ScaleOp op) {
     steps.emplace_back(Scale{define(op), positions.at(op.getInput()), op.getSlot()});
   }
+
+  void add(tfhe::HalveOp op) { steps.emplace_back(Halve{define(op), positions.at(op.getInput())}); }
 
   void add(tfhe::KeySwitchOp op) {
     const KeySwitchParameters &key = keys.keySwitches[declarations.indexOf(op.getKeyAttr())];
@@ -234,6 +240,8 @@ private:
   void run(const Scale &step) {
     phases[step.out] = phases[step.input] * publicSlots[step.slot].get_si();
   }
+
+  void run(const Halve &step) { phases[step.out] = phases[step.input] >> 1 | random() << 63; }
 
   void run(const AddNoise &step) {
     phases[step.out] = phases[step.input] + toTorus(sample(step.deviation));

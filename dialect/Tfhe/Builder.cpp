@@ -55,6 +55,10 @@ Value Builder::scale(Location location, Value input, unsigned slot, unsigned bou
   return ScaleOp::create(builder, location, input.getType(), input, slot, bound);
 }
 
+Value Builder::halve(Location location, Value input) {
+  return HalveOp::create(builder, location, input.getType(), input);
+}
+
 Value Builder::keySwitch(Location location, Value input, int key) {
   return KeySwitchOp::create(builder, location, lweTypes[interface.keys.keySwitches[key].to], input,
                              keySwitchName(key));

@@ -24,6 +24,7 @@ public:
                      llvm::ArrayRef<int64_t> weights, Torus constant = 0);
   mlir::Value publicValue(mlir::Location location, int secret, unsigned slot, Torus step);
   mlir::Value scale(mlir::Location location, mlir::Value input, unsigned slot, unsigned bound);
+  mlir::Value halve(mlir::Location location, mlir::Value input);
   mlir::Value keySwitch(mlir::Location location, mlir::Value input, int key);
   mlir::Value table(mlir::Location location, int secret, llvm::ArrayRef<Torus> boxes);
   mlir::Value pack(mlir::Location location, mlir::ValueRange entries, unsigned boxes, int key);

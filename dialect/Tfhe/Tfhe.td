@@ -147,6 +147,17 @@ def Tfhe_ScaleOp : Tfhe_Op<"scale", [AllTypesMatch<["input", "result"]>]> {
   let assemblyFormat = "$input `by` $slot `bound` $bound attr-dict `:` type($result)";
 }
 
+def Tfhe_HalveOp : Tfhe_Op<"halve", [AllTypesMatch<["input", "result"]>]> {
+  let summary = "Half the phase, plus either 0 or 1/2";
+  let description = [{
+    Shifts every word right by one bit, which halves the error too. Whether 1/2 is added depends on
+    the mask and the secret.
+  }];
+  let arguments = (ins Tfhe_Lwe:$input);
+  let results = (outs Tfhe_Lwe:$result);
+  let assemblyFormat = "$input attr-dict `:` type($result)";
+}
+
 def Tfhe_KeySwitchOp : Tfhe_Op<"keyswitch", [Tfhe_UsesSymbols]> {
   let summary = "The same phase under a small secret, ready to select a box";
   let arguments = (ins Tfhe_Lwe:$input, FlatSymbolRefAttr:$key);

@@ -71,7 +71,9 @@ enum lutc_linear_kind {
   /* kind, secret, output, public slot, list of the step */
   LUTC_LINEAR_PUBLIC,
   /* kind, secret, output, public slot, operand */
-  LUTC_LINEAR_SCALE
+  LUTC_LINEAR_SCALE,
+  /* kind, secret, output, operand */
+  LUTC_LINEAR_HALVE
 };
 
 /* Runs one batch on every row of the context. A failure is kept in the context, and makes the later

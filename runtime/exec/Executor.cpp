@@ -132,6 +132,11 @@ void Executor::runLinearJob(Task task, size_t first, size_t last) {
     sumTerms(out, row, job + 3, first, last, body);
     return;
   }
+  if (job[0] == LUTC_LINEAR_HALVE) {
+    const Torus *in = operand(row, job[3]);
+    std::transform(in + first, in + last, out + first, [](Torus word) { return word >> 1; });
+    return;
+  }
   auto value = static_cast<Torus>(int64_t(rows[row].publicSlots[job[3]]));
   std::fill(out + first, out + last, 0);
   if (job[0] == LUTC_LINEAR_SCALE)
