@@ -1,0 +1,25 @@
+// RUN: lutc-opt %s --tfhe-check > /dev/null
+// RUN: not lutc-opt %s --tfhe-check='log2-failure=-1e6 key-bytes=1000' 2>&1 | FileCheck %s
+// CHECK: error: the evaluation key takes {{[0-9]+}} bytes, but the limit is 1000
+// CHECK: error: 'main' fails with probability 2^-{{[0-9.]+}}, but the limit is 2^-1000000.00
+
+// RUN: sed 's/rank 860/rank 500/' %s | not lutc-opt --tfhe-check 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=WEAK
+// WEAK: error: secret 1, of dimension 500 with sigma 2^-18.00, has less than 128 bits of security
+
+tfhe.secret @ring "binary" rank 1 degree 2048 bits 64 log2_sigma -50.0
+tfhe.secret @small "binary" rank 860 degree 1 bits 32 log2_sigma -18.0
+tfhe.keyswitch_key @down @ring -> @small gadget [3, 5]
+tfhe.rotation_key @up @small -> @ring "ginx" "fft" mask [22, 1] body [22, 1]
+tfhe.encoding @bit @ring digit_bits 1 phase_bits 2 max_variance 1.0e-30
+tfhe.entry @main [@bit] -> @bit
+tfhe.polynomial @not [1/4, 0]
+
+func.func @main() -> !tfhe.lwe<@ring> attributes {lut.signature = "{\22name\22:\22main\22,\22parameters\22:[{\22name\22:\22x\22,\22shape\22:{\22kind\22:\22bool\22},\22public\22:false}],\22result\22:{\22kind\22:\22bool\22}}"} {
+  %x = tfhe.input 0 digit 0 : <@ring>
+  %selector = tfhe.keyswitch %x with @down : <@ring> -> <@small>
+  %table = tfhe.table @not : <@ring>
+  %rotated = tfhe.rotate %table by %selector with @up : <@small> -> <@ring>
+  %result = tfhe.extract %rotated at [0] times [1] : <@ring>
+  return %result : !tfhe.lwe<@ring>
+}

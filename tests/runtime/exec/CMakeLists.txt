@@ -1,0 +1,1 @@
+lutc_add_test(ExecutorTest SOURCES ExecutorTest.cpp LINK LutcExec)

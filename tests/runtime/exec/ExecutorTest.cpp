@@ -1,0 +1,27 @@
+// Batches themselves are tested through the code generator, which writes them.
+#include "runtime/exec/Executor.h"
+
+#include <gtest/gtest.h>
+
+namespace lutc {
+namespace {
+
+TEST(Executor, GivesEachThreadAsManyGroups) {
+  EXPECT_EQ(groupCount(1, 8, 2), 1U);
+  EXPECT_EQ(groupCount(8, 8, 1), 1U);
+  EXPECT_EQ(groupCount(8, 8, 2), 2U);
+  EXPECT_EQ(groupCount(3, 8, 16), 3U);
+  EXPECT_EQ(groupCount(17, 8, 2), 4U);
+  EXPECT_EQ(groupCount(64, 8, 2), 8U);
+}
+
+TEST(Executor, RunsNoMoreRowsAtOnceThanFitInMemory) {
+  PreparedKeys keys{.parameters = {.secrets = {{.rank = 1, .degree = 2048}}}};
+  lutc_entry narrow{.slot_count = 1}, wide{.slot_count = 9000};
+  EXPECT_EQ(Executor(narrow, keys, 2049, 5).rowsAtOnce(), 5U);
+  EXPECT_LT(Executor(narrow, keys, 2049, 1000000).rowsAtOnce(), 100000U);
+  EXPECT_EQ(Executor(wide, keys, 2049, 5).rowsAtOnce(), 1U);
+}
+
+} // namespace
+} // namespace lutc

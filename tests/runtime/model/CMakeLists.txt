@@ -1,0 +1,1 @@
+lutc_add_test(NoiseFormTest SOURCES NoiseFormTest.cpp LINK LutcModel)
