@@ -1,0 +1,60 @@
+// Prints errors and warnings with the line that they are about.
+#pragma once
+
+#include "frontend/Sources.h"
+
+#include <optional>
+#include <set>
+
+namespace llvm {
+class raw_ostream;
+} // namespace llvm
+
+namespace lutc::frontend {
+
+struct Note {
+  Note(std::string text, std::optional<Span> span = {}) : text(std::move(text)), span(span) {}
+  Note(const char *text, std::optional<Span> span = {}) : text(text), span(span) {}
+
+  /// An empty note is left out.
+  std::string text;
+  std::optional<Span> span;
+};
+
+using Notes = std::vector<Note>;
+
+/// Thrown after an error has been printed, to give up on the whole program.
+struct Stop {};
+
+class Diagnostics {
+public:
+  Diagnostics(const Sources &sources, llvm::raw_ostream &out) : sources(sources), out(out) {}
+
+  /// Prints only the first error at each span, so that loops and calls do not repeat one. Throws
+  /// `Stop` once there are too many to read.
+  void error(Span span, const std::string &message, const Notes &notes = {});
+  void warning(Span span, const std::string &message, const Notes &notes = {});
+  bool hasErrors() const { return !errors.empty(); }
+
+private:
+  void print(Span span, std::string_view severity, const std::string &message, const Notes &notes);
+  void printHeading(Span span, std::string_view severity, const std::string &message);
+  void printLine(Span span);
+
+  const Sources &sources;
+  llvm::raw_ostream &out;
+  std::set<std::pair<uint32_t, uint32_t>> errors, warnings;
+};
+
+std::string inQuotes(std::string_view text);
+
+/// "1 element", "2 elements".
+std::string counted(uint64_t count, const std::string &noun);
+
+/// "`subject` exceeds the limit of 1,024 `unit`".
+std::string pastLimit(const std::string &subject, uint64_t limit, const std::string &unit);
+
+/// "did you mean ...?" for the candidate nearest to `name`, or nothing if none is near.
+std::string suggestName(std::string_view name, const std::vector<std::string_view> &candidates);
+
+} // namespace lutc::frontend

@@ -1,0 +1,80 @@
+// `load`: a data file as a constant.
+#include "frontend/Elaborator/Elaborator.h"
+#include "runtime/base/Error.h"
+#include "runtime/io/Data.h"
+
+#include <filesystem>
+
+namespace lutc::frontend {
+
+namespace {
+
+/// A CSV file is always a list of rows, even where one row or one column stands for a flat list.
+void flattenFor(const Type &type, Datum &rows) {
+  if (!llvm::all_of(type.members, [](const Type *member) { return member->isLeaf(); }))
+    return;
+  if (rows.items.size() == 1) {
+    rows = Datum(std::move(rows.items.front()));
+  } else if (llvm::all_of(rows.items, [](const Datum &row) { return row.items.size() == 1; })) {
+    for (Datum &row : rows.items)
+      row = Datum(std::move(row.items.front()));
+  }
+  if (type.isLeaf() && rows.items.size() == 1)
+    rows = Datum(std::move(rows.items.front()));
+}
+
+} // namespace
+
+Value Elaborator::load(const ast::Call &call, Span span, Hint hint) {
+  const auto *name = call.arguments.front()->as<ast::String>();
+  if (!name)
+    context.fail(call.arguments.front()->span, "'load' takes a file name in double quotes");
+  std::string path = context.sources.resolvePath(span, name->bytes);
+  auto [known, isNew] = loaded.try_emplace({path, hint.type, hint.isSelected});
+  if (known->second)
+    return known->second;
+  if (loaded.size() > context.limits.files)
+    context.stop(span, pastLimit("this 'load'", context.limits.files, "data files"));
+
+  Datum data;
+  // A pipe or a device might never end.
+  if (std::error_code ignored; std::filesystem::is_other(path, ignored))
+    context.fail(span, inQuotes(path) + " is not a regular file");
+  try {
+    data = loadData(path, context.limits.arrayValues);
+  } catch (const Error &error) {
+    context.fail(span, error.what());
+  }
+  if (hint.type && llvm::StringRef(path).ends_with_insensitive(".csv"))
+    flattenFor(*hint.type, data);
+
+  auto convert = [&](auto &self, Datum datum, Hint expected) -> Value {
+    context.spend();
+    if (datum.kind == Datum::Kind::Bool)
+      return values.boolean(datum.number != 0);
+    if (datum.kind == Datum::Kind::Number) {
+      Value number = literal(datum.number, datum.isDecimal, expected);
+      return number.isScalar() ? requireWidth(number, span) : number;
+    }
+    std::vector<Value> items;
+    items.reserve(datum.items.size());
+    for (Datum &item : datum.items)
+      items.push_back(self(self, std::move(item), expected.member(items.size())));
+    if (items.empty())
+      context.fail(span, inQuotes(name->bytes) + " holds an empty list",
+                   {"an array has at least one element"});
+    if (expected.type && expected.type->kind == Type::Kind::Tuple)
+      return values.tuple(std::move(items));
+    for (auto [index, item] : llvm::enumerate(items))
+      if (item.shape() != items.front().shape())
+        context.fail(span,
+                     "in " + inQuotes(name->bytes) + ", item " + std::to_string(index) +
+                         " of a list is " + describeShape(*item.shape()) + ", but the first is " +
+                         describeShape(*items.front().shape()),
+                     {"the elements of an array have one shape; declare a tuple type to mix them"});
+    return values.array(std::move(items));
+  };
+  return known->second = convert(convert, std::move(data), hint);
+}
+
+} // namespace lutc::frontend

@@ -1,0 +1,174 @@
+// Unary and binary operators, and `as`.
+#include "frontend/Elaborator/Elaborator.h"
+
+namespace lutc::frontend {
+
+using ast::Operator;
+using lut::Binary;
+
+Value Elaborator::evaluate(const ast::Unary &unary, const ast::Expr &expr, Hint hint) {
+  // A negated literal is rounded after its sign is known, since ties go upward.
+  const ast::Expr *inner = &expr;
+  int sign = 1;
+  for (const ast::Unary *next = &unary; next && next->op == '-'; next = inner->as<ast::Unary>()) {
+    inner = next->operand;
+    sign = -sign;
+  }
+  if (const auto *number = inner->as<ast::Number>())
+    return literal(sign * number->value, number->isDecimal, hint);
+
+  Operand a = operand(*unary.operand);
+  if (unary.op == '!') {
+    if (a.value.isNumber())
+      context.fail(expr.span, "'!' takes a bool, but " + context.quote(a.span) + " is a number",
+                   {"write '~' to flip its bits, or '== 0' to test for zero"});
+    return logic.negate(requireBool(a));
+  }
+  if (unary.op == '~') {
+    if (a.value.isBool())
+      context.fail(expr.span, "'~' takes an integer, but " + context.quote(a.span) + " is a bool",
+                   {"write '!' to negate a bool"});
+    return arithmetic.linear(Term{requireInteger(a, "the operand of '~'"), -1}, -1, 0);
+  }
+  if (requireNumber(a).isDecimal())
+    return values.literal(-a.value.decimal().value, true, expr.span);
+  return arithmetic.negate(a.value);
+}
+
+Value Elaborator::evaluate(const ast::Cast &cast, const ast::Expr &expr, Hint) {
+  Operand a = operand(*cast.operand);
+  if (typeOf(*cast.type) == values.types.boolean()) {
+    if (a.value.isNumber())
+      context.fail(expr.span, "a number cannot be converted to bool with 'as'",
+                   {"compare it instead: '" + context.sources.excerpt(a.span) + " != 0'"});
+    return requireBool(a);
+  }
+  const Type &type = *numberType(*cast.type);
+  return arithmetic.convert(a.value.isBool() ? a.value : requireNumber(a), type);
+}
+
+Value Elaborator::evaluate(const ast::Chain &chain, const ast::Expr &, Hint) {
+  if (Operator op = chain.links.front().op; op == Operator::And || op == Operator::Or)
+    return evaluateLogical(chain);
+  Operand left{tryEvaluate(*chain.first), chain.first->span};
+  for (const ast::Chain::Link &link : chain.links) {
+    Operand right{tryEvaluate(*link.operand), link.operand->span};
+    context.site = left.span.to(right.span);
+    left = {left.value && right.value ? apply(link.op, left, right) : nullptr, context.site};
+  }
+  if (!left.value)
+    throw Failure();
+  return left.value;
+}
+
+Value Elaborator::evaluateLogical(const ast::Chain &chain) {
+  bool isAnd = chain.links.front().op == Operator::And;
+  Value left = requireBool(operand(*chain.first));
+  for (const ast::Chain::Link &link : chain.links) {
+    auto condition = [&](size_t) { return left; };
+    auto body = [&](size_t arm, Hint) -> Operand {
+      bool evaluatesRight = (arm == 0) == isAnd;
+      return {evaluatesRight ? requireBool(operand(*link.operand)) : values.boolean(!isAnd),
+              link.operand->span};
+    };
+    auto merge = [&](const Value &, const Value &ifTrue, const Value &ifFalse) {
+      return logic.join(left, isAnd ? ifTrue : ifFalse, isAnd);
+    };
+    left = choose({1, chain.assigned, condition, body, merge}, {});
+  }
+  return left;
+}
+
+Value Elaborator::apply(Operator op, const Operand &a, const Operand &b) {
+  Value result;
+  switch (op) {
+  case Operator::Add:
+  case Operator::Subtract:
+    requireScalar(a);
+    result = arithmetic.add(a.value, requireScalar(b), op == Operator::Add ? 1 : -1);
+    break;
+  case Operator::Multiply:
+    requireScalar(a);
+    result = arithmetic.multiply(a.value, requireScalar(b));
+    break;
+  case Operator::Divide:
+    result = divide(a, b);
+    break;
+  case Operator::Remainder:
+    requireInteger(a, "an operand of '%'");
+    requireInteger(b, "an operand of '%'");
+    return arithmetic.onUnits(Binary::Rem, a.value, requireDivisor(b));
+  case Operator::ShiftLeft:
+  case Operator::ShiftRight:
+    result = shift(op == Operator::ShiftLeft, a, b);
+    break;
+  case Operator::BitAnd:
+  case Operator::BitOr:
+  case Operator::BitXor:
+    result = bitwise(op, a, b);
+    break;
+  default:
+    return compare(op, a, b);
+  }
+  return requireWidth(std::move(result), context.site);
+}
+
+Value Elaborator::compare(Operator op, const Operand &a, const Operand &b) {
+  if (op == Operator::Equal || op == Operator::NotEqual) {
+    if (requireValue(a).shape() != requireValue(b).shape())
+      context.fail(context.site,
+                   "cannot compare " + describeShape(*a.value.shape()) + " with " +
+                       describeShape(*b.value.shape()),
+                   {a.value.isAggregate() || b.value.isAggregate()
+                        ? "both sides must have one shape"
+                        : "a bool is not a number: convert it with 'as u1'"});
+    Value isEqual = logic.equal(a.value, b.value);
+    return op == Operator::Equal ? isEqual : logic.negate(isEqual);
+  }
+  requireNumber(a);
+  requireNumber(b);
+  bool swaps = op == Operator::Greater || op == Operator::LessEqual;
+  Value isLess = swaps ? logic.less(b.value, a.value) : logic.less(a.value, b.value);
+  return op == Operator::Less || op == Operator::Greater ? isLess : logic.negate(isLess);
+}
+
+Value Elaborator::divide(const Operand &a, const Operand &b) {
+  const Scalar &dividend = requireScalar(a).scalar(), &divisor = requireDivisor(b).scalar();
+  if (dividend.fraction + divisor.fraction == 0 && (dividend.looksDecimal || divisor.looksDecimal))
+    context.fail(context.site,
+                 context.quote((divisor.looksDecimal ? b : a).span) +
+                     " is an integer, so this division would drop the fraction",
+                 {"write 'div<T>(" + context.sources.excerpt(a.span) + ", " +
+                  context.sources.excerpt(b.span) +
+                  ")' with a fixed-point type T to keep it, or leave out the '.0' to truncate"});
+  return arithmetic.divide(a.value, b.value);
+}
+
+Value Elaborator::shift(bool isLeft, const Operand &a, const Operand &b) {
+  requireInteger(a, "a shifted value");
+  Value amount = requireNotNegative(b, "a shift's amount");
+  if (!isLeft)
+    return arithmetic.onUnits(Binary::Shr, a.value, amount);
+  if (amount.range().hi > context.limits.valueBits && a.value.range() != Range{0, 0}) {
+    std::string message = pastLimit(context.quote(context.site), context.limits.valueBits, "bits");
+    Notes notes{describeReach("the amount", amount, amount.range().hi)};
+    return rangeFault(a.value.isConstant() ? amount : a.value, 0, context.site, message, notes);
+  }
+  return arithmetic.shiftLeft(a.value, amount);
+}
+
+Value Elaborator::bitwise(Operator op, const Operand &a, const Operand &b) {
+  if (a.value.isBool() && b.value.isBool()) {
+    if (op != Operator::BitXor)
+      return logic.join(a.value, b.value, op == Operator::BitAnd);
+  } else {
+    requireInteger(a, "an operand of a bitwise operator");
+    requireInteger(b, "an operand of a bitwise operator");
+  }
+  Binary kind = op == Operator::BitAnd  ? Binary::And
+                : op == Operator::BitOr ? Binary::Or
+                                        : Binary::Xor;
+  return arithmetic.onUnits(kind, a.value, b.value);
+}
+
+} // namespace lutc::frontend

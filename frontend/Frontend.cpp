@@ -1,0 +1,88 @@
+#include "frontend/Frontend.h"
+
+#include "frontend/Elaborator/Elaborator.h"
+#include "frontend/Elaborator/RealMath.h"
+#include "frontend/Syntax/Reader.h"
+#include "runtime/base/Error.h"
+
+#include <llvm/Support/thread.h>
+
+namespace lutc {
+
+namespace {
+
+using namespace frontend;
+
+/// Holds the deepest recursion that the limits allow, even with a sanitizer's larger frames.
+constexpr unsigned stackBytes = 128 << 20;
+
+/// Evaluation emits what only a dead branch or an unused variable needed.
+void eraseUnused(mlir::ModuleOp module) {
+  llvm::DenseSet<mlir::StringAttr> tablesInUse;
+  for (auto function : module.getOps<mlir::func::FuncOp>()) {
+    for (mlir::Operation &op : llvm::make_early_inc_range(llvm::reverse(function.front()))) {
+      if (op.getNumResults() > 0 && op.use_empty())
+        op.erase();
+      else if (auto lookup = mlir::dyn_cast<lut::LookupOp>(op))
+        tablesInUse.insert(lookup.getTableAttr().getAttr());
+    }
+  }
+  for (lut::TableOp table : llvm::make_early_inc_range(module.getOps<lut::TableOp>()))
+    if (!tablesInUse.contains(table.getSymNameAttr()))
+      table.erase();
+}
+
+mlir::OwningOpRef<mlir::ModuleOp> compile(mlir::MLIRContext &context, const std::string &text,
+                                          const std::string &name, llvm::raw_ostream &out,
+                                          const SourceLimits &limits) {
+  context.loadDialect<lut::LutDialect, mlir::func::FuncDialect>();
+  mlir::OwningOpRef<mlir::ModuleOp> module =
+      mlir::ModuleOp::create(mlir::FileLineColLoc::get(&context, name, 1, 1));
+  Sources sources;
+  Diagnostics diagnostics(sources, out);
+  try {
+    ast::Program program = readProgram(name, text, sources, diagnostics, limits);
+    if (diagnostics.hasErrors())
+      return nullptr;
+    Context evaluation(sources, diagnostics, limits);
+    Elaborator(evaluation, *module).elaborate(program);
+    assert(diagnostics.hasErrors() || evaluation.failureCount() == 0);
+  } catch (const Stop &) {
+    return nullptr;
+  } catch (const std::bad_alloc &) {
+    out << name << ":1:1: error: there is not enough memory to compile this program\n";
+    return nullptr;
+  }
+  if (diagnostics.hasErrors())
+    return nullptr;
+  eraseUnused(*module);
+  return module;
+}
+
+} // namespace
+
+mlir::OwningOpRef<mlir::ModuleOp> compileText(mlir::MLIRContext &context, const std::string &text,
+                                              const std::string &name,
+                                              llvm::raw_ostream &diagnostics,
+                                              const SourceLimits &limits) {
+  // A thread of its own gives the front end a stack of known size, whatever the caller has.
+  mlir::OwningOpRef<mlir::ModuleOp> module;
+  llvm::thread(std::optional(stackBytes), [&] {
+    module = compile(context, text, name, diagnostics, limits);
+    releaseMathCaches();
+  }).join();
+  return module;
+}
+
+mlir::OwningOpRef<mlir::ModuleOp> compileFile(mlir::MLIRContext &context, const std::string &path,
+                                              llvm::raw_ostream &diagnostics,
+                                              const SourceLimits &limits) {
+  try {
+    return compileText(context, readSource(path, limits.sourceBytes), path, diagnostics, limits);
+  } catch (const Error &error) {
+    diagnostics << "error: " << error.what() << '\n';
+    return nullptr;
+  }
+}
+
+} // namespace lutc

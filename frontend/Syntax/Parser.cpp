@@ -1,0 +1,181 @@
+#include "frontend/Syntax/Parser.h"
+
+#include "frontend/Syntax/Tokens.h"
+#include "frontend/Syntax/TreeBuilder.h"
+
+namespace lutc::frontend {
+
+namespace {
+
+using antlr4::Token;
+using Grammar = grammar::LutParser;
+
+/// Advice for words that other languages have.
+const char *adviceFor(std::string_view word) {
+  if (word == "return")
+    return "there is no 'return': a function's last expression is its result";
+  if (word == "while" || word == "loop")
+    return "the only loop is 'for', with constant bounds";
+  if (word == "struct" || word == "enum" || word == "type")
+    return "a program cannot declare types; group values in tuples";
+  if (word == "use" || word == "mod")
+    return "write 'import \"other.lut\";' to use another file";
+  return "";
+}
+
+/// Words errors for people, and resumes at the next statement or item.
+class Recovery : public antlr4::DefaultErrorStrategy {
+public:
+  Recovery(const SourceFile &file, Diagnostics &diagnostics)
+      : file(file), diagnostics(diagnostics) {}
+
+  bool hasFailed = false;
+
+  void sync(antlr4::Parser *) override {}
+
+  Token *recoverInline(antlr4::Parser *parser) override {
+    throw antlr4::InputMismatchException(parser);
+  }
+
+  void reportError(antlr4::Parser *parser, const antlr4::RecognitionException &error) override {
+    if (std::exchange(isUnwinding, true))
+      return;
+    hasFailed = true;
+    const Token &found = *error.getOffendingToken();
+    size_t index = found.getTokenIndex();
+    const Token &previous = *parser->getTokenStream()->get(index ? index - 1 : 0);
+    std::string foundText =
+        found.getType() == Token::EOF ? "the end of the file" : inQuotes(textOf(found, file));
+    // The error may have been met while looking ahead, past the tokens that were expected.
+    std::string expected = &found == parser->getCurrentToken() ? describeExpected(*parser) : "";
+    Span span = spanOf(found, file);
+    if (expected.starts_with("';'") && previous.getLine() < found.getLine())
+      span = {spanOf(previous, file).end, spanOf(previous, file).end};
+    diagnostics.error(span,
+                      expected.empty()
+                          ? "unexpected " + foundText + " after " + inQuotes(textOf(previous, file))
+                          : "expected " + expected + ", found " + foundText,
+                      {adviceFor(textOf(previous, file)), adviceFor(textOf(found, file))});
+  }
+
+  void recover(antlr4::Parser *parser, std::exception_ptr error) override {
+    antlr4::ParserRuleContext &rule = *parser->getContext();
+    size_t kind = rule.getRuleIndex();
+    bool isInBlock = kind == Grammar::RuleBlock && rule.start->getType() == Grammar::OPEN_BRACE;
+    if (kind == Grammar::RuleStatements) {
+      skip(*parser, [](size_t next, int depth) {
+        return depth == 0 && (next == Grammar::SEMICOLON || next == Grammar::CLOSE_BRACE);
+      });
+    } else if (isInBlock) {
+      skip(*parser, [](size_t next, int depth) { return depth == 0; });
+    } else if (kind == Grammar::RuleItem) {
+      skip(*parser, [&](size_t next, int depth) {
+        return depth == 0 && parser->getCurrentToken() != rule.start &&
+               (next == Grammar::FN || next == Grammar::CONST);
+      });
+    } else if (kind != Grammar::RuleFile) {
+      std::rethrow_exception(error);
+    }
+    isUnwinding = false;
+  }
+
+private:
+  /// `isEnd` gets the next token and the number of brackets open since the current rule began.
+  template <class IsEnd>
+  static void skip(antlr4::Parser &parser, IsEnd isEnd) {
+    antlr4::TokenStream &stream = *parser.getTokenStream();
+    int depth = 0;
+    for (size_t i = parser.getContext()->start->getTokenIndex(); i < stream.index(); ++i)
+      depth += bracketEffect(stream.get(i)->getType());
+    for (; stream.LA(1) != Token::EOF && !isEnd(stream.LA(1), depth); stream.consume())
+      depth += bracketEffect(stream.LA(1));
+  }
+
+  static std::string describeExpected(antlr4::Parser &parser) {
+    antlr4::misc::IntervalSet tokens = parser.getExpectedTokens();
+    auto wants = [&](size_t type) { return tokens.contains(type); };
+    size_t rule = parser.getContext()->getRuleIndex();
+    if (rule == Grammar::RuleFile)
+      return "'fn', 'const' or 'import'";
+    if (rule == Grammar::RuleType && wants(Grammar::IDENTIFIER))
+      return "a type";
+    if (rule == Grammar::RulePattern || rule == Grammar::RuleSelection)
+      return wants(Grammar::OPEN_BRACE) && tokens.size() == 1 ? "'{'" : "a pattern";
+    if (wants(Grammar::TRUE))
+      return "an expression";
+    if (wants(Grammar::IDENTIFIER))
+      return "a name";
+    if (wants(Grammar::NUMBER))
+      return "the number of a tuple member";
+    if (wants(Grammar::STRING))
+      return "a file name in double quotes";
+    if (wants(Grammar::PLUS))
+      return "";
+    if (wants(Grammar::CLOSE_BRACE))
+      return "';' or '}'";
+    std::string list;
+    if (wants(Grammar::CLOSE_PAREN) || (wants(Grammar::CLOSE_BRACKET) && rule == Grammar::RuleAtom))
+      tokens.add(Grammar::COMMA);
+    for (ssize_t type : tokens.toList())
+      if (std::string name = parser.getVocabulary().getLiteralName(type); !name.empty())
+        list += (list.empty() ? "" : " or ") + name;
+    return list;
+  }
+
+  const SourceFile &file;
+  Diagnostics &diagnostics;
+  bool isUnwinding = false;
+};
+
+/// Bounds the recursion that needs no brackets, as in `if if if ...` or `int<0, 1 as int<...`.
+class DepthGuard : public antlr4::tree::ParseTreeListener {
+public:
+  DepthGuard(const SourceFile &file, const ParseContext &context) : file(file), context(context) {}
+
+  void enterEveryRule(antlr4::ParserRuleContext *rule) override {
+    if (nests(*rule) && ++depth > context.limits.nesting)
+      context.stopAtNesting(spanOf(*rule->start, file));
+  }
+  void exitEveryRule(antlr4::ParserRuleContext *rule) override { depth -= nests(*rule); }
+  void visitTerminal(antlr4::tree::TerminalNode *) override {}
+  void visitErrorNode(antlr4::tree::ErrorNode *) override {}
+
+private:
+  static bool nests(const antlr4::ParserRuleContext &rule) {
+    size_t kind = rule.getRuleIndex();
+    return kind == Grammar::RuleConditional || kind == Grammar::RuleSelection ||
+           kind == Grammar::RuleLoop || kind == Grammar::RuleType;
+  }
+
+  const SourceFile &file;
+  const ParseContext &context;
+  uint64_t depth = 0;
+};
+
+} // namespace
+
+std::vector<ast::Item> parseFile(const SourceFile &file, const ParseContext &context) {
+  antlr4::ANTLRInputStream characters(maskNonAscii(file.text));
+  grammar::LutLexer lexer(&characters);
+  lexer.removeErrorListeners();
+  std::optional<Tokens> tokens = readTokens(lexer, file, context);
+  if (!tokens)
+    return {};
+
+  antlr4::ListTokenSource source(std::move(*tokens));
+  antlr4::CommonTokenStream stream(&source);
+  DepthGuard guard(file, context);
+  Grammar parser(&stream);
+  parser.addParseListener(&guard);
+  auto recovery = std::make_shared<Recovery>(file, context.diagnostics);
+  parser.removeErrorListeners();
+  parser.setErrorHandler(recovery);
+  parser.getInterpreter<antlr4::atn::ParserATNSimulator>()->setPredictionMode(
+      antlr4::atn::PredictionMode::SLL);
+  Grammar::FileContext *tree = parser.file();
+  if (recovery->hasFailed)
+    return {};
+  return buildItems(*tree, file, context);
+}
+
+} // namespace lutc::frontend

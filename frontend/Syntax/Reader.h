@@ -1,0 +1,17 @@
+// Reads a program and its imports into a syntax tree.
+#pragma once
+
+#include "frontend/Diagnostics.h"
+#include "frontend/Limits.h"
+#include "frontend/Syntax/Tree.h"
+
+namespace lutc::frontend {
+
+/// The tree is complete only if there were no errors. May throw `Stop`.
+ast::Program readProgram(const std::string &name, std::string text, Sources &sources,
+                         Diagnostics &diagnostics, const SourceLimits &limits);
+
+/// Reads a file, but stops soon after `limit` bytes. Throws an `Error` that gives the cause.
+std::string readSource(const std::string &path, uint64_t limit);
+
+} // namespace lutc::frontend

@@ -1,0 +1,190 @@
+#include "frontend/Values/Circuit.h"
+
+namespace lutc::frontend {
+
+namespace {
+
+/// A sum of up to this many terms is copied into each sum that uses it.
+constexpr unsigned largestCopiedSum = 8;
+
+/// A sum whose terms have been flattened, and which waits for some of them to be emitted.
+struct FlatSum {
+  const Scalar *scalar;
+  std::vector<std::pair<const Value *, BigInt>> terms;
+  BigInt offset;
+  std::vector<lut::Term> emitted;
+};
+
+/// A long sum that something else holds too stays one term. Otherwise each of the n running totals
+/// of a loop would be spelled out in full.
+FlatSum flatten(const Scalar &scalar, Context &context) {
+  FlatSum flat{&scalar};
+  struct Visit {
+    const PendingSum *sum;
+    BigInt weight;
+    size_t next = 0;
+  };
+  std::vector<Visit> stack{{&std::get<PendingSum>(scalar.source), 1}};
+  while (!stack.empty()) {
+    Visit &visit = stack.back();
+    if (visit.next == visit.sum->terms.size()) {
+      flat.offset += visit.weight * visit.sum->offset;
+      stack.pop_back();
+      continue;
+    }
+    context.spend();
+    const Term &term = visit.sum->terms[visit.next++];
+    BigInt weight = visit.weight * term.weight;
+    const auto *inner = std::get_if<PendingSum>(&term.value.scalar().source);
+    if (inner && (inner->size <= largestCopiedSum || term.value.useCount() == 1))
+      stack.push_back({inner, std::move(weight)});
+    else
+      flat.terms.emplace_back(&term.value, std::move(weight));
+  }
+  return flat;
+}
+
+} // namespace
+
+Circuit::Circuit(Values &values, mlir::ModuleOp module)
+    : values(values), context(values.context), opBuilder(module.getContext(), this),
+      builder(opBuilder, module) {}
+
+mlir::Location Circuit::locationOf(Span span) {
+  mlir::LocationAttr &location = locations[span.begin];
+  if (!location) {
+    Position position = context.sources.positionOf(span);
+    location = mlir::FileLineColLoc::get(opBuilder.getContext(), position.file->name, position.line,
+                                         position.bytesBefore + 1);
+  }
+  return location;
+}
+
+void Circuit::notifyOperationInserted(mlir::Operation *op, mlir::OpBuilder::InsertPoint) {
+  ++operations;
+  operands += op->getNumOperands();
+}
+
+void Circuit::checkSize() {
+  const SourceLimits &limits = context.limits;
+  if (operations > limits.operations)
+    context.stop(context.site, pastLimit("the unrolled program", limits.operations, "operations"));
+  if (operands > limits.operands)
+    context.stop(context.site, pastLimit("the unrolled program", limits.operands, "operands"));
+}
+
+mlir::Value Circuit::emit(const Value &value) {
+  const Scalar &scalar = value.scalar();
+  if (scalar.range.isSingle()) {
+    // Constants outlive an entry point, so they must not remember its values.
+    mlir::Value constant = builder.constant(here(), scalar.range.lo);
+    operations += constant.use_empty();
+    checkSize();
+    return constant;
+  }
+  if (scalar.emitted)
+    return scalar.emitted;
+  if (const auto *input = std::get_if<PendingInput>(&scalar.source))
+    scalar.emitted = builder.input(locationOf(input->span), input->parameter, input->firstLeaf,
+                                   scalar.range, input->isPublic);
+  else if (const auto *narrowing = std::get_if<Narrowing>(&scalar.source))
+    scalar.emitted = builder.narrow(here(), emit(narrowing->root), scalar.range);
+  else
+    emitSums(scalar);
+  checkSize();
+  return scalar.emitted;
+}
+
+void Circuit::emitSums(const Scalar &root) {
+  // The terms stay alive until the end, since flattened sums point into them.
+  std::vector<std::vector<Term>> spent;
+  std::vector<FlatSum> stack;
+  stack.push_back(flatten(root, context));
+  while (!stack.empty()) {
+    FlatSum &sum = stack.back();
+    if (sum.emitted.size() < sum.terms.size()) {
+      auto &[value, weight] = sum.terms[sum.emitted.size()];
+      if (std::holds_alternative<PendingSum>(value->scalar().source))
+        stack.push_back(flatten(value->scalar(), context));
+      else
+        sum.emitted.push_back({emit(*value), std::move(weight)});
+      continue;
+    }
+    auto &pending = std::get<PendingSum>(sum.scalar->source);
+    sum.scalar->emitted = builder.sum(locationOf(pending.span), sum.emitted, sum.offset);
+    spent.push_back(std::move(pending.terms));
+    sum.scalar->source = std::monostate();
+    stack.pop_back();
+    checkSize();
+  }
+}
+
+Value Circuit::adopt(mlir::Value value, const Type *shape, unsigned fraction) {
+  checkSize();
+  auto *scalar = new Scalar(shape, lut::rangeOf(value), fraction);
+  scalar->emitted = value;
+  return scalar;
+}
+
+Value Circuit::adopt(mlir::Value value, const Type *shape, unsigned fraction, const Range &range) {
+  if (branches.empty())
+    return adopt(builder.assume(value, range), shape, fraction);
+  // The two can be disjoint only in a branch that no input takes.
+  Range common = lut::intersect(range, lut::rangeOf(value)).value_or(Range{range.lo, range.lo});
+  if (common.isSingle())
+    return values.known(shape, common.lo, fraction);
+  return values.narrowed(adopt(value, shape, fraction), std::move(common));
+}
+
+Value Circuit::tighter(const Value &value, const Value &other) {
+  if (other.range().contains(value.range()))
+    return value;
+  if (value.range().contains(other.range()))
+    return other;
+  std::optional<Range> common = lut::intersect(value.range(), other.range());
+  return values.narrowed(value, common.value_or(value.range()));
+}
+
+Value Circuit::refine(const Value &value) {
+  if (views.empty() || !value.isScalar())
+    return value;
+  auto view = views.find(rootOf(value).get());
+  return view == views.end() ? value : tighter(view->second, value);
+}
+
+Value Circuit::refine(const Value &scalar, const Value &condition, bool outcome) {
+  Value result = refine(scalar);
+  if (const auto &facts = condition.scalar().facts)
+    for (const Value &fact : facts->when(outcome))
+      if (rootOf(fact) == rootOf(scalar))
+        result = tighter(result, fact);
+  return result;
+}
+
+void Circuit::enterBranch(const Value &condition, bool outcome) {
+  branches.push_back({isDead() || !condition.range().contains(int(outcome))});
+  const auto &facts = condition.scalar().facts;
+  if (!facts)
+    return;
+  context.spend(facts->when(outcome).size());
+  for (const Value &fact : facts->when(outcome)) {
+    const Node *root = rootOf(fact).get();
+    Value &view = views[root];
+    branches.back().replaced.emplace_back(root, view);
+    if (view && !lut::intersect(view.range(), fact.range()))
+      branches.back().isDead = true;
+    view = view ? tighter(view, fact) : fact;
+  }
+}
+
+void Circuit::leaveBranch() {
+  for (auto &[root, view] : llvm::reverse(branches.back().replaced)) {
+    if (view)
+      views[root] = std::move(view);
+    else
+      views.erase(root);
+  }
+  branches.pop_back();
+}
+
+} // namespace lutc::frontend

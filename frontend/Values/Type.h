@@ -1,0 +1,70 @@
+// Declared types, and the shapes of values.
+#pragma once
+
+#include "frontend/Values/Context.h"
+#include "runtime/model/Signature.h"
+
+#include <map>
+
+namespace lutc::frontend {
+
+/// Types are interned, so equal types have one address.
+struct Type {
+  using Kind = Shape::Kind;
+
+  Kind kind;
+  /// Leaves only, as in `Shape`.
+  Range range;
+  unsigned fraction = 0;
+  /// Of an array or a tuple.
+  size_t length = 0;
+  std::vector<const Type *> members;
+
+  /// The same type with every number type replaced by one and the same.
+  const Type *shape = nullptr;
+  uint64_t leaves = 1;
+  /// The leaves that remain if each array is cut to one element. A column has one step wherever
+  /// an index that is not constant reads or writes.
+  size_t columns = 1;
+  unsigned depth = 0;
+
+  bool isLeaf() const { return kind == Kind::Bool || kind == Kind::Number; }
+  const Type *member(size_t index) const { return members[kind == Kind::Array ? 0 : index]; }
+  size_t firstColumnOf(size_t index) const;
+};
+
+class Types {
+public:
+  explicit Types(Context &context);
+
+  const Type *boolean() const { return boolType; }
+  const Type *numberShape() const { return anyNumber; }
+  /// The tuple without members, which statements give.
+  const Type *unit() const { return unitType; }
+
+  const Type *number(const Range &range, unsigned fraction);
+  /// These fail at the context's site if the type is past a limit.
+  const Type *array(const Type *element, const BigInt &length);
+  const Type *tuple(std::vector<const Type *> members);
+
+private:
+  struct Order {
+    bool operator()(const Type &a, const Type &b) const;
+  };
+
+  const Type *internAggregate(Type type);
+
+  Context &context;
+  std::set<Type, Order> interned;
+  const Type *boolType = nullptr, *anyNumber = nullptr, *unitType = nullptr;
+};
+
+Shape toShape(const Type &type);
+
+/// As a program would write it.
+std::string nameOf(const Type &type);
+
+/// Like "a number" or "an array [bool; 3]".
+std::string describeShape(const Type &type);
+
+} // namespace lutc::frontend
