@@ -8,10 +8,11 @@ use std::time::Instant;
 
 use tfhe::boolean::server_key::BinaryBooleanGates;
 use tfhe::prelude::*;
-use tfhe::shortint::parameters::PARAM_MESSAGE_2_CARRY_2_KS_PBS;
-use tfhe::{
-    ClientKey, FheInt24, FheInt8, FheUint16, FheUint32, FheUint6, FheUint64, FheUint8, MatchValues,
+use tfhe::shortint::parameters::{
+    PARAM_MESSAGE_2_CARRY_2_KS_PBS as FOUR_BITS,
+    PARAM_MESSAGE_3_CARRY_3_KS_PBS_GAUSSIAN_2M128 as SIX_BITS,
 };
+use tfhe::{ClientKey, FheInt24, FheInt8, FheUint16, FheUint32, FheUint64, FheUint8};
 
 /// Single bootstraps are short, so each reply for one is the mean of this many.
 const REPEATS: u64 = 16;
@@ -40,15 +41,18 @@ fn nand(
     total / REPEATS as f64
 }
 
-/// One key switch and one bootstrap.
-fn table4((client, server): &(tfhe::shortint::ClientKey, tfhe::shortint::ServerKey)) -> f64 {
-    let entry = |x: u64| (x * x * 3 + x + 7) % 16;
+/// One key switch and one bootstrap, on a block as wide as the table. For six bits that is far faster
+/// than `match_value` on an integer.
+fn table((client, server): &(tfhe::shortint::ClientKey, tfhe::shortint::ServerKey)) -> f64 {
+    let size = server.message_modulus.0 * server.carry_modulus.0;
+    let entry = |x: u64| (x * x * 3 + x + 7) % size;
     let table = server.generate_lookup_table(entry);
     let total: f64 = (0..REPEATS)
-        .map(|x| {
-            let input = client.unchecked_encrypt(x % 16);
+        .map(|i| {
+            let x = i * 5 % size;
+            let input = client.unchecked_encrypt(x);
             let (result, seconds) = timed(|| server.apply_lookup_table(&input, &table));
-            assert_eq!(client.decrypt_message_and_carry(&result), entry(x % 16));
+            assert_eq!(client.decrypt_message_and_carry(&result), entry(x));
             seconds
         })
         .sum();
@@ -81,38 +85,26 @@ fn integer_case(name: &str, key: &ClientKey) -> f64 {
         "negative21" => binary!(FheInt24, -77_777_i32, 0_i32, |x, _| x.lt(0_i32), true),
         "max8" => binary!(FheInt8, -77_i8, 31_i8, |x, y| x.max(y), 31_i8),
         "relu8" => binary!(FheInt8, -77_i8, 0_i8, |x, _| x.max(0_i8), 0_i8),
-        "table6" => {
-            let entry = |x: u8| (x.wrapping_mul(x).wrapping_mul(13) ^ (x >> 1)) % 64;
-            let table = MatchValues::new((0..64).map(|x| (x, entry(x))).collect()).unwrap();
-            let input = FheUint6::encrypt(45_u8, key);
-            let ((result, _), seconds): ((FheUint6, _), f64) =
-                timed(|| input.match_value(&table).unwrap());
-            let got: u8 = result.decrypt(key);
-            assert_eq!(got, entry(45));
-            seconds
-        }
         _ => panic!("unknown case {name}"),
     }
 }
 
 fn main() {
-    let (mut boolean, mut shortint, mut integer) = (None, None, None);
+    let (mut boolean, mut four, mut six, mut integer) = (None, None, None, None);
     for line in std::io::stdin().lock().lines() {
-        let seconds =
-            match line.unwrap().trim() {
-                "nand" => nand(boolean.get_or_insert_with(tfhe::boolean::gen_keys)),
-                "table4" => table4(shortint.get_or_insert_with(|| {
-                    tfhe::shortint::gen_keys(PARAM_MESSAGE_2_CARRY_2_KS_PBS)
-                })),
-                name => integer_case(
-                    name,
-                    integer.get_or_insert_with(|| {
-                        let (client, server) = tfhe::generate_keys(tfhe::ConfigBuilder::default());
-                        tfhe::set_server_key(server);
-                        client
-                    }),
-                ),
-            };
+        let seconds = match line.unwrap().trim() {
+            "nand" => nand(boolean.get_or_insert_with(tfhe::boolean::gen_keys)),
+            "table4" => table(four.get_or_insert_with(|| tfhe::shortint::gen_keys(FOUR_BITS))),
+            "table6" => table(six.get_or_insert_with(|| tfhe::shortint::gen_keys(SIX_BITS))),
+            name => integer_case(
+                name,
+                integer.get_or_insert_with(|| {
+                    let (client, server) = tfhe::generate_keys(tfhe::ConfigBuilder::default());
+                    tfhe::set_server_key(server);
+                    client
+                }),
+            ),
+        };
         println!("{seconds}");
     }
 }
