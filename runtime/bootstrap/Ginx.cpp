@@ -53,6 +53,10 @@ static void rotateBatch(std::span<const RotationJob> jobs, const RotationKey &ke
     std::span<uint32_t> exponents = std::span(scratch.exponents).subspan(i * words, words);
     switchModulus(exponents, jobs[i].selector, ring.degree);
     startingTable(scratch.table, jobs[i], ring.degree, exponents.back());
+    // A bare table's digits have their energy at low frequencies, where the secret would magnify
+    // the first step's floating-point error hundreds of times. This makes them uniform.
+    for (size_t j = 0; j < scratch.table.size(); ++j)
+      scratch.table[j] += key.zero[j];
     ring.load(scratch.accumulators[i], scratch.table);
   }
 

@@ -44,8 +44,9 @@ struct Packer {
   /// Halving leaves each coefficient in doubt by 1/2. Adding the image doubles or cancels that at
   /// the multiples of N/2^step, and later steps clear all other coefficients.
   void clearOddMultiples(GlweRef glwe, int step) const {
+    // Signed, so that the digits have no mean: one would swamp the transform's precision.
     for (Torus &word : glwe)
-      word >>= 1;
+      word = int64_t(word) >> 1;
     GlweRef image = slot(0);
     ring.load(scratch.accumulator, glwe);
     ring.automorphism(scratch.accumulator, (1u << step) + 1, keys[step - 1], scratch.ring);

@@ -66,6 +66,16 @@ PreparedMatrices prepareMatrices(const SeededKey &seeded, size_t count, GlweGadg
   return {std::move(ring), gadget, count, stride, std::move(memory)};
 }
 
+std::vector<Torus> expandRow(const SeededKey &seeded, const SecretParameters &secret, int row) {
+  size_t bodyBytes = secret.degree * sizeof(Torus);
+  std::vector<Torus> glwe(secret.dimension() + secret.degree);
+  RandomStream masks(seeded.seed, 0);
+  for (int i = 0; i <= row; ++i)
+    masks.fill(std::span(glwe).first(secret.dimension()));
+  std::memcpy(&glwe[secret.dimension()], &seeded.bodies[row * bodyBytes], bodyBytes);
+  return glwe;
+}
+
 void glwePhase(std::span<Torus> out, GlweView ciphertext, const SecretKey &key) {
   size_t maskWords = key.coefficients.size();
   assert(out.size() == size_t(key.parameters.degree) &&

@@ -18,6 +18,9 @@ SeededKey encryptMatrices(size_t count, GlweGadget gadget, const MatrixMessage &
 PreparedMatrices prepareMatrices(const SeededKey &seeded, size_t count, GlweGadget gadget,
                                  std::shared_ptr<const Ring> ring);
 
+/// Rebuilds one row of the first matrix.
+std::vector<Torus> expandRow(const SeededKey &seeded, const SecretParameters &secret, int row);
+
 /// The message plus the noise: N coefficients.
 void glwePhase(std::span<Torus> out, GlweView ciphertext, const SecretKey &key);
 

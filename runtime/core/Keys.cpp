@@ -31,6 +31,19 @@ static SeededKey generateRotationKey(const SecretKey &from, const SecretKey &to,
                          entropy);
 }
 
+static RotationKey prepareRotationKey(const SeededKey &seeded, const SecretParameters &from,
+                                      const SecretParameters &to,
+                                      const RotationParameters &rotation) {
+  // The top body row encrypts a bit over B, so B times it encrypts zero.
+  std::vector<Torus> zero = expandRow(seeded, to, to.rank * rotation.mask.levels);
+  for (Torus &word : zero)
+    word <<= rotation.body.baseLog;
+  return {from, to,
+          prepareMatrices(seeded, from.dimension(), {rotation.mask, rotation.body},
+                          makeRing(rotation.backend, to.degree, to.rank)),
+          std::move(zero)};
+}
+
 /// Each automorphism's key encrypts minus the image of the secret.
 static SeededKey generatePackingKey(const SecretKey &secret, Gadget gadget, Entropy &entropy) {
   auto message = [&](std::span<Torus> out, size_t index, int part) {
@@ -96,10 +109,7 @@ PreparedKeys prepareKeys(const SeededKeys &seeded) {
     const RotationParameters &key = parameters.rotations[i];
     const SecretParameters &from = parameters.secrets[key.from], &to = parameters.secrets[key.to];
     requireMatch(seeded.rotations[i].bodies.size() == rotationBodyBytes(from, to, key));
-    keys.rotations.push_back(
-        {from, to,
-         prepareMatrices(seeded.rotations[i], from.dimension(), {key.mask, key.body},
-                         makeRing(key.backend, to.degree, to.rank))});
+    keys.rotations.push_back(prepareRotationKey(seeded.rotations[i], from, to, key));
   }
   for (size_t i = 0; i < seeded.packings.size(); ++i) {
     const PackingParameters &key = parameters.packings[i];

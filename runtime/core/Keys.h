@@ -40,6 +40,8 @@ struct RotationKey {
   SecretParameters from, to;
   /// A GGSW encryption of each bit of `from`.
   PreparedMatrices bits;
+  /// A GLWE encryption of zero, with negligible noise, made from a row of the key.
+  std::vector<Torus> zero;
 };
 
 struct PackingKey {

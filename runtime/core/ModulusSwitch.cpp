@@ -10,7 +10,8 @@ void switchModulus(std::span<uint32_t> out, LweView in, int degree) {
   int dropped = 63 - std::countr_zero(unsigned(degree));
   Torus half = Torus{1} << (dropped - 1), body = in.back();
   for (size_t i = 0; i + 1 < in.size(); ++i) {
-    Torus rounded = (in[i] + half) >> dropped;
+    // Ties are common in narrow words. Sending them to even keeps the errors' mean at zero.
+    Torus rounded = (in[i] + half - 1 + (in[i] >> dropped & 1)) >> dropped;
     out[i] = uint32_t(rounded);
     body += int64_t((rounded << dropped) - in[i]) >> 1;
   }

@@ -1,6 +1,7 @@
 // docs/noise.md derives these formulas and compares them with measurements.
 #include "runtime/model/Noise.h"
 
+#include <algorithm>
 #include <bit>
 #include <numbers>
 
@@ -9,11 +10,9 @@ namespace {
 
 int log2Of(int powerOfTwo) { return std::countr_zero(unsigned(powerOfTwo)); }
 
-/// The sum over all levels of a digit's mean square. Digits run from -B/2 to B/2, and the two ends
+/// A digit's mean square. Digits run from -B/2 to B/2, and the two ends
 /// are half as likely as the rest.
-double digitEnergy(Gadget gadget) {
-  return gadget.levels * (std::ldexp(1.0, 2 * gadget.baseLog) + 2) / 12;
-}
+double digitEnergy(Gadget gadget) { return (std::ldexp(1.0, 2 * gadget.baseLog) + 2) / 12; }
 
 /// The error of rounding a uniform point of the torus to `bits` bits.
 Variance roundingTo(int bits) { return {std::ldexp(1.0, -2 * bits) / 12}; }
@@ -25,13 +24,68 @@ Variance freshNoise(const SecretParameters &secret) {
   return secret.variance() + roundingTo(secret.log2Modulus);
 }
 
-/// The floating-point error in each coefficient of a product of digits with uniform polynomials.
-/// It is a share of the unreduced product's variance, and the share grows with the transform's
-/// depth.
-Variance productError(RingBackend backend, int degree, double energy) {
-  double perStage = backend == RingBackend::Fftw ? 1.1 : 1.1;
-  double relative = std::ldexp(perStage * log2Of(degree), -106);
-  return {relative * degree * energy / 12};
+/// A product's floating-point error, as a share of its variance before reduction, times 2^106.
+struct RelativeError {
+  /// The mean over all frequencies, and the value at the lowest ones, which are all that the mean
+  /// of a binary secret picks up.
+  double overall, lowest;
+};
+
+/// Fitted for degrees 256 to 32768, to the noisiest instruction set at each.
+constexpr RelativeError fftErrors[] = {{11.0, 10.7}, {11.2, 10.7}, {13.5, 13.5}, {14.3, 13.2},
+                                       {15.7, 15.7}, {18.1, 18.1}, {19.9, 19.9}, {21.2, 21.2}};
+/// Fitted likewise, plus a twentieth because FFTW picks its algorithm by processor.
+constexpr RelativeError fftwErrors[] = {{11.3, 7.6},  {13.3, 8.5},  {14.4, 8.9},  {15.5, 9.4},
+                                        {17.5, 10.4}, {18.8, 11.0}, {22.8, 11.9}, {23.7, 12.5}};
+
+/// The sum of products of digits with the rows of a matrix, in the order that they are added.
+class Product {
+public:
+  void addRows(int count, double energyOfEach) {
+    accumulated += count * (sum + (count + 1) / 2.0 * energyOfEach);
+    sum += count * energyOfEach;
+  }
+
+  double energy() const { return sum; }
+  /// The variance of a coefficient of the product with uniform rows, before reduction modulo 1.
+  double unreduced(int degree) const { return degree * sum / 12; }
+
+  struct Error {
+    Variance overall, lowest;
+  };
+
+  /// The floating-point error in each coefficient of the result.
+  Error error(RingBackend backend, int degree) const {
+    bool fftw = backend == RingBackend::Fftw;
+    int index = std::clamp(log2Of(degree), 8, 15) - 8;
+    RelativeError transforms = (fftw ? fftwErrors : fftErrors)[index];
+    // Each row rounds the running sum again: twice in our kernel, once over FFTW.
+    double additions = (fftw ? 0.18 : 0.36) * accumulated / sum;
+    Variance unit{std::ldexp(unreduced(degree), -106)};
+    return {(transforms.overall + additions) * unit, (transforms.lowest + additions) * unit};
+  }
+
+private:
+  double sum = 0, accumulated = 0;
+};
+
+/// A rotation's accumulator is a sum of products reduced modulo 1, so it has no bits below their
+/// last place. Digits down there are mostly zero, and add no noise.
+Product rotationProduct(const SecretParameters &secret, const RotationParameters &rotation) {
+  auto withLastPlace = [&](double lastPlace) {
+    Product product;
+    for (int part = 0; part <= secret.rank; ++part) {
+      Gadget gadget = part < secret.rank ? rotation.mask : rotation.body;
+      for (int level = 0; level < gadget.levels; ++level) {
+        double nonzero = std::min(1.0, std::ldexp(1.0, -level * gadget.baseLog) / lastPlace);
+        product.addRows(1, nonzero * digitEnergy(gadget));
+      }
+    }
+    return product;
+  };
+  // A product that happens to be small keeps more bits, hence a little more than a double's 53.
+  double typicalProduct = std::sqrt(withLastPlace(0x1p-64).unreduced(secret.degree));
+  return withLastPlace(std::exp2(-53.5) * typicalProduct);
 }
 
 } // namespace
@@ -40,7 +94,7 @@ KeySwitchNoise keySwitchNoise(const SecretParameters &from, const SecretParamete
                               Gadget gadget) {
   double dimension = from.dimension();
   // Centring leaves each rounding error multiplied by s - 1/2, whose square is 1/4.
-  return {.key = dimension * digitEnergy(gadget) * freshNoise(to),
+  return {.key = dimension * gadget.levels * digitEnergy(gadget) * freshNoise(to),
           .rounding = dimension / 4 * roundingTo(gadget) + roundingTo(to.log2Modulus)};
 }
 
@@ -56,27 +110,33 @@ Variance modulusSwitchNoise(const SecretParameters &secret, int degree) {
 RotationNoise rotationNoise(const SecretParameters &from, const SecretParameters &to,
                             const RotationParameters &rotation) {
   double steps = from.dimension();
-  double secretWeight = to.dimension() / 2.0;
-  double energy = to.rank * digitEnergy(rotation.mask) + digitEnergy(rotation.body);
+  // A mask's error is multiplied by the secret, which is 1/2 plus or minus 1/2.
+  double quarter = to.dimension() / 4.0;
+  Product product = rotationProduct(to, rotation);
+  Product::Error fft = product.error(rotation.backend, to.degree);
   // A step's rounding error survives only where the key bit is 1.
-  Variance maskRounding = steps / 2 * secretWeight * roundingTo(rotation.mask);
-  Variance bodyRounding = steps / 2 * roundingTo(rotation.body);
-  Variance fftPerWord = steps * productError(rotation.backend, to.degree, energy);
-  return {.key = steps * to.degree * energy * freshNoise(to),
-          .rounding = maskRounding + bodyRounding,
-          .fft = (secretWeight + 1) * fftPerWord,
-          .correlated = 0.5 * (maskRounding + secretWeight * fftPerWord)};
+  Variance meanRounding = steps / 2 * quarter * roundingTo(rotation.mask);
+  Variance meanFft = steps * quarter * fft.lowest;
+  return {.key = steps * to.degree * product.energy() * freshNoise(to),
+          .rounding = 2 * meanRounding + steps / 2 * roundingTo(rotation.body),
+          .fft = meanFft + steps * (quarter + 1) * fft.overall,
+          .correlated = meanRounding + meanFft};
 }
 
 Variance packingNoise(const SecretParameters &secret, const PackingParameters &packing, int boxes) {
-  double energy = secret.rank * digitEnergy(packing.gadget);
   double quarter = secret.dimension() / 4.0;
-  Variance fftPerWord = productError(packing.backend, secret.degree, energy);
+  Product product;
+  for (int part = 0; part < secret.rank; ++part) {
+    // The ciphertext has just been halved, so its top digits are half the size.
+    product.addRows(1, digitEnergy({packing.gadget.baseLog - 1, 1}));
+    product.addRows(packing.gadget.levels - 1, digitEnergy(packing.gadget));
+  }
+  Product::Error fft = product.error(packing.backend, secret.degree);
   // One automorphism's error, split by whether it was multiplied by the mean of the secret.
   Variance meanRounding = quarter * roundingTo(packing.gadget);
-  Variance meanFft = quarter * fftPerWord;
-  Variance independent =
-      secret.degree * energy * freshNoise(secret) + meanRounding + meanFft + fftPerWord;
+  Variance meanFft = quarter * fft.lowest;
+  Variance independent = secret.degree * product.energy() * freshNoise(secret) + meanRounding +
+                         (quarter + 1) * fft.overall;
 
   Variance total = log2Of(boxes) * (independent + meanRounding + meanFft);
   // Each later step leaves `count` errors in a box, and spreading adds them up. The automorphism

@@ -7,7 +7,6 @@
 #endif
 
 #include <hwy/highway.h>
-#include <numbers>
 
 #define LUTC_UNROLL _Pragma("GCC unroll 16")
 
@@ -102,10 +101,16 @@ struct LaneTwiddles {
   }
 };
 
+/// The doubles on either side of 1 / sqrt 2, which are about equally far from it. Forward
+/// transforms use one and inverse transforms the other, so that the errors in their gains partly
+/// cancel.
+constexpr double rootHalfAbove = 0x1.6a09e667f3bcdp-1;
+constexpr double rootHalfBelow = 0x1.6a09e667f3bccp-1;
+
 /// The DFT with the root exp(2 pi i / Radix), after its first layer: x[t] and x[t + Radix/2] have
 /// already been replaced by their sum and their difference.
 template <int Radix>
-HWY_INLINE void finishDft(Complex *x) {
+HWY_INLINE void finishDft(Complex *x, double rootHalf) {
   if constexpr (Radix == 4) {
     Complex y[] = {add(x[0], x[1]), addI(x[2], x[3]), subtract(x[0], x[1]), subtractI(x[2], x[3])};
     LUTC_UNROLL
@@ -113,13 +118,13 @@ HWY_INLINE void finishDft(Complex *x) {
       x[t] = y[t];
   } else if constexpr (Radix == 8) {
     Complex even[] = {add(x[0], x[2]), add(x[1], x[3]), subtract(x[0], x[2]), subtract(x[1], x[3])};
-    finishDft<4>(even);
+    finishDft<4>(even, rootHalf);
     // The eighth roots are (+-1 + i) / sqrt 2, and the division rides on the last additions.
     Complex a = addI(x[4], x[6]), b = subtractI(x[4], x[6]);
     Complex p = addI(x[5], x[7]), q = subtractI(x[5], x[7]);
     p = {p.re - p.im, p.re + p.im};
     q = {q.re + q.im, q.re - q.im};
-    Real scale = hn::Set(tag, std::numbers::sqrt2 / 2);
+    Real scale = hn::Set(tag, rootHalf);
     x[1] = {hn::MulAdd(scale, p.re, a.re), hn::MulAdd(scale, p.im, a.im)};
     x[5] = {hn::NegMulAdd(scale, p.re, a.re), hn::NegMulAdd(scale, p.im, a.im)};
     x[3] = {hn::NegMulAdd(scale, q.re, b.re), hn::MulAdd(scale, q.im, b.im)};
@@ -141,7 +146,7 @@ HWY_INLINE void splitButterfly(Complex *x, Twiddles twiddle) {
     x[t] = add(a, b);
     x[t + Radix / 2] = subtract(a, b);
   }
-  finishDft<Radix>(x);
+  finishDft<Radix>(x, rootHalfAbove);
 }
 
 template <int Radix>
@@ -152,7 +157,7 @@ HWY_INLINE void inverseDft(Complex *x) {
     y[t] = add(x[t], x[t + Radix / 2]);
     y[t + Radix / 2] = subtract(x[t], x[t + Radix / 2]);
   }
-  finishDft<Radix>(y);
+  finishDft<Radix>(y, rootHalfBelow);
   // An inverse DFT is the forward one read backwards.
   LUTC_UNROLL
   for (int t = 0; t < Radix; ++t)

@@ -5,6 +5,7 @@
 #include "runtime/core/Glwe.h"
 #include "runtime/ring/RealRing.h"
 
+#include <algorithm>
 #include <gtest/gtest.h>
 #include <hwy/targets.h>
 

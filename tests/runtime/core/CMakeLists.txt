@@ -1,0 +1,1 @@
+lutc_add_test(CoreTests SOURCES KeysTest.cpp ParallelTest.cpp RandomTest.cpp LINK LutcCore LutcSimd)
