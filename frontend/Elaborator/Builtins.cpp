@@ -53,6 +53,10 @@ constexpr BuiltinInfo builtins[] = {{"abs", Builtin::Abs, 1},
 
 } // namespace
 
+bool isBuiltIn(std::string_view name) {
+  return std::ranges::find(builtins, name, &BuiltinInfo::name) != std::end(builtins);
+}
+
 Value Elaborator::builtIn(const ast::Call &call, Span span, Hint hint) {
   const BuiltinInfo *info = std::ranges::find(builtins, call.name, &BuiltinInfo::name);
   if (info == std::end(builtins)) {

@@ -43,6 +43,9 @@ struct Definition {
   std::unique_ptr<Table> table;
 };
 
+/// Whether integer code has a built-in function of this name.
+bool isBuiltIn(std::string_view name);
+
 class Elaborator {
 public:
   Elaborator(Context &context, mlir::ModuleOp module);
@@ -51,6 +54,8 @@ public:
   void elaborate(const ast::Program &program);
 
   // What the evaluation of a `lut fn` needs.
+  Value evaluate(const ast::Expr &expr, Hint hint = {});
+  Value apply(ast::Operator op, const Operand &a, const Operand &b);
   Definition *find(std::string_view name);
   const Value &constantOf(Definition &definition, Span use);
   const Table &tableOf(Definition &definition, Span use);
@@ -102,7 +107,6 @@ private:
   Value evaluate(const ast::Call &call, const ast::Expr &expr, Hint hint);
 
   // Expressions.cpp
-  Value evaluate(const ast::Expr &expr, Hint hint = {});
   Operand operand(const ast::Expr &expr) { return {evaluate(expr), expr.span}; }
   /// Null if it fails.
   Value tryEvaluate(const ast::Expr &expr, Hint hint = {});
@@ -125,7 +129,6 @@ private:
   Value evaluate(const ast::Cast &cast, const ast::Expr &expr, Hint hint);
   Value evaluate(const ast::Chain &chain, const ast::Expr &expr, Hint hint);
   Value evaluateLogical(const ast::Chain &chain);
-  Value apply(ast::Operator op, const Operand &a, const Operand &b);
   Value compare(ast::Operator op, const Operand &a, const Operand &b);
   Value divide(const Operand &a, const Operand &b);
   Value shift(bool isLeft, const Operand &a, const Operand &b);

@@ -195,13 +195,23 @@ private:
       require(left, kind, chain.first->span);
       if (isLogical && (left.number != 0) == (op == Operator::Or))
         break;
-      left = apply(op, left, expect(*operand, kind).number, expr.span);
+      double right = expect(*operand, kind).number;
+      if (kind == Kind::Bool || op < Operator::ShiftLeft || op > Operator::BitOr)
+        left = apply(op, left.number, right);
+      else if (chain.readsLocals || !std::isfinite(left.number) || !std::isfinite(right))
+        refuse(expr.span, "shifts or bitwise operators, except on constants");
+      else
+        left = fromConstant(elaborator.apply(op, exact(left.number, chain.first->span),
+                                             exact(right, operand->span)));
     }
     return left;
   }
 
-  Real apply(Operator op, const Real &left, double b, Span span) {
-    double a = left.number;
+  Operand exact(double number, Span span) {
+    return {elaborator.values.literal(number, false, span), span};
+  }
+
+  static Real apply(Operator op, double a, double b) {
     switch (op) {
     case Operator::Add:
       return realNumber(a + b);
@@ -216,6 +226,7 @@ private:
     case Operator::Equal:
       return realBool(a == b);
     case Operator::NotEqual:
+    case Operator::BitXor:
       return realBool(a != b);
     case Operator::Less:
       return realBool(a < b);
@@ -226,14 +237,13 @@ private:
     case Operator::GreaterEqual:
       return realBool(a >= b);
     case Operator::And:
+    case Operator::BitAnd:
+      return realBool(a != 0 && b != 0);
     case Operator::Or:
-      return realBool(b != 0);
+    case Operator::BitOr:
+      return realBool(a != 0 || b != 0);
     default:
-      if (left.kind != Kind::Bool)
-        refuse(span, "shifts or bitwise operators on numbers");
-      return realBool(op == Operator::BitAnd  ? a + b == 2
-                      : op == Operator::BitOr ? a + b > 0
-                                              : a != b);
+      llvm_unreachable("shifts are done on exact values");
     }
   }
 
@@ -321,6 +331,8 @@ private:
   Real evaluate(const ast::Call &call, const Expr &expr) {
     auto known = callees.find(&expr);
     Callee callee = known != callees.end() ? known->second : callees[&expr] = resolve(call, expr);
+    if (callee.isConstant)
+      return once(expr, [&] { return constantCall(expr); });
     if (callee.table)
       return lookUp(*callee.table, call);
     if (!callee.function)
@@ -333,16 +345,37 @@ private:
     return realNumber(call.arguments.size() == 1 ? callee.function->evaluate(result, 0) : result);
   }
 
-  /// Neither is set for `len`.
+  /// None is set for `len`.
   struct Callee {
     const Table *table = nullptr;
     const MathFunction *function = nullptr;
+    bool isConstant = false;
   };
+
+  /// An argument that means the same in integer code as it does here.
+  static bool isPlainConstant(const Expr *expr) {
+    const auto *name = expr->as<ast::Name>();
+    return name ? name->slot == ast::noSlot : expr->as<ast::Number>() != nullptr;
+  }
+
+  Real constantCall(const Expr &expr) {
+    Value value = elaborator.evaluate(expr);
+    if (value == elaborator.values.unit())
+      context.fail(expr.span, context.quote(expr.span) + " gives no value");
+    return fromConstant(kept.emplace_back(std::move(value)));
+  }
 
   Callee resolve(const ast::Call &call, const Expr &expr) {
     Definition *definition = elaborator.find(call.name);
-    if (call.typeArgument || (definition && definition->item->kind == ast::Item::Kind::Function))
-      refuse(call.nameSpan, "the function " + inQuotes(call.name));
+    bool isIntegerCode =
+        definition ? definition->item->kind == ast::Item::Kind::Function
+                   : isBuiltIn(call.name) && !isRealFunction(call.name) && call.name != "len";
+    if (isIntegerCode || call.typeArgument) {
+      if (!llvm::all_of(call.arguments, isPlainConstant) ||
+          (call.typeArgument && call.typeArgument->readsLocals))
+        refuse(call.nameSpan, "the function " + inQuotes(call.name) + ", except on constants");
+      return {.isConstant = true};
+    }
     if (definition && definition->item->kind == ast::Item::Kind::Table) {
       elaborator.requireArguments(call, expr.span, definition->item->parameters.size());
       return {&elaborator.tableOf(*definition, call.nameSpan)};
@@ -398,7 +431,9 @@ private:
   std::vector<Real> locals;
   llvm::DenseMap<const Expr *, Real> fixed;
   llvm::DenseMap<const Expr *, Callee> callees;
+  /// By address, so the values that no item holds are kept alive here.
   std::map<const Node *, Real> aggregates;
+  std::vector<Value> kept;
 };
 
 } // namespace

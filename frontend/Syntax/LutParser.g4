@@ -58,7 +58,7 @@ binaryOperator
 atom
   : (NUMBER | STRING | 'true' | 'false')                                   # literal
   | name ((TYPE_OPEN type ','? close)? arguments)?                         # nameOrCall
-  | '(' expression (',' expression)* ','? ')'                              # parenthesized
+  | '(' (expression (',' expression)* ','?)? ')'                           # parenthesized
   | '[' (loop | expression (';' expression | (',' expression)* ','?))? ']' # array
   ;
 arguments : '(' (expression (',' expression)* ','?)? ')' ;

@@ -120,6 +120,7 @@ struct Chain {
   const Expr *first;
   std::vector<Link> links;
   Assigned assigned;
+  bool readsLocals = false;
 };
 
 /// `.0`, `[i]` or `[a..b]`.

@@ -287,6 +287,7 @@ private:
         chain.links.push_back({op, group(rest, level)});
       }
       chain.assigned = scopes.assignedSince(start);
+      chain.readsLocals = scopes.readSince(start);
       Span whole = left->span.to(chain.links.back().operand->span);
       left = make(whole, std::move(chain));
     }
@@ -377,6 +378,8 @@ private:
     if (rule->COMMA(0))
       return make(span(rule), ast::List{true, expressions(rule->expression())});
     Expr *inner = expression(rule->expression(0));
+    if (!inner)
+      return make(span(rule), ast::Block());
     inner->span = span(rule);
     return inner;
   }

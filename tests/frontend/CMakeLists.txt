@@ -1,0 +1,7 @@
+if(LUTC_COMPILER)
+  lutc_add_test(FrontendTest
+    SOURCES CircuitTest.cpp Compile.cpp DocumentationTest.cpp ErrorTest.cpp FileTest.cpp
+            LimitTest.cpp RangeTest.cpp ResultTest.cpp
+    LINK LutcFrontend LutcInterpreter)
+  lutc_reuse_mlir_headers(FrontendTest)
+endif()

@@ -1,0 +1,226 @@
+// What the front end says about bad programs.
+#include "tests/frontend/Compile.h"
+
+namespace lutc::test {
+namespace {
+
+using testing::HasSubstr;
+
+/// A '$' in the source marks where the one error must point.
+struct Case {
+  std::string source, message, advice;
+};
+
+void expectErrors(std::initializer_list<Case> cases, const std::string &before = "",
+                  const std::string &after = "") {
+  for (const Case &c : cases) {
+    std::string source = before;
+    source.append(c.source).append(after);
+    SCOPED_TRACE(source);
+    size_t mark = source.find('$');
+    Compiled program(source.erase(mark, 1));
+    EXPECT_EQ(program.errorCount(), 1U) << program.diagnostics;
+    EXPECT_THAT(program.diagnostics,
+                HasSubstr("test.lut:1:" + std::to_string(mark + 1) + ": error: " + c.message));
+    EXPECT_THAT(program.diagnostics, HasSubstr(c.advice));
+  }
+}
+
+void expectErrorsInBody(std::initializer_list<Case> cases) {
+  expectErrors(cases, "const T = [1, 2, 3]; fn main(x: u4, k: i2, b: bool) -> u8 { ", " }");
+}
+
+TEST(Errors, Syntax) {
+  expectErrorsInBody({
+      {"let y = x + $; y", "expected an expression, found ';'"},
+      {"let y = x $y", "expected ';' or '}', found 'y'"},
+      {"let y = x$", "expected ';', found '}'"},
+      {"let $= 1; x", "expected a name, found '='"},
+      {"let y$; x", "expected '=', found ';'"},
+      {"let y: $= 1; x", "expected a type, found '='"},
+      {"min(x $k)", "expected ')' or ',', found 'k'"},
+      {"min(x, $, k)", "unexpected ',' after ','"},
+      {"return $x;", "expected ';' or '}'", "there is no 'return'"},
+      {"while $b { }", "expected ';' or '}'", "the only loop is 'for'"},
+      {"if b $x else { 1 }", "expected '{', found 'x'"},
+      {"for i $0..3 { } x", "expected 'in', found '0'"},
+      {"match x { 0 $1, _ => 2 }", "expected '=>', found '1'"},
+      {"match x { 0 => 1 $_ => 2 }", "expected ',', found '_'"},
+      {"(0 < x $< 3) as u1", "comparisons cannot be chained", "'&&'"},
+      {"$(x + 1", "this '(' is never closed"},
+      {"x $@ 1", "unexpected character '@'"},
+      {"x $− 1", "unexpected character '−'"},
+      {"$12u8", "'12u8' is not a number", "no type suffix"},
+      {"$0b12", "'0b12' is not a number"},
+      {"$1e99999", "this number exceeds the limit"},
+      {R"("a$\q"[0])", "this escape is not valid"},
+      {"$\"abc", "this string is not closed"},
+      {"x $/* /* */", "this comment is never closed"},
+      {"let (a, $a) = (1, 2); a", "'a' is bound twice"},
+  });
+  expectErrors({{"$let x = 1;", "expected 'fn', 'const' or 'import', found 'let'"},
+                {"const A = 1 $fn main() -> u1 { 0 }", "expected ';', found 'fn'"},
+                {"fn main() -> u1$", "expected '{', found the end of the file"},
+                {"fn main() -> u1 { 0 }$}", "this '}' closes nothing"},
+                {"import $other;", "expected a file name in double quotes"}});
+}
+
+TEST(Errors, Fit) {
+  expectErrorsInBody({
+      {"$x * 20", "'x * 20' can reach 300, but the result type u8 holds at most 255",
+       "write '(x * 20) as u8' to wrap or 'saturate<u8>(x * 20)' to clamp"},
+      {"$k", "'k' can reach -2, but the result type u8 holds at least 0", "-2 to 1, which fits i2"},
+      {"$x * 0.5", "'x * 0.5' has the step 2^-1, but the result type u8 has the step 1"},
+      {"$0.5 * 2", "'0.5 * 2' has the step 2^-1"},
+      {"$0.1", "'0.1' is not an integer"},
+      {"let y: ufix<0, 2> = $0.9; x", "'0.9' is 1, but the type ufix<0, 2> holds at most 0.75"},
+      {"let h = 0.125; let y: ufix<0, 2> = $h; x", "'h' has the step 2^-3"},
+      {"let y: [u4; 2] = [3, $16]; x",
+       "this value is 16, but the element type u4 holds at most 15"},
+      {"let y: [u1; 3] = $T; x", "element [1] of 'T' is 2"},
+      {"let y: [u4; 2] = $T; x", "'T' is an array [number; 3], but the type is [u4; 2]"},
+      {"let mut y: u4 = x; $y += 1; y", "the result of 'y += 1' can reach 16"},
+      {"let mut y: [u4; 2] = [x; 2]; y[x & 1] = $16; x", "this value is 16"},
+      {"let mut y: [u4; 2] = [x; 2]; $y[x & 1] += 1; x", "element [0] of the result of"},
+      {"$b", "'b' is a bool, but the result type is u8", "as u1"},
+      {"$x;", "the result type is u8, but the block ends without a value"},
+      {"rotl<u2>($x, 1)", "'x' can reach 15, but the rotation's type u2 holds at most 3"},
+  });
+}
+
+TEST(Errors, Operands) {
+  expectErrorsInBody({
+      {"x + $b", "expected a number, but 'b' is a bool", "write 'b as u1'"},
+      {"$T + 1", "expected a number, but 'T' is an array"},
+      {"if $x { 1 } else { 2 }", "expected a bool, but 'x' is a number", "!= 0"},
+      {"$!x", "'!' takes a bool"},
+      {"$~b", "'~' takes an integer"},
+      {"if $x as bool { 1 } else { 2 }", "a number cannot be converted to bool"},
+      {"if $T == [1, 2] { 1 } else { 2 }", "cannot compare an array [number; 3] with"},
+      {"x * $0.1", "0.1 has no finite binary form", "const C: ufix<0, 16> = 0.1;"},
+      {"$x / 100.0", "'100.0' is an integer, so this division would drop", "div<T>(x, 100.0)"},
+      {"x % $(2 - 2)", "the divisor '(2 - 2)' is the constant 0"},
+      {"div<u8>(x, $0)", "the divisor '0' is the constant 0"},
+      {"x % $0.5", "an operand of '%' must be an integer"},
+      {"x << $k", "'k' can reach -2, but a shift's amount must not be negative"},
+      {"popcount($k)", "'k' can reach -2"},
+      {"T[$x]", "the index 'x' can reach 15, but the indexes of 'T' are 0 to 2", "if x <= 2"},
+      {"T[$3]", "the index '3' is 3"},
+      {"$x[0]", "'x' is a number, not an array"},
+      {"(1, 2)$.2", "'(1, 2)' has only 2 members"},
+      {"T$[1..4][0]", "the slice 1..4 is not inside an array of 3 elements"},
+      {"T[$x..2][0]", "a slice's bound must be a constant"},
+      {"[x, $b][0]", "this element is a bool, but the first is a number"},
+      {"[x; $0][0]", "an array's length must be at least 1"},
+      {"$saturate(x)", "'saturate' needs a type"},
+      {"$min(x)", "'min' takes two or more numbers, or one array"},
+      {"$abs(x, x)", "'abs' takes 1 argument, not 2"},
+      {"$dot(T, [1])", "'dot' takes arrays of one length"},
+      {"sum($[b])", "expected an array of numbers"},
+      {"rotl<$i8>(x, 1)", "a rotation's type must be a 'uN'"},
+      {"x as $u257", "there is no type 'u257'"},
+      {"x as $f32", "there is no type 'f32'", "fixed point"},
+      {"x as $int<3, 2>", "this type holds no value"},
+      {"x as $fix<200, 57>", "a fixed-point type cannot have"},
+  });
+}
+
+TEST(Errors, Statements) {
+  expectErrorsInBody({
+      {"let y = x; $y = 1; y", "cannot assign to 'y', which is not mutable", "'mut y'"},
+      {"$T[0] = 1; x", "cannot assign to 'T', which is not a variable"},
+      {"let mut y = x; y = $b; x", "'y' is a number, but this is a bool"},
+      {"let $(p, q) = T; x", "this pattern takes a tuple of 2 members"},
+      {"for i in 0..$x { } x", "a loop's bound must be a constant"},
+      {"for i in 0..$(x - x) { } x", "a loop's bound must be a constant"},
+      {"let n = if b { 2 } else { 2 }; for i in 0..$n { } x", "a loop's bound must be a constant"},
+      {"let mut a = [1; 3]; a[x & 1] = 1; [0; $a[2]][0]", "an array's length must be a constant"},
+      {"if b { 1 } else { $T }", "this branch gives an array"},
+      {"if x > 99 { 1 } else { $b }", "this branch gives a bool"},
+      {"if b { $1 }", "this 'if' gives a value, so it needs an 'else'"},
+      {"$if b { 1 } else { 2 } (x)", "the value of this statement is not used"},
+      {"$match x { 0 => 1 }", "this 'match' has no '_' arm"},
+      {"match x { $n => 1, _ => 2 }", "cannot find the constant 'n'", "binds nothing"},
+      {"match x { $k => 1, _ => 2 }", "a pattern must be a constant"},
+  });
+}
+
+TEST(Errors, Items) {
+  expectErrors(
+      {{"fn f(x) { $f(x) } const A = f(1);", "'f' calls itself"},
+       {"fn f(x) { g(x) } fn g(x) { $f(x) } const A = f(1);", "'f' calls itself"},
+       {"const A = B; const B = $A;", "'A' is defined in terms of itself"},
+       {"const A = $f(); fn f() { 1 }", "a constant may call only functions declared before it"},
+       {"const A = 1; fn $A() { 1 }", "'A' is defined twice", "the first definition"},
+       {"const COUNT = 1; const A = $CUONT;", "cannot find 'CUONT'", "did you mean 'COUNT'?"},
+       {"const A = $popcnt(1);", "cannot find the function 'popcnt'", "did you mean 'popcount'?"},
+       {"const A = $exp(1);", "'exp' exists only inside a 'lut fn'"},
+       {"fn f(x: $public u1) { x }", "only a parameter of an entry point can be 'public'"},
+       {"pub fn f($x) -> u1 { x }", "a parameter of an entry point needs a type"},
+       {"pub fn $f() { 1 }", "an entry point needs a result type"},
+       {"lut fn $f(x: i2, y: ufix<0, 1>) -> u1 { sqrt(-x - y) }",
+        "'f' is not a number (NaN) for x = 0, y = 0.5"},
+       {"lut fn f($x) -> u1 { x }", "a parameter of a 'lut fn' needs a type"},
+       {"lut fn f(x: $bool) -> u1 { 1 }", "expected a number type"},
+       {"lut fn f(x: u1) -> u1 { $f(x) }", "'f' is defined in terms of itself"},
+       {"lut fn f(x: u1) -> u1 { $x << 1 }", "a 'lut fn' cannot use shifts"},
+       {"fn g(x) { x } lut fn f(x: u1) -> u1 { $g(x) }", "a 'lut fn' cannot use the function 'g'"},
+       {"lut fn f(x: u2) -> u1 { [1, 0]$[x] }", "the index is 2 for x = 2"},
+       {"lut fn g(x: u1) -> u1 { x } lut fn f(x: u2) -> u1 { g($x) }",
+        "'x' is 2 for x = 2, which does not fit u1"}},
+      "", " fn main() -> u1 { 0 }");
+  expectErrors({{"$fn helper() { 1 }", "this program has no entry point"},
+                {"$", "this program has no entry point"}});
+}
+
+TEST(Errors, ShowTheLineAndHowItWasReached) {
+  Compiled program("fn narrow(v) -> u4 {\n"
+                   "\t/* é */ v + 1\n"
+                   "}\n"
+                   "fn main(x: u3) -> u8 {\n"
+                   "    sum([for i in 0..20 { narrow(x + i) }])\n"
+                   "}\n");
+  EXPECT_EQ(program.diagnostics,
+            "test.lut:2:10: error: 'v + 1' can reach 16, but the result type u4 holds at most 15\n"
+            "    2 |     /* é */ v + 1\n"
+            "      |             ^~~~~\n"
+            "note: its range is 9 to 16, which fits u5\n"
+            "note: write '(v + 1) as u4' to wrap or 'saturate<u4>(v + 1)' to clamp\n"
+            "test.lut:5:27: note: in this call to 'narrow'\n"
+            "test.lut:5:10: note: in the iteration with i = 8\n");
+}
+
+TEST(Errors, SeveralInOneRunWithoutCascades) {
+  EXPECT_EQ(Compiled("const BAD: u1 = 2;\n"
+                     "fn main(x: u4) -> (u4, u4) {\n"
+                     "  let a = nope + also_nope;\n"
+                     "  let mut n = 0;\n"
+                     "  for i in 0..1000 { n += 1; let y: u1 = x + i; }\n"
+                     "  let b: u1 = a + BAD + [0, 1][n - 1000];\n"
+                     "  (x + 1, x - 1)\n"
+                     "}")
+                .errorCount(),
+            6U);
+  EXPECT_EQ(Compiled("fn f(x: ) { 1 }\n"
+                     "fn main(x: u4) -> u4 {\n  let a = (x + );\n  let b = * 2;\n  a + b\n}\n"
+                     "const C = ;")
+                .errorCount(),
+            4U);
+}
+
+TEST(Errors, LongLinesAreCut) {
+  Compiled program("fn main() -> u8 { " + repeated("0 + ", 500) + "oops" + repeated(" + 0", 500) +
+                   " }");
+  EXPECT_THAT(program.diagnostics, HasSubstr("test.lut:1:2019: error: cannot find 'oops'"));
+  EXPECT_LT(program.diagnostics.size(), 400U);
+}
+
+TEST(Warnings, UnusedInput) {
+  Compiled program("fn main(x: u4, spare: u4, _meant: u4) -> u4 { x }");
+  EXPECT_TRUE(program.module);
+  EXPECT_THAT(program.diagnostics, HasSubstr("1:16: warning: the input 'spare' is never used"));
+  EXPECT_EQ(llvm::StringRef(program.diagnostics).count("warning"), 1U);
+}
+
+} // namespace
+} // namespace lutc::test
