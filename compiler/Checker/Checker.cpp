@@ -25,7 +25,7 @@ public:
         add("'{0}' fails with probability 2^{1:F2}, but the limit is 2^{2:F2}",
             declared.signature.name, entry.log2Failure, limits.log2Failure);
       checkParameters(declared);
-      checkScales(entry.function);
+      checkPublicSlots(entry.function);
       if (interface.composable)
         checkComposable(entry, declared);
     }
@@ -65,12 +65,18 @@ private:
     }
   }
 
-  /// The noise analysis believes each scale's bound, so that must follow from the slot's range.
-  void checkScales(func::FuncOp function) {
+  /// Compiled code keeps 32 bits of each slot, and the noise analysis believes each scale's bound.
+  void checkPublicSlots(func::FuncOp function) {
     auto slots = function->getParentOfType<ModuleOp>().lookupSymbol<func::FuncOp>(
         tfhe::publicFunctionName(function.getName()));
+    if (!slots)
+      return;
+    ValueRange values = slots.front().getTerminator()->getOperands();
+    Range word{INT32_MIN, INT32_MAX};
+    if (!llvm::all_of(values, [&](Value value) { return word.contains(lut::rangeOf(value)); }))
+      add("'{0}' has a public slot that does not fit in 32 bits", function.getName());
     for (auto scale : function.getOps<tfhe::ScaleOp>()) {
-      const Range &range = cast<lut::IntType>(slots.getResultTypes()[scale.getSlot()]).getRange();
+      const Range &range = lut::rangeOf(values[scale.getSlot()]);
       BigInt bound = scale.getBound();
       if (!Range{-bound, bound}.contains(range)) {
         add("'{0}' scales by public slot {1}, in {2}, as if its size were at most {3}",

@@ -74,6 +74,7 @@ private:
     Type pointer = builder.pointerType();
     parts.push_back(builder.beginFunction(prefix + "." + Twine(parts.size()), {pointer, pointer}));
     partSize = 0;
+    partConstants.clear();
   }
 
   /// Values made before this call must go through `fetch` after it.
@@ -121,8 +122,15 @@ private:
     SmallVector<uint64_t> words(llvm::divideCeil(width, 64));
     BigInt wrapped = floorMod(value, powerOfTwo(width));
     mpz_export(words.data(), nullptr, -1, sizeof(uint64_t), 0, 0, wrapped.get_mpz_t());
-    return emit<arith::ConstantOp>(
-        builder.getIntegerAttr(builder.getIntegerType(width), APInt(width, words)));
+    APInt bits(width, words);
+    Value &known = partConstants[bits];
+    if (!known)
+      known = emit<arith::ConstantOp>(builder.getIntegerAttr(builder.getIntegerType(width), bits));
+    return known;
+  }
+
+  Value addConstant(Value value, const BigInt &amount) {
+    return amount == 0 ? value : emit<arith::AddIOp>(value, constant(amount, widthOf(value)));
   }
 
   Value resize(Value value, unsigned width) {
@@ -186,6 +194,8 @@ private:
   /// A larger amount changes nothing: to the right only the sign is left by then, and to the left
   /// only 0 can be shifted so far and stay in the result's range.
   Value shiftAmount(Value amount, unsigned width) {
+    if (lut::rangeOf(amount).hi < width)
+      return read(amount, width);
     Value whole = read(amount, widthOf(amount));
     return resize(emit<arith::MinSIOp>(whole, constant(width - 1, widthOf(amount))), width);
   }
@@ -265,13 +275,12 @@ private:
     BigInt size = target.size();
     unsigned width = std::max({widthOf(Range{input.lo - target.lo, input.hi - target.lo}),
                                widthOf(Range{0, size}), widthOf(target)});
-    Value lowest = constant(target.lo, width);
-    Value distance = emit<arith::SubIOp>(read(op.getInput(), width), lowest);
+    Value distance = addConstant(read(op.getInput(), width), -target.lo);
     if (lut::exactLog2(size))
-      return emit<arith::AddIOp>(emit<arith::AndIOp>(distance, constant(size - 1, width)), lowest);
+      return addConstant(emit<arith::AndIOp>(distance, constant(size - 1, width)), target.lo);
     Value modulus = constant(size, width);
     Value whole = multiply(divideDown(distance, modulus), modulus);
-    return emit<arith::AddIOp>(emit<arith::SubIOp>(distance, whole), lowest);
+    return addConstant(emit<arith::SubIOp>(distance, whole), target.lo);
   }
 
   Value lower(lut::NarrowOp op, unsigned width) {
@@ -313,6 +322,7 @@ private:
 
   SmallVector<LLVM::LLVMFuncOp> parts;
   size_t partSize = 0;
+  llvm::DenseMap<APInt, Value> partConstants;
   llvm::DenseMap<Value, Value> lowered;
   /// The word of the work area at which a value waits for later parts.
   llvm::DenseMap<Value, size_t> spills;

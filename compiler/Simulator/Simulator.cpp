@@ -6,6 +6,7 @@
 
 #include <llvm/ADT/TypeSwitch.h>
 
+#include <deque>
 #include <random>
 
 using namespace mlir;
@@ -75,7 +76,7 @@ public:
                 tfhe::KeySwitchOp, tfhe::RotateOp, func::ReturnOp>([&](auto typed) { add(typed); });
   }
 
-  std::vector<Step> steps;
+  std::deque<Step> steps;
   std::vector<unsigned> results;
   unsigned valueCount = 0;
 
@@ -210,7 +211,7 @@ public:
   }
 
   EntryInterface interface;
-  std::vector<Step> steps;
+  std::deque<Step> steps;
 
 private:
   double sample(double deviation) { return deviation * gaussian(random); }

@@ -40,8 +40,6 @@ void declareInterface(mlir::ModuleOp module, const Interface &interface);
 /// The module must be valid.
 Interface readInterface(mlir::ModuleOp module);
 
-using lutc::digitCount;
-
 /// What the symbols of a valid module stand for, each found in constant time.
 class Declarations {
 public:

@@ -108,6 +108,13 @@ TEST(Checker, ScalesByTheBoundAndChecksIt) {
   }
 }
 
+TEST(Checker, RefusesAPublicSlotThatIsTooWide) {
+  Plan plan(interfaceFor(keys, {{"p", number(0, powerOfTwo(31)), true}}, digits(1)));
+  plan.passPublicParameter(0);
+  plan.finish({plan.builder.publicValue(plan.at, 0, 0, unit)});
+  EXPECT_THAT(violationsOf(plan), ElementsAre(HasSubstr("does not fit in 32 bits")));
+}
+
 TEST(Checker, SumsTheFailuresOfRotationsAndDecryptions) {
   Plan plan(secure(2));
   Value selector = plan.builder.keySwitch(plan.at, plan.x(0), 0);

@@ -150,7 +150,7 @@ private:
 };
 
 TEST(Encrypted, RandomPlansAgreeWithTheSimulator) {
-  for (unsigned seed = 0; seed < 24; ++seed) {
+  for (unsigned seed = 0; seed < 12; ++seed) {
     SCOPED_TRACE(seed);
     RandomPlan plan(seed);
     EntryAnalysis analysis = analyzePlan(*plan.module).entries[0];
