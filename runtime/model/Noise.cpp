@@ -141,7 +141,8 @@ Variance packingNoise(const SecretParameters &secret, const PackingParameters &p
   Variance total = log2Of(boxes) * (independent + meanRounding + meanFft);
   // Each later step leaves `count` errors in a box, and spreading adds them up. The automorphism
   // alternates the signs of the rounding errors, so their correlated part all but cancels.
-  for (double count = 2; count * boxes <= secret.degree; count *= 2) {
+  for (int step = 1; boxes << step <= secret.degree; ++step) {
+    double count = 1 << step;
     double coherent = count * count - 2 * (count * count - 1) / (3 * boxes);
     total += count * independent + coherent * meanFft + 2.0 / boxes * meanRounding;
   }

@@ -34,7 +34,13 @@ Plan makePlan(int degree, int direction) {
   return Plan(plan);
 }
 
-double reduce(double x) { return x - std::rint(x); }
+/// The same as std::rint, which on baseline x86-64 is a library call that would dominate the time.
+double nearest(double x) {
+  double shifter = std::abs(x) < 0x1p52 ? std::copysign(0x1p52, x) : 0;
+  return (x + shifter) - shifter;
+}
+
+double reduce(double x) { return x - nearest(x); }
 
 /// Complex values are stored as FFTW stores them, so a spectrum takes N doubles.
 class FftwRing final : public RealRing {
@@ -102,7 +108,7 @@ private:
       Gadget gadget = part < rank ? product.matrix.gadget.mask : product.matrix.gadget.body;
       double base = std::ldexp(1.0, gadget.baseLog), scale = 1;
       for (int level = 0; level < gadget.levels; ++level, scale *= base, end += degree)
-        transform(end, [=](int j) { return std::rint(reduce(source[j] * scale) * base); }, twisted);
+        transform(end, [=](int j) { return nearest(reduce(source[j] * scale) * base); }, twisted);
     }
 
     const auto *factor = reinterpret_cast<const double *>(product.matrix.data);

@@ -7,6 +7,7 @@
 #include "runtime/core/KeySwitch.h"
 #include "runtime/model/Security.h"
 
+#include <algorithm>
 #include <benchmark/benchmark.h>
 #include <cstdio>
 #include <hwy/targets.h>
@@ -163,6 +164,9 @@ void add(const char *name, void (*function)(benchmark::State &),
          const std::vector<int64_t> &lastValues = {}) {
   auto *family = benchmark::RegisterBenchmark(name, function)->Unit(benchmark::kMillisecond);
   family->ArgNames(argumentNames);
+  // Other work on the machine only ever adds time.
+  family->ComputeStatistics(
+      "min", [](const std::vector<double> &times) { return std::ranges::min(times); });
   for (std::vector<int64_t> shape : shapes) {
     if (lastValues.empty())
       family->Args(shape);

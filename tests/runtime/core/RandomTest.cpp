@@ -47,7 +47,8 @@ TEST(Gaussian, FollowsTheNormalDistribution) {
   for (double log2Sigma : {std::log2(3.2), 13.9, 32.5, 40.3, 60.0}) {
     Words samples = gaussians(count, log2Sigma);
     double sigma = std::exp2(log2Sigma);
-    for (double sigmas = -4; sigmas <= 4; sigmas += 0.25) {
+    for (int quarters = -16; quarters <= 16; ++quarters) {
+      double sigmas = quarters / 4.0;
       double edge = std::floor(sigmas * sigma) + 0.5;
       double share = std::erfc(-edge / sigma / std::numbers::sqrt2) / 2;
       auto below =
