@@ -41,6 +41,10 @@ struct Prefetcher {
   }
 };
 
+/// The first and last passes take about twice as long as the others, so they prefetch twice as
+/// much.
+constexpr int outerPassWeight = 2;
+
 /// Sources for the first pass. Each gives a vector from position `j` of one chunk of a polynomial.
 struct Coefficients {
   const double *values;
@@ -97,7 +101,7 @@ HWY_NOINLINE void firstPass(const FftPlan &plan, double *HWY_RESTRICT out, const
     LUTC_UNROLL
     for (int t = 0; t < Radix; ++t)
       storeComplex(out + 2 * (t * chunkSize + j), x[t]);
-    ahead.advance<Radix>();
+    ahead.advance<outerPassWeight * Radix>();
   }
   prefetcher = ahead;
 }
@@ -126,7 +130,7 @@ HWY_NOINLINE void lastPass(const FftPlan &plan, double *HWY_RESTRICT out, const 
       hn::Store(x[t].re, tag, out + t * chunkSize + j);
       hn::Store(x[t].im, tag, out + (t + Radix) * chunkSize + j);
     }
-    ahead.advance<Radix>();
+    ahead.advance<outerPassWeight * Radix>();
   }
   prefetcher = ahead;
 }
@@ -282,8 +286,9 @@ struct Interior {
 Prefetcher pace(const FftPlan &plan, MatrixShape shape, const RealProduct &product) {
   if (product.upcoming.empty())
     return {product.matrix.data, 0};
-  size_t sweeps =
-      (shape.rows + shape.columns) * (plan.passes.size() + 2) + shape.rows * shape.columns;
+  size_t middlePasses = plan.passes.size() - 1;
+  size_t sweeps = (shape.rows + shape.columns) * (outerPassWeight + middlePasses + 2) +
+                  shape.rows * shape.columns;
   size_t requests = sweeps * (plan.degree / leafSize) * Prefetcher::requests(leafRadix);
   size_t step = (product.upcoming.size() + requests - 1) / requests;
   return {product.upcoming.data(), std::min<size_t>(step, 64)};
