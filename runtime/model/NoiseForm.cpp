@@ -115,7 +115,7 @@ void NoiseForm::normalize() {
   size_t kept = 0;
   for (size_t i = 0; i < terms.size();) {
     Term term = terms[i];
-    while (++i < terms.size() && !before(term, terms[i]))
+    for (++i; i < terms.size() && !before(term, terms[i]); ++i)
       term.amplitude += terms[i].amplitude;
     if (term.amplitude != 0)
       terms[kept++] = term;
