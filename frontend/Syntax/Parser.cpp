@@ -23,6 +23,17 @@ const char *adviceFor(std::string_view word) {
   return "";
 }
 
+/// Advice for slips that the expected token does not explain.
+const char *adviceFor(const Token &previous, const Token &found, const std::string &expected) {
+  if (found.getType() == Grammar::ASSIGN && expected == "'{'")
+    return "write '==' to compare";
+  if (previous.getType() == Grammar::DOT)
+    return "there are no methods or named fields: write 'len(a)' or 't.0'";
+  if (previous.getType() == Grammar::PUB)
+    return "'pub' marks an entry point; every item can be imported without it";
+  return "";
+}
+
 /// Words errors for people, and resumes at the next statement or item.
 class Recovery : public antlr4::DefaultErrorStrategy {
 public:
@@ -55,7 +66,8 @@ public:
                       expected.empty()
                           ? "unexpected " + foundText + " after " + inQuotes(textOf(previous, file))
                           : "expected " + expected + ", found " + foundText,
-                      {adviceFor(textOf(previous, file)), adviceFor(textOf(found, file))});
+                      {adviceFor(textOf(previous, file)), adviceFor(textOf(found, file)),
+                       adviceFor(previous, found, expected)});
   }
 
   void recover(antlr4::Parser *parser, std::exception_ptr error) override {
@@ -113,6 +125,8 @@ private:
       return "";
     if (wants(Grammar::CLOSE_BRACE))
       return "';' or '}'";
+    if (rule == Grammar::RuleFunction && wants(Grammar::CLOSE_PAREN))
+      tokens.add(Grammar::COLON);
     std::string list;
     if (wants(Grammar::CLOSE_PAREN) || (wants(Grammar::CLOSE_BRACKET) && rule == Grammar::RuleAtom))
       tokens.add(Grammar::COMMA);

@@ -28,7 +28,8 @@ Value Arithmetic::single(bool isConstant, const Type *shape, const BigInt &units
 
 Value Arithmetic::linear(llvm::ArrayRef<Term> terms, BigInt offset, unsigned fraction,
                          const Type *shape) {
-  constexpr unsigned sizeCap = 1 << 16;
+  // Waiting takes far more memory for each term than the IR does.
+  constexpr unsigned longestPendingSum = 1 << 18;
   shape = shape ? shape : values.types.numberShape();
   bool isConstant = true;
   PendingSum sum{.span = values.context.site, .size = 0};
@@ -44,7 +45,7 @@ Value Arithmetic::linear(llvm::ArrayRef<Term> terms, BigInt offset, unsigned fra
     range.lo += weight * (weight > 0 ? scalar.range.lo : scalar.range.hi);
     range.hi += weight * (weight > 0 ? scalar.range.hi : scalar.range.lo);
     const auto *inner = std::get_if<PendingSum>(&scalar.source);
-    sum.size = std::min(sizeCap, sum.size + (inner ? inner->size : 1));
+    sum.size = std::min(longestPendingSum, sum.size + (inner ? inner->size : 1));
     // Absorbing a sum of one term keeps `acc += w * x` to one node, and a counter to none.
     if (inner && inner->terms.size() == 1) {
       sum.terms.push_back({inner->terms[0].value, weight * inner->terms[0].weight});
@@ -58,8 +59,11 @@ Value Arithmetic::linear(llvm::ArrayRef<Term> terms, BigInt offset, unsigned fra
   range.lo += offset;
   range.hi += offset;
   sum.offset = offset + innerOffset;
-  auto *result = new Scalar(shape, std::move(range), fraction);
-  result->source = std::move(sum);
+  bool isLong = sum.size == longestPendingSum;
+  Value result = new Scalar(shape, std::move(range), fraction);
+  result.scalar().source = std::move(sum);
+  if (isLong)
+    circuit.emit(result);
   return result;
 }
 

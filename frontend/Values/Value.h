@@ -62,7 +62,7 @@ struct PendingSum {
   std::vector<Term> terms;
   BigInt offset;
   Span span;
-  /// The terms that it would have if it were flat, up to a small cap.
+  /// The terms that it would have if it were flat.
   unsigned size;
 };
 

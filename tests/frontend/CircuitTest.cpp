@@ -20,6 +20,12 @@ TEST(Circuit, ALoopsSumIsOneOperation) {
   EXPECT_EQ(operandsOfSums(program), 50000U);
 }
 
+TEST(Circuit, AVeryLongSumDoesNotFillTheMemory) {
+  Compiled program("fn main(x: u4) -> u32 { let mut s = 0; for i in 0..600000 { s += x; } s }",
+                   {.valueBytes = 100 << 20});
+  EXPECT_EQ(program.run("x=3"), "1800000");
+}
+
 TEST(Circuit, RunningTotalsShareTheirTerms) {
   for (const char *body : {"acc += x[i]; out[i] = acc;", "acc += x[i]; out[1999 - i] = acc;",
                            "acc += x[i]; out[i] = (acc + i > 50) as u1;"}) {

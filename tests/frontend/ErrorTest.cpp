@@ -43,6 +43,8 @@ TEST(Errors, Syntax) {
       {"return $x;", "expected ';' or '}'", "there is no 'return'"},
       {"while $b { }", "expected ';' or '}'", "the only loop is 'for'"},
       {"if b $x else { 1 }", "expected '{', found 'x'"},
+      {"if x $= 1 { 1 } else { 2 }", "expected '{', found '='", "write '==' to compare"},
+      {"T.$len()", "expected the number of a tuple member", "there are no methods"},
       {"for i $0..3 { } x", "expected 'in', found '0'"},
       {"match x { 0 $1, _ => 2 }", "expected '=>', found '1'"},
       {"match x { 0 => 1 $_ => 2 }", "expected ',', found '_'"},
