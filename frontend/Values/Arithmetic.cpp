@@ -117,8 +117,12 @@ Value Arithmetic::onUnits(Binary kind, const Value &a, const Value &b, unsigned 
 
 Value Arithmetic::scaledQuotient(Binary kind, const Value &a, const Value &b, unsigned fraction) {
   int shift = static_cast<int>(fraction + b.fraction()) - static_cast<int>(a.fraction());
-  BigInt up = powerOfTwo(std::max(shift, 0));
-  Value divisor = shift >= 0 ? b : linear(Term{b, powerOfTwo(-shift)}, 0, 0);
+  // Only a quotient that rounds down is ever coarser than its dividend. Scaling the divisor instead
+  // would lose the gap around zero in its range.
+  if (shift < 0)
+    return dropBits(onUnits(kind, a, b), -shift, fraction);
+  BigInt up = powerOfTwo(shift);
+  Value divisor = b;
   if (divisor.isConstant()) {
     BigInt common = gcd(up, divisor.range().lo);
     up /= common;

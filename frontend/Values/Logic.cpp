@@ -15,9 +15,10 @@ const std::vector<Value> &factsWhen(const Value &condition, bool outcome) {
   return facts ? facts->when(outcome) : none;
 }
 
-/// `condition` has just been made, and nothing else holds it.
+/// `condition` has just been made, and nothing else holds it. Even one whose outcome is known keeps
+/// its facts: terms that cancel can decide it without narrowing what it compared.
 Value withFacts(Value condition, Facts facts) {
-  if (!condition.range().isSingle() && !(facts.whenTrue.empty() && facts.whenFalse.empty()))
+  if (!facts.whenTrue.empty() || !facts.whenFalse.empty())
     const_cast<Scalar &>(condition.scalar()).facts = std::make_unique<Facts>(std::move(facts));
   return condition;
 }
@@ -119,29 +120,44 @@ Value Logic::negate(const Value &a) {
                    {factsWhen(a, false), factsWhen(a, true)});
 }
 
-Value Logic::join(const Value &a, const Value &b, bool needsBoth) {
-  if (a.range().isSingle() != b.range().isSingle()) {
-    const Value &fixed = a.range().isSingle() ? a : b, &open = a.range().isSingle() ? b : a;
-    return fixed.range().lo == int(needsBoth) ? open : values.known(a.shape(), !needsBoth, 0);
-  }
-  // One outcome says that both operands had it. The other says that at least one did.
-  std::vector<Value> ofBoth = factsWhen(a, needsBoth), ofEither;
-  values.context.spend(ofBoth.size() * (1 + factsWhen(b, needsBoth).size()) / 16);
-  for (const Value &fact : factsWhen(b, needsBoth)) {
-    if (auto known = findAbout(ofBoth, fact); known != ofBoth.end())
+std::vector<Value> Logic::factsOfBoth(const Value &a, const Value &b, bool outcome) {
+  std::vector<Value> facts = factsWhen(a, outcome);
+  values.context.spend(facts.size() * (1 + factsWhen(b, outcome).size()) / 16);
+  for (const Value &fact : factsWhen(b, outcome)) {
+    if (auto known = findAbout(facts, fact); known != facts.end())
       *known = values.narrowed(fact,
                                lut::intersect(known->range(), fact.range()).value_or(fact.range()));
-    else if (ofBoth.size() < mostFacts)
-      ofBoth.push_back(fact);
+    else if (facts.size() < mostFacts)
+      facts.push_back(fact);
   }
-  const std::vector<Value> &others = factsWhen(b, !needsBoth);
-  for (const Value &fact : factsWhen(a, !needsBoth))
+  return facts;
+}
+
+std::vector<Value> Logic::factsOfEither(const Value &a, const Value &b, bool outcome) {
+  if (a.range().isSingle())
+    return factsWhen(a.range().lo == int(outcome) ? a : b, outcome);
+  if (!b.range().contains(int(outcome)))
+    return factsWhen(a, outcome);
+  std::vector<Value> facts;
+  const std::vector<Value> &others = factsWhen(b, outcome);
+  for (const Value &fact : factsWhen(a, outcome))
     if (auto other = findAbout(others, fact); other != others.end())
-      ofEither.push_back(values.narrowed(rootOf(fact), lut::hull(fact.range(), other->range())));
+      facts.push_back(values.narrowed(rootOf(fact), lut::hull(fact.range(), other->range())));
+  return facts;
+}
+
+Value Logic::join(const Value &a, const Value &b, bool needsBoth) {
+  Facts facts{factsOfBoth(a, b, needsBoth), factsOfEither(a, b, !needsBoth)};
   if (!needsBoth)
-    std::swap(ofBoth, ofEither);
-  return withFacts(arithmetic.onUnits(needsBoth ? Binary::And : Binary::Or, a, b),
-                   {std::move(ofBoth), std::move(ofEither)});
+    std::swap(facts.whenTrue, facts.whenFalse);
+  if (a.range().isSingle() == b.range().isSingle())
+    return withFacts(arithmetic.onUnits(needsBoth ? Binary::And : Binary::Or, a, b),
+                     std::move(facts));
+  const Value &fixed = a.range().isSingle() ? a : b, &open = a.range().isSingle() ? b : a;
+  return withFacts(fixed.range().lo == int(needsBoth)
+                       ? circuit.adopt(circuit.emit(open), a.shape(), 0)
+                       : values.known(a.shape(), !needsBoth, 0),
+                   std::move(facts));
 }
 
 Value Logic::withoutFacts(const Value &a) {
@@ -173,9 +189,11 @@ Value Logic::selectLeaves(const Value &condition, const Value &ifTrue, const Val
   values.requireBinary(ifTrue);
   values.requireBinary(ifFalse);
   unsigned fraction = std::max(ifTrue.fraction(), ifFalse.fraction());
-  if (condition.range().isSingle())
-    return values.withoutConstants(
-        arithmetic.rescale(circuit.refine(condition.range().lo != 0 ? ifTrue : ifFalse), fraction));
+  if (condition.range().isSingle()) {
+    bool outcome = condition.range().lo != 0;
+    Value chosen = circuit.refine(outcome ? ifTrue : ifFalse, condition, outcome);
+    return values.withoutConstants(arithmetic.rescale(chosen, fraction));
+  }
 
   Value a = circuit.refine(ifTrue, condition, true), b = circuit.refine(ifFalse, condition, false);
   auto scaled = [&](const Value &choice) {

@@ -29,6 +29,9 @@ private:
   Value equalLeaves(const Value &a, const Value &b);
   Value compare(lut::Binary kind, const Value &a, const Value &b);
   Facts factsOf(lut::Binary kind, const Value &a, const Value &b);
+  /// What holds if both bools have this outcome, and if at least one has it.
+  std::vector<Value> factsOfBoth(const Value &a, const Value &b, bool outcome);
+  std::vector<Value> factsOfEither(const Value &a, const Value &b, bool outcome);
   Value selectLeaves(const Value &condition, const Value &ifTrue, const Value &ifFalse);
   /// The operand for an operation that has no use for a narrower range.
   mlir::Value emitRoot(const Value &a, unsigned fraction);

@@ -42,6 +42,7 @@ TEST(Ranges, Operators) {
                 {"clamp(x, y, 9)", 0, 9},
                 {"saturate<i8>(x * 0.25)", -4, 4},
                 {"div<i8>(x, y + 2)", -8, 8},
+                {"div<i8>(y * 0.25, x)", -2, 2},
                 {"y as i8", 0, 7},
                 {"popcount(y)", 0, 3},
                 {"rotl<u3>(y, x)", 0, 7},
@@ -71,6 +72,8 @@ TEST(Ranges, ConditionsNarrow) {
        {"let z = x + y; if z < 3 && z > -1 { T[z] } else { 5 }", 5, 7},
        {"let a = [x, y]; if a[1] < 3 { T[a[1]] } else { 5 }", 5, 7},
        {"match x { 0..=2 => T[x], _ => 5 }", 5, 7},
+       {"let z = y - y; if z >= 0 && z < 3 { T[z] } else { 5 }", 5, 7},
+       {"let mut z = y - y; if z < 0 { z = 0; } z", 0, 7},
        {"match y { 0 => 0, _ => y - 1 }", 0, 6}});
 }
 
