@@ -109,14 +109,16 @@ void Elaborator::buildTable(Definition &definition) {
     table.parameters.push_back(declared(parameter.type, parameter.binding.span, "a parameter"));
     if (!parameter.binding.members.empty())
       context.fail(parameter.binding.span, "a parameter of a 'lut fn' must be one name");
-    if ((size *= table.parameters.back()->range.size()) > limits.tableEntries)
+    size *= table.parameters.back()->range.size();
+    if (size > limits.tableEntries)
       context.fail(item.nameSpan,
                    pastLimit("the table of " + inQuotes(item.name), limits.tableEntries, "entries"),
                    {"it has an entry for every combination of arguments: use narrower types, and "
                     "'saturate' at the call"});
   }
   table.result = declared(item.type, item.nameSpan, "the result");
-  if ((tableEntries += size.get_ui()) > limits.allTableEntries)
+  tableEntries += size.get_ui();
+  if (tableEntries > limits.allTableEntries)
     context.stop(item.nameSpan,
                  pastLimit("this table", limits.allTableEntries, "entries in all tables together"));
   if (size * item.size + tableSteps > limits.tableSteps)

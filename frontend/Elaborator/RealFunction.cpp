@@ -64,8 +64,11 @@ public:
     entries.reserve(size);
     for (size_t entry = 0; entry < size; ++entry) {
       entries.push_back(evaluateEntry());
-      for (size_t i = arguments.size(); i-- > 0 && ++arguments[i] > table.parameters[i]->range.hi;)
+      for (size_t i = arguments.size(); i-- > 0;) {
+        if (++arguments[i] <= table.parameters[i]->range.hi)
+          break;
         arguments[i] = table.parameters[i]->range.lo;
+      }
     }
     return entries;
   }

@@ -299,7 +299,8 @@ private:
     std::vector<Grammar::PrefixContext *> prefixes = rule->prefix();
     std::vector<Grammar::TypeContext *> casts = rule->type();
     size_t levels = 1 + prefixes.size() + casts.size();
-    if ((depth += levels) > context.limits.nesting)
+    depth += levels;
+    if (depth > context.limits.nesting)
       context.stopAtNesting(span(rule));
 
     Expr *result = rule->atom() ? atom(rule->atom()) : control(rule->control());

@@ -47,7 +47,8 @@ void Context::countFailure() {
 }
 
 void Context::spend(uint64_t count) {
-  if ((steps += count) > limits.steps)
+  steps += count;
+  if (steps > limits.steps)
     stop(site, pastLimit("the unrolled program", limits.steps, "evaluation steps"));
   if (bytesInValues() > limits.valueBytes)
     stop(site, pastLimit("the unrolled program", limits.valueBytes, "bytes of live values"));

@@ -157,6 +157,7 @@ inline unsigned Value::fraction() const { return scalar().fraction; }
 
 /// The value that a narrowed one stands for, or else the value itself.
 const Value &rootOf(const Value &value);
+const Value &rootOf(Value &&value) = delete;
 
 /// The exact value of a constant number.
 mpq_class rationalOf(const Value &constant);

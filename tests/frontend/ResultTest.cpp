@@ -170,14 +170,14 @@ TEST(Results, Match) {
   Compiled program("const K = 9; fn main(x: i5) -> (u4, u4) { let mut n = 0;"
                    "  match x { -3..0 => n += 5, 0 => { n = 1; } _ => () }"
                    "  (match x { 0 => 1, 1 | 4..=7 => 2, 5 | K => 3, -1 => 4, _ => 0 }, n) }");
-  for (auto [x, result] : std::map<int, std::string>{{-4, "[0, 0]"},
-                                                     {-1, "[4, 5]"},
-                                                     {0, "[1, 1]"},
-                                                     {1, "[2, 0]"},
-                                                     {5, "[2, 0]"},
-                                                     {7, "[2, 0]"},
-                                                     {8, "[0, 0]"},
-                                                     {9, "[3, 0]"}})
+  for (const auto &[x, result] : std::map<int, std::string>{{-4, "[0, 0]"},
+                                                            {-1, "[4, 5]"},
+                                                            {0, "[1, 1]"},
+                                                            {1, "[2, 0]"},
+                                                            {5, "[2, 0]"},
+                                                            {7, "[2, 0]"},
+                                                            {8, "[0, 0]"},
+                                                            {9, "[3, 0]"}})
     EXPECT_EQ(program.run("x=" + std::to_string(x)), result) << x;
   expectResults({{"fn main() -> u4 { match 2 { 1 => oops, 2 => 7, _ => oops } }", "", "7"}});
 }
