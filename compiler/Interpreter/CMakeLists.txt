@@ -1,1 +1,3 @@
-lutc_add_mlir_library(LutcInterpreter SOURCES LutInterpreter.cpp LINK LutcLut)
+lutc_add_mlir_library(LutcInterpreter
+  SOURCES DigitInterpreter.cpp LutInterpreter.cpp
+  LINK LutcLut LutcDigit)

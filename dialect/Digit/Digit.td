@@ -1,0 +1,120 @@
+include "mlir/IR/AttrTypeBase.td"
+include "mlir/IR/OpBase.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
+
+def Digit_Dialect : Dialect {
+  let name = "digit";
+  let cppNamespace = "::lutc::digit";
+  let summary = "Small messages, each to become one ciphertext";
+  let description = [{
+    A program once digits and techniques are chosen. Each lookup and each pick is one blind rotation
+    (a full-domain lookup is two), so cost can be read off this level, while results can still be
+    checked exactly against the lut level.
+
+    The module's `digit.interface` is the plan's interface, as JSON. Its `phaseBits` give the number
+    of boxes, P = 2^(phaseBits - 1): a value v has the phase v / 2P. Sums are exact here and right
+    modulo 2P when encrypted, which is enough because no selector or result spans more.
+
+    What is left out, and why:
+    - Wide integers. A result is its digits, and nothing records which digits belong together.
+    - Noise. Refreshes are already placed, as lookups of the identity.
+    - Arithmetic on public values. It stays in a lut function, `@NAME.public`, whose results are the
+      slots that `digit.public` and `digit.scale` read.
+  }];
+  let dependentDialects = ["::mlir::func::FuncDialect"];
+  let extraClassDeclaration = [{
+    ::mlir::Type parseType(::mlir::DialectAsmParser &parser) const override;
+    void printType(::mlir::Type type, ::mlir::DialectAsmPrinter &printer) const override;
+  }];
+}
+
+def Digit_Value : TypeDef<Digit_Dialect, "Value"> {
+  let typeName = "digit.value";
+  let summary = "a small integer in a range";
+  let description = [{
+    `!digit.value<0..7>`. The range holds for every input, and may be tighter than the operands'.
+  }];
+  let parameters = (ins "int":$lo, "int":$hi);
+  let extraClassDeclaration = "int size() const { return getHi() - getLo() + 1; }";
+}
+
+def Digit_Index : ConfinedAttr<I32Attr, [IntNonNegative]>;
+
+class Digit_Op<string mnemonic> : Op<Digit_Dialect, mnemonic, [Pure]>;
+
+def Digit_InputOp : Digit_Op<"input"> {
+  let summary = "one digit of a parameter, counted across all its leaves";
+  let arguments = (ins Digit_Index:$parameter, Digit_Index:$digit);
+  let results = (outs Digit_Value:$result);
+  let assemblyFormat = "$parameter `` `[` $digit `]` attr-dict `:` qualified(type($result))";
+}
+
+def Digit_PublicOp : Digit_Op<"public"> {
+  let summary = "the bit in a public slot";
+  let arguments = (ins Digit_Index:$slot);
+  let results = (outs Digit_Value:$result);
+  let assemblyFormat = "$slot attr-dict `:` qualified(type($result))";
+}
+
+def Digit_ScaleOp : Digit_Op<"scale"> {
+  let summary = "a value times the bit in a public slot";
+  let arguments = (ins Digit_Value:$input, Digit_Index:$slot);
+  let results = (outs Digit_Value:$result);
+  let assemblyFormat = "$input `by` $slot attr-dict `:` functional-type(operands, results)";
+}
+
+def Digit_SumOp : Digit_Op<"sum"> {
+  let summary = "a weighted sum plus a constant";
+  let description = [{
+    The terms listed in `spread` are results of lookups that are not multi-value. Each is scaled by
+    adding up neighbouring coefficients of its rotation, which is quieter than multiplying one.
+  }];
+  let arguments = (ins Variadic<Digit_Value>:$terms, DenseI32ArrayAttr:$weights, SI32Attr:$constant,
+                       OptionalAttr<DenseI32ArrayAttr>:$spread);
+  let results = (outs Digit_Value:$result);
+  let assemblyFormat = [{
+    ` ` `(` $terms `)` `times` $weights `plus` $constant (`spread` $spread^)? attr-dict
+    `:` functional-type(operands, results)
+  }];
+  let hasVerifier = 1;
+}
+
+def Digit_LookupOp : Digit_Op<"lookup"> {
+  let summary = "the entries of several clear tables at one selector";
+  let description = [{
+    Each table has an entry for each value of the selector's type, from its lowest. `method` says how
+    the tables share the rotation: `direct`, `many-lut` or `multi-value`. With `full_domain`
+    (`full-domain-chain` or `eval-func`) a first rotation makes room for a padding bit; otherwise a
+    table of more than P entries must be negacyclic. `narrow` scales the selector up to fill so few
+    boxes, and uses the second key set. `role` names the technique that the lookup is a step of.
+  }];
+  let arguments = (ins Digit_Value:$selector,
+                       TypedArrayAttrBase<DenseI32ArrayAttr, "tables">:$tables, StrAttr:$method,
+                       OptionalAttr<StrAttr>:$full_domain, OptionalAttr<Digit_Index>:$narrow,
+                       OptionalAttr<StrAttr>:$role);
+  let results = (outs Variadic<Digit_Value>:$results);
+  let assemblyFormat = [{
+    $method $selector `in` $tables attr-dict `:` functional-type(operands, results)
+  }];
+  let extraClassDeclaration = [{
+    ::llvm::ArrayRef<int> table(size_t index) {
+      return ::llvm::cast<::mlir::DenseI32ArrayAttr>(getTables()[index]).asArrayRef();
+    }
+  }];
+  let hasVerifier = 1;
+}
+
+def Digit_PickOp : Digit_Op<"pick"> {
+  let summary = "the entries of several encrypted tables at one selector";
+  let description = [{
+    `entries` are the tables one after another, each with an entry for each value of the selector's
+    type. All are packed into one polynomial, so there may be at most P.
+  }];
+  let arguments = (ins Digit_Value:$selector, Variadic<Digit_Value>:$entries,
+                       OptionalAttr<StrAttr>:$role);
+  let results = (outs Variadic<Digit_Value>:$results);
+  let assemblyFormat = [{
+    $selector `of` $entries attr-dict `:` functional-type(operands, results)
+  }];
+  let hasVerifier = 1;
+}
