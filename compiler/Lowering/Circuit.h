@@ -1,0 +1,98 @@
+// A circuit on digits, as plain data. The planner builds one for each configuration that it tries;
+// only the winner becomes IR.
+#pragma once
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/SmallVector.h>
+#include <llvm/Support/Allocator.h>
+
+#include <algorithm>
+#include <vector>
+
+namespace mlir {
+class Operation;
+} // namespace mlir
+
+namespace lutc {
+
+using NodeId = int;
+
+/// `scale * node + offset`, which needs no node of its own. A constant has scale 0.
+struct Digit {
+  NodeId node = -1;
+  int scale = 0;
+  int offset = 0;
+
+  static Digit constant(int value) { return {-1, 0, value}; }
+  bool isConstant() const { return scale == 0; }
+  bool operator==(const Digit &) const = default;
+  friend Digit operator+(Digit digit, int value) {
+    return {digit.node, digit.scale, digit.offset + value};
+  }
+  friend Digit operator-(Digit digit, int value) { return digit + -value; }
+  friend Digit operator*(int factor, Digit digit) {
+    return {factor ? digit.node : -1, factor * digit.scale, factor * digit.offset};
+  }
+};
+
+/// The integers from `lo` to `hi`, both included.
+struct Interval {
+  int lo = 0, hi = 0;
+
+  int size() const { return hi - lo + 1; }
+  bool contains(int value) const { return lo <= value && value <= hi; }
+  Interval hull(Interval other) const { return {std::min(lo, other.lo), std::max(hi, other.hi)}; }
+  bool operator==(const Interval &) const = default;
+};
+
+/// The lowering technique that a rotation is a step of.
+enum class Role : char { None, Chain, Tree };
+
+struct Node {
+  /// Each kind's `numbers`:
+  /// - Input: the parameter and the digit's position in it.
+  /// - Public: the slot, which holds one bit.
+  /// - Sum: none; the node is the sum of its operands.
+  /// - Scale: none; the node is operand 0 times operand 1, a Public node.
+  /// - Lookup: the entry for each value of operand 0's node, from its lowest.
+  /// - Pick: none; operand 0's node selects among the other operands.
+  enum class Kind : char { Input, Public, Sum, Scale, Lookup, Pick };
+
+  Kind kind = Kind::Sum;
+  Role role = Role::None;
+  /// Holds the value for every input. It may be tighter than the operands' ranges imply.
+  Interval range;
+  /// The most rotations on any path from the inputs.
+  int depth = 0;
+  llvm::ArrayRef<Digit> operands;
+  llvm::ArrayRef<int> numbers;
+  /// The lut operation that first needed this node.
+  mlir::Operation *origin = nullptr;
+
+  bool rotates() const { return kind == Kind::Lookup || kind == Kind::Pick; }
+  NodeId selector() const { return operands[0].node; }
+};
+
+/// One bit of a public value, in two's complement.
+struct PublicBit {
+  mlir::Operation *value = nullptr;
+  unsigned bit = 0;
+};
+
+/// Operands come before their users. Nodes that no result depends on are never evaluated.
+struct Circuit {
+  std::vector<Node> nodes;
+  std::vector<Digit> results;
+  std::vector<PublicBit> slots;
+  llvm::BumpPtrAllocator storage;
+
+  Interval rangeOf(Digit digit) const {
+    if (digit.isConstant())
+      return {digit.offset, digit.offset};
+    Interval range = nodes[digit.node].range;
+    int a = digit.scale * range.lo + digit.offset, b = digit.scale * range.hi + digit.offset;
+    return {std::min(a, b), std::max(a, b)};
+  }
+};
+
+} // namespace lutc

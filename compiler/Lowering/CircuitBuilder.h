@@ -1,0 +1,113 @@
+#pragma once
+
+#include "compiler/Lowering/Circuit.h"
+#include "compiler/Lowering/Configuration.h"
+#include "compiler/Lowering/Selector.h"
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+#include <optional>
+
+namespace lutc {
+
+/// Takes the operands' values, and returns the result or `unreachable`.
+using DigitFunction = llvm::function_ref<int(llvm::ArrayRef<int>)>;
+
+/// Thrown when lowering has used up the steps that it was allowed.
+struct OutOfSteps {};
+
+/// Adds nodes to a circuit, sharing equal ones and fusing what it can, so that a lowering can ask
+/// for each digit in the plainest way. Asking is free: only what the results depend on is
+/// evaluated.
+class CircuitBuilder {
+public:
+  CircuitBuilder(Circuit &circuit, const Configuration &configuration, SelectorFinder &finder,
+                 size_t stepLimit);
+
+  const Configuration &configuration;
+  /// What new nodes record.
+  mlir::Operation *origin = nullptr;
+  Role role = Role::None;
+
+  Digit input(int parameter, int position, Interval range);
+  Digit publicBit(PublicBit bit);
+
+  /// `known` is a range that the caller has proved for the sum.
+  Digit sum(llvm::ArrayRef<Digit> terms, std::optional<Interval> known = std::nullopt);
+  Digit assume(Digit digit, Interval known) { return sum({digit}, known); }
+
+  /// `digit` times a digit for which `isPublicBit` holds.
+  Digit scale(Digit digit, Digit factor);
+
+  /// Any function of a few digits, by at most one lookup. An affine function takes none, and a
+  /// function of lookups is read from their selectors where it can be.
+  std::optional<Digit> tryApply(llvm::ArrayRef<Digit> operands, DigitFunction function);
+  Digit apply(llvm::ArrayRef<Digit> operands, DigitFunction function);
+  Digit map(Digit operand, llvm::function_ref<int(int)> function);
+
+  /// `entries[i]` is the result when the selector is its i-th lowest value, counting every integer
+  /// in its range.
+  Digit pick(Digit selector, llvm::ArrayRef<Digit> entries);
+
+  Interval rangeOf(Digit digit) const { return circuit.rangeOf(digit); }
+  int sizeOf(Digit digit) const { return rangeOf(digit).size(); }
+  int depthOf(Digit digit) const { return digit.isConstant() ? 0 : nodeOf(digit).depth; }
+  bool isPublicBit(Digit digit) const { return is(digit, Node::Kind::Public); }
+  /// Whether a function of this digit alone costs no further rotation.
+  bool splitsFreely(Digit digit) const;
+  /// Whether a function of both digits is a function of one selector.
+  bool shareSelector(Digit a, Digit b) const { return sourceOf(a) == sourceOf(b); }
+
+  /// Counts work toward the limit on the planner's search.
+  void spend(size_t steps);
+  size_t steps() const { return spent; }
+
+private:
+  using Cut = llvm::SmallVector<NodeId, 4>;
+
+  const Node &nodeOf(Digit digit) const { return circuit.nodes[digit.node]; }
+  bool is(Digit digit, Node::Kind kind) const {
+    return !digit.isConstant() && nodeOf(digit).kind == kind;
+  }
+  NodeId sourceOf(Digit digit) const {
+    return is(digit, Node::Kind::Lookup) ? nodeOf(digit).selector() : digit.node;
+  }
+
+  Digit add(Node::Kind kind, Interval range, llvm::ArrayRef<Digit> operands,
+            llvm::ArrayRef<int> numbers = {});
+  Digit lookup(NodeId selector, llvm::MutableArrayRef<int> entries);
+  void fuseLookups(llvm::SmallVectorImpl<Digit> &terms, int &offset);
+
+  llvm::SmallVector<Cut> cutsBelow(const Cut &cut) const;
+  void addLeaves(NodeId node, Cut &leaves) const;
+  int evaluate(Digit digit, const Cut &cut, llvm::ArrayRef<int> arguments) const;
+  std::optional<TruthTable> tabulate(llvm::ArrayRef<Digit> operands, DigitFunction function,
+                                     const Cut &cut);
+  std::optional<Digit> asSum(const Cut &cut, const TruthTable &table);
+  std::optional<Digit> asLookup(const Cut &cut, TruthTable &table, bool needsPadding);
+
+  Circuit &circuit;
+  SelectorFinder &finder;
+  size_t spent = 0, stepLimit;
+  /// By a hash of the node, with collisions moved to the next key.
+  llvm::DenseMap<uint64_t, NodeId> shared;
+  llvm::DenseMap<std::pair<mlir::Operation *, unsigned>, int> slots;
+};
+
+/// Gives the nodes made in a scope a role.
+class RoleScope {
+public:
+  RoleScope(CircuitBuilder &builder, Role role) : builder(builder), outer(builder.role) {
+    builder.role = role;
+  }
+  RoleScope(const RoleScope &) = delete;
+  RoleScope &operator=(const RoleScope &) = delete;
+  ~RoleScope() { builder.role = outer; }
+
+private:
+  CircuitBuilder &builder;
+  Role outer;
+};
+
+} // namespace lutc

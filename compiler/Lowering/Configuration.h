@@ -1,0 +1,50 @@
+#pragma once
+
+#include <compare>
+#include <stdexcept>
+
+namespace lutc {
+
+/// The choices that shape a circuit. None depends on noise, so the planner can lower first and fit
+/// refreshes and parameters afterwards.
+struct Configuration {
+  /// A selector may take 2^selectorBits values, or twice as many if its table is negacyclic.
+  int selectorBits = 4;
+  /// The width of the digits of results and, where there is a choice, of other values.
+  int digitBits = 2;
+  int inputBits = 2;
+  /// The width of the columns in which long sums are compressed.
+  int columnBits = 2;
+  /// Whether tables on one selector share a rotation, which makes splitting a lookup's result free.
+  bool multiValue = true;
+  /// Take a sum's digit as `sum - base * carry`, which needs no table but is noisier.
+  bool linearRemainder = false;
+  /// Whether ciphertexts may be packed into a table.
+  bool packing = true;
+  /// Select several digits with one rotation of a packed table, not each with its own lookups.
+  bool packedSelect = true;
+  /// Keep bitwise code in single bits, where XOR is an addition.
+  bool bitwiseInBits = false;
+  /// Read large tables in digits as wide as a selector, not `digitBits`.
+  bool wideEntries = false;
+  /// Read a table with few states as a chain, where that takes fewer rotations than a tree.
+  enum class Choice { Never, IfCheaper, Always } tableChains = Choice::IfCheaper;
+  /// Spend rotations on logarithmic depth in carries and comparisons.
+  bool shallow = false;
+  /// Whether a table may be read as a tree.
+  bool trees = true;
+  /// How, if at all, a table that fills the padding bit but is not negacyclic is read.
+  enum class FullDomain { Never, Chain, EvalFunc } fullDomain = FullDomain::Never;
+
+  int selectorSize() const { return 1 << selectorBits; }
+  /// The most entries that any table at all may have.
+  int tableSize() const { return selectorSize() << (fullDomain != FullDomain::Never); }
+  auto operator<=>(const Configuration &) const = default;
+};
+
+/// Thrown when a configuration cannot express an operation. The planner then tries the others.
+struct Unfit : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+} // namespace lutc

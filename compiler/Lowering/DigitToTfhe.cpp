@@ -1,0 +1,257 @@
+// Each lookup method as key switches, rotations and extractions. Algorithm numbers are those of
+// Guimarães, "Accelerating FHE for arbitrary computation".
+#include "compiler/Lowering/DigitToTfhe.h"
+
+#include "compiler/Lowering/TestVector.h"
+#include "dialect/Lut/Lut.h"
+#include "dialect/Tfhe/Builder.h"
+#include "runtime/base/Error.h"
+
+namespace lutc {
+namespace {
+
+using mlir::Location;
+using mlir::Value;
+
+class EntryLowering {
+public:
+  EntryLowering(tfhe::Builder &builder, const Interface &interface, const Encoding &encoding)
+      : builder(builder), keys(interface.keys), secret(encoding.secret),
+        degree(keys.secrets[secret].degree), boxes(1 << (encoding.phaseBits - 1)),
+        step(Torus(1) << (64 - encoding.phaseBits)) {}
+
+  void lower(mlir::Block &block) {
+    for (mlir::Operation &op : block.without_terminator())
+      llvm::TypeSwitch<mlir::Operation *>(&op)
+          .Case<digit::InputOp, digit::PublicOp, digit::ScaleOp, digit::SumOp, digit::LookupOp,
+                digit::PickOp>([&](auto typed) { lowerOp(typed); })
+          .Default([](mlir::Operation *other) {
+            throw Error("cannot lower " + other->getName().getStringRef().str());
+          });
+    builder.finishEntry(mapped(block.getTerminator()->getOperands()));
+  }
+
+private:
+  /// A lookup's result as one coefficient of a rotation, plus a constant.
+  struct Coefficient {
+    Value rotation;
+    int position = 0;
+    Torus constant = 0;
+  };
+
+  llvm::SmallVector<Value> mapped(mlir::ValueRange digits) const {
+    return llvm::map_to_vector(digits, [&](Value digit) { return values.at(digit); });
+  }
+
+  Value plus(Location loc, Value value, Torus constant) {
+    return constant ? builder.linear(loc, value, {1}, constant) : value;
+  }
+
+  void lowerOp(digit::InputOp op) {
+    values[op] = builder.input(op.getLoc(), op.getParameter(), op.getDigit());
+  }
+
+  void lowerOp(digit::PublicOp op) {
+    values[op] = builder.publicValue(op.getLoc(), secret, op.getSlot(), step);
+  }
+
+  void lowerOp(digit::ScaleOp op) {
+    Value input = values.at(op.getInput());
+    values[op] = builder.scale(op.getLoc(), input, op.getSlot(), 1);
+  }
+
+  void lowerOp(digit::SumOp op) {
+    llvm::SmallVector<Value> terms = mapped(op.getTerms());
+    llvm::SmallVector<int64_t> weights(op.getWeights());
+    Torus constant = op.getConstant() * step;
+    for (int term : op.getSpread().value_or(llvm::ArrayRef<int>())) {
+      const Coefficient &coefficient = coefficients.at(op.getOperand(term));
+      constant += weights[term] * coefficient.constant;
+      terms[term] = extractScaled(op.getLoc(), coefficient, std::abs(weights[term]));
+      weights[term] = weights[term] < 0 ? -1 : 1;
+    }
+    values[op] = terms.empty() ? builder.constant(op.getLoc(), secret, constant)
+                               : builder.linear(op.getLoc(), terms, weights, constant);
+  }
+
+  /// Multi-value extract (Alg. 11): the coefficients around one hold the same entry, with errors
+  /// that are partly independent.
+  Value extractScaled(Location loc, const Coefficient &coefficient, int factor) {
+    llvm::SmallVector<int32_t> positions;
+    llvm::SmallVector<int64_t> signs;
+    for (int i = 0; i < factor; ++i) {
+      int position = coefficient.position + i - factor / 2;
+      positions.push_back(position < 0 ? position + degree : position);
+      signs.push_back(position < 0 ? -1 : 1);
+    }
+    return builder.extract(loc, coefficient.rotation, positions, signs);
+  }
+
+  /// The selector, counted from its lowest value and times `factor`.
+  Value selectorOf(Location loc, Value digit, int factor = 1) {
+    Torus constant = -digit::typeOf(digit).getLo() * factor * step;
+    Value value = values.at(digit);
+    return factor == 1 ? plus(loc, value, constant)
+                       : builder.linear(loc, value, {factor}, constant);
+  }
+
+  Value switched(Location loc, Value digit, int keySet = 0, int factor = 1) {
+    Value &known = switches[{digit, factor}];
+    if (!known)
+      known = keySwitch(loc, selectorOf(loc, digit, factor), keySet);
+    return known;
+  }
+
+  Value keySwitch(Location loc, Value selector, int keySet) {
+    if (size_t(keySet) >= std::min(keys.keySwitches.size(), keys.rotations.size()))
+      throw Error("the interface has no key for a lookup");
+    return builder.keySwitch(loc, selector, keySet);
+  }
+
+  /// `amplitude` in the lower half of the torus, and its negative in the upper.
+  Value signOf(Location loc, Value selector, int boxCount, Torus amplitude) {
+    Value table = builder.table(loc, secret, std::vector<Torus>(boxCount, amplitude));
+    return builder.extract(loc, builder.rotate(loc, selector, table, 0));
+  }
+
+  /// Alg. 22. The upper half of the values moves down between those of the lower half, so value x
+  /// lands in box 2x of 2P, and value P + x in box 2x + 1.
+  Value foldByChain(Location loc, Value digit) {
+    Torus half = (2 * boxes - 1) * (step / 4);
+    Value sign = signOf(loc, switched(loc, digit), boxes, half);
+    return keySwitch(loc, builder.linear(loc, {selectorOf(loc, digit), sign}, {1, 1}, -half), 0);
+  }
+
+  /// Liu, Micciancio and Polyakov, "Large-Precision Homomorphic Sign Evaluation using FHEW/TFHE
+  /// Bootstrapping", Alg. 3. Halving leaves a random top bit, which one rotation clears.
+  Value foldByHalving(Location loc, Value digit) {
+    Torus quarter = Torus(1) << 62;
+    Value halved = builder.halve(loc, selectorOf(loc, digit));
+    Value sign = signOf(loc, keySwitch(loc, halved, 0), 2 * boxes, quarter);
+    return keySwitch(loc, builder.linear(loc, {halved, sign}, {1, 1}, -quarter), 0);
+  }
+
+  void lowerOp(digit::LookupOp op) {
+    Location loc = op.getLoc();
+    std::vector<std::vector<int>> tables;
+    for (size_t i = 0; i < op.getNumResults(); ++i)
+      tables.push_back(op.table(i).vec());
+    int keySet = op.getNarrow().has_value(), boxCount = op.getNarrow().value_or(boxes);
+    if (boxCount == 0 || boxes % boxCount != 0)
+      throw Error("a narrow lookup's boxes do not divide the interface's");
+
+    Value selector;
+    if (std::optional<llvm::StringRef> technique = op.getFullDomain()) {
+      if (int(tables[0].size()) > 2 * boxes)
+        throw Error("a selector has more values than the interface's phases");
+      bool isChain = *technique == "full-domain-chain";
+      Value &folded = folds[op.getSelector()];
+      if (!folded)
+        folded =
+            isChain ? foldByChain(loc, op.getSelector()) : foldByHalving(loc, op.getSelector());
+      selector = folded;
+      boxCount = 2 * boxes;
+      for (std::vector<int> &table : tables)
+        if (isChain)
+          table = interleaveHalves(table, boxes);
+    } else {
+      selector = switched(loc, op.getSelector(), keySet, boxes / boxCount);
+    }
+    for (const std::vector<int> &table : tables)
+      if (!negacyclicSum(table, boxCount))
+        throw Error("a table is too long for its boxes, and not negacyclic");
+
+    if (op.getMethod() == "multi-value")
+      readMultiValue(op, selector, tables, boxCount, keySet);
+    else
+      readSideBySide(op, selector, tables, boxCount, keySet);
+  }
+
+  /// One table (Alg. 7), or several in the boxes that a small selector leaves unused (Alg. 17, with
+  /// the tables one after another instead of interleaved, which keeps the modulus switch fine).
+  void readSideBySide(digit::LookupOp op, Value selector, llvm::ArrayRef<std::vector<int>> tables,
+                      int boxCount, int keySet) {
+    Location loc = op.getLoc();
+    int size = std::min<int>(tables[0].size(), boxCount);
+    if (size * int(tables.size()) > boxCount)
+      throw Error("the tables of a many-lut lookup do not fit one polynomial");
+    // A negacyclic table is centred, so that its upper half is the negative of its lower.
+    Torus centre =
+        int(tables[0].size()) > boxCount ? *negacyclicSum(tables[0], boxCount) * (step / 2) : 0;
+    std::vector<Torus> polynomial(boxCount, 0);
+    for (auto [i, table] : llvm::enumerate(tables))
+      for (int j = 0; j < size; ++j)
+        polynomial[i * size + j] = table[j] * step - centre;
+
+    Value rotation = builder.rotate(loc, selector, builder.table(loc, secret, polynomial), keySet);
+    for (auto [i, result] : llvm::enumerate(op.getResults())) {
+      int32_t position = i * size * (degree / boxCount);
+      coefficients[result] = {rotation, position, centre};
+      values[result] = plus(loc, builder.extract(loc, rotation, {position}), centre);
+    }
+  }
+
+  /// Alg. 8.
+  void readMultiValue(digit::LookupOp op, Value selector, llvm::ArrayRef<std::vector<int>> tables,
+                      int boxCount, int keySet) {
+    Location loc = op.getLoc();
+    Value halves = builder.table(loc, secret, std::vector<Torus>(boxCount, step / 2));
+    Value rotation = builder.rotate(loc, selector, halves, keySet);
+    for (auto [table, result] : llvm::zip(tables, op.getResults())) {
+      llvm::SmallVector<int32_t> positions;
+      llvm::SmallVector<int64_t> weights;
+      for (BoxTap tap : multiValueTaps(table, boxCount)) {
+        positions.push_back(tap.box * (degree / boxCount));
+        weights.push_back(tap.weight);
+      }
+      Torus centre = *negacyclicSum(table, boxCount) * (step / 2);
+      values[result] = positions.empty()
+                           ? builder.constant(loc, secret, centre)
+                           : plus(loc, builder.extract(loc, rotation, positions, weights), centre);
+    }
+  }
+
+  /// One level of a tree (Alg. 9).
+  void lowerOp(digit::PickOp op) {
+    Location loc = op.getLoc();
+    if (keys.packings.empty() || int(op.getEntries().size()) > boxes)
+      throw Error("the interface has no packing key, or too few boxes, for a pick");
+    Value selector = switched(loc, op.getSelector());
+    Value rotation =
+        builder.rotate(loc, selector, builder.pack(loc, mapped(op.getEntries()), boxes, 0), 0);
+    int size = digit::typeOf(op.getSelector()).size();
+    for (auto [i, result] : llvm::enumerate(op.getResults()))
+      values[result] = builder.extract(loc, rotation, {int32_t(i * size * (degree / boxes))});
+  }
+
+  tfhe::Builder &builder;
+  const KeyParameters &keys;
+  const int secret, degree, boxes;
+  /// The phase of the value 1.
+  const Torus step;
+  llvm::DenseMap<Value, Value> values, folds;
+  llvm::DenseMap<std::pair<Value, int>, Value> switches;
+  llvm::DenseMap<Value, Coefficient> coefficients;
+};
+
+} // namespace
+
+mlir::OwningOpRef<mlir::ModuleOp> lowerDigitToTfhe(mlir::ModuleOp digits) {
+  digits.getContext()->loadDialect<tfhe::TfheDialect>();
+  Interface interface = digit::interfaceOf(digits);
+  mlir::OwningOpRef<mlir::ModuleOp> result = mlir::ModuleOp::create(digits.getLoc());
+  tfhe::Builder builder(*result, interface);
+  for (auto [index, entry] : llvm::enumerate(interface.entries)) {
+    auto function = digits.lookupSymbol<mlir::func::FuncOp>(entry.signature.name);
+    if (!function)
+      throw Error("the module has no function '" + entry.signature.name + "'");
+    builder.beginEntry(function.getLoc(), index);
+    EntryLowering(builder, interface, entry.result).lower(function.front());
+  }
+  for (mlir::Operation &op : *digits.getBody())
+    if (llvm::isa<lut::TableOp>(op) || op.hasAttr(lut::publicOfAttrName))
+      result->push_back(op.clone());
+  return result;
+}
+
+} // namespace lutc

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "compiler/Lowering/CircuitBuilder.h"
+#include "dialect/Lut/Lut.h"
+
+namespace lutc {
+
+/// Lowers one entry point to digits, as often as the planner asks and without touching its IR.
+class FunctionLowering {
+public:
+  FunctionLowering(mlir::func::FuncOp function, const mlir::SymbolTable &symbols);
+
+  /// Throws `Unfit` or `OutOfSteps`.
+  void lower(CircuitBuilder &builder, Circuit &circuit) const;
+
+  mlir::func::FuncOp function;
+  const Signature signature;
+
+private:
+  class Run;
+
+  const mlir::SymbolTable &symbols;
+  /// How many low bits of a value its users read, where that is not all of them.
+  llvm::DenseMap<mlir::Value, unsigned> neededBits;
+};
+
+} // namespace lutc
