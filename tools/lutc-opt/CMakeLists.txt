@@ -4,6 +4,7 @@ if(LUTC_COMPILER)
     LutcChecker
     LutcCodegen
     LutcLut
+    LutcPipeline
     LutcTransforms
   )
   lutc_reuse_mlir_headers(lutc-opt)

@@ -1,0 +1,33 @@
+// The configurations that the planner's search visits.
+#pragma once
+
+#include "compiler/Lowering/Configuration.h"
+#include "compiler/Planner/Options.h"
+
+#include <mlir/IR/BuiltinOps.h>
+
+namespace lutc {
+
+/// Knows which choices the options leave open, and which can matter to the program.
+class Candidates {
+public:
+  /// Throws `Error` if the options contradict each other.
+  Candidates(mlir::ModuleOp program, const PlanOptions &options);
+
+  /// One for each pair of selector and digit widths, the likeliest to win first.
+  std::vector<Configuration> seeds() const;
+  /// Those that differ from `from` in one choice.
+  std::vector<Configuration> neighbours(const Configuration &from) const;
+
+private:
+  /// Overrides the choices that the options force.
+  Configuration constrained(Configuration configuration) const;
+
+  const PlanOptions &options;
+  bool hasBitwise = false, hasTables = false, hasPicks = false;
+};
+
+/// For a reader: the widths, and the choices that are not the usual ones.
+std::string describe(const Configuration &configuration);
+
+} // namespace lutc

@@ -1,0 +1,249 @@
+// Writes a placed circuit as IR.
+#include "compiler/Planner/EmitDigits.h"
+
+#include "dialect/Lut/Builder.h"
+
+#include <mlir/IR/IRMapping.h>
+
+namespace lutc {
+namespace {
+
+using mlir::Location;
+using mlir::Value;
+using mlir::func::FuncOp;
+
+FuncOp beginFunction(mlir::OpBuilder &builder, mlir::ModuleOp module, FuncOp source,
+                     llvm::StringRef name) {
+  builder.setInsertionPointToEnd(module.getBody());
+  auto function = FuncOp::create(builder, source.getLoc(), name, builder.getFunctionType({}, {}));
+  function->setAttr(lut::signatureAttrName, source->getAttr(lut::signatureAttrName));
+  builder.setInsertionPointToEnd(function.addEntryBlock());
+  return function;
+}
+
+void finishFunction(mlir::OpBuilder &builder, FuncOp function, mlir::ValueRange results) {
+  mlir::func::ReturnOp::create(builder, function.getLoc(), results);
+  function.setType(builder.getFunctionType({}, results.getTypes()));
+}
+
+/// The public operations that these bits depend on, and then the bits.
+void emitPublicFunction(mlir::ModuleOp target, FuncOp source, llvm::ArrayRef<PublicBit> slots) {
+  llvm::DenseSet<mlir::Operation *> needed;
+  for (PublicBit slot : slots)
+    needed.insert(slot.value);
+  for (mlir::Operation &op : llvm::reverse(source.front()))
+    if (needed.contains(&op))
+      for (Value operand : op.getOperands())
+        needed.insert(operand.getDefiningOp());
+
+  mlir::OpBuilder builder(target.getContext());
+  FuncOp function = beginFunction(builder, target, source, source.getName().str() + ".public");
+  function->setAttr(lut::publicOfAttrName, mlir::SymbolRefAttr::get(source));
+  mlir::SymbolTable sourceSymbols(source->getParentOp()), targetSymbols(target);
+  mlir::IRMapping copies;
+  for (mlir::Operation &op : source.front()) {
+    if (!needed.contains(&op))
+      continue;
+    builder.clone(op, copies);
+    if (auto lookup = llvm::dyn_cast<lut::LookupOp>(op);
+        lookup && !targetSymbols.lookup(lookup.getTable()))
+      targetSymbols.insert(lut::tableOf(lookup, sourceSymbols)->clone());
+  }
+
+  lut::Builder integers(builder, target);
+  llvm::SmallVector<Value> bits;
+  for (auto [op, bit] : slots) {
+    Location loc = op->getLoc();
+    Value shifted = integers.shr(loc, copies.lookup(op->getResult(0)), integers.constant(loc, bit));
+    bits.push_back(integers.wrap(loc, shifted, {0, 1}));
+  }
+  finishFunction(builder, function, bits);
+}
+
+class Emitter {
+public:
+  Emitter(mlir::ModuleOp target, FuncOp source, const Circuit &circuit,
+          const Configuration &configuration, const Placement &placement)
+      : target(target), source(source), circuit(circuit), configuration(configuration),
+        placement(placement), builder(target.getContext()), values(circuit.nodes.size()) {}
+
+  void run() {
+    FuncOp function = beginFunction(builder, target, source, source.getName());
+    for (const Step &step : placement.steps)
+      emit(step);
+    llvm::SmallVector<Value> results;
+    for (Digit digit : circuit.results) {
+      Location loc = digit.isConstant() ? source.getLoc() : locationOf(digit.node);
+      Value refreshed = refreshedResults.lookup({digit.node, digit.scale});
+      results.push_back(refreshed ? affine(loc, refreshed, 1, digit.offset) : valueOf(loc, digit));
+    }
+    finishFunction(builder, function, results);
+    if (!slots.empty())
+      emitPublicFunction(target, source, slots);
+  }
+
+private:
+  Location locationOf(NodeId id) const { return circuit.nodes[id].origin->getLoc(); }
+
+  digit::ValueType typeOf(Interval range) {
+    return digit::ValueType::get(builder.getContext(), range.lo, range.hi);
+  }
+
+  Value sum(Location loc, Interval range, mlir::ValueRange terms, llvm::ArrayRef<int> weights,
+            int constant, llvm::ArrayRef<int> spread = {}) {
+    return digit::SumOp::create(builder, loc, typeOf(range), terms, weights, constant,
+                                spread.empty() ? nullptr : builder.getDenseI32ArrayAttr(spread));
+  }
+
+  Value affine(Location loc, Value value, int weight, int constant) {
+    if (weight == 1 && constant == 0)
+      return value;
+    int a = weight * digit::typeOf(value).getLo(), b = weight * digit::typeOf(value).getHi();
+    return sum(loc, {std::min(a, b) + constant, std::max(a, b) + constant}, value, weight,
+               constant);
+  }
+
+  int weightOf(Digit digit) const { return digit.scale / placement.factors[digit.node]; }
+
+  Value valueOf(Location loc, Digit digit) {
+    if (!digit.isConstant())
+      return affine(loc, values[digit.node], weightOf(digit), digit.offset);
+    Value &constant = constants[digit.offset];
+    if (!constant)
+      constant = sum(loc, circuit.rangeOf(digit), {}, {}, digit.offset);
+    return constant;
+  }
+
+  int slotOf(const Node &publicNode) {
+    auto [place, isNew] = slotNumbers.try_emplace(publicNode.numbers[0], slots.size());
+    if (isNew)
+      slots.push_back(circuit.slots[publicNode.numbers[0]]);
+    return place->second;
+  }
+
+  mlir::StringAttr roleOf(const Node &node) {
+    if (node.role == Role::None)
+      return nullptr;
+    return builder.getStringAttr(
+        nameOf(node.role == Role::Chain ? Technique::Chain : Technique::Tree));
+  }
+
+  Value emitLinear(const Step &step) {
+    const Node &node = circuit.nodes[step.nodes[0]];
+    Location loc = locationOf(step.nodes[0]);
+    digit::ValueType type = typeOf(node.range);
+    switch (node.kind) {
+    case Node::Kind::Input:
+      return digit::InputOp::create(builder, loc, type, node.numbers[0], node.numbers[1]);
+    case Node::Kind::Public:
+      return digit::PublicOp::create(builder, loc, type, slotOf(node));
+    case Node::Kind::Scale: {
+      Value input = valueOf(loc, node.operands[0]);
+      return digit::ScaleOp::create(builder, loc, type, input,
+                                    slotOf(circuit.nodes[node.operands[1].node]));
+    }
+    default:
+      return sum(loc, node.range,
+                 llvm::map_to_vector(node.operands, [&](Digit term) { return values[term.node]; }),
+                 llvm::map_to_vector(node.operands, [&](Digit term) { return weightOf(term); }), 0,
+                 step.spread);
+    }
+  }
+
+  mlir::ResultRange lookUp(Location loc, const Step &step, NodeId selector,
+                           llvm::ArrayRef<std::vector<int>> tables, mlir::StringAttr role) {
+    llvm::SmallVector<mlir::Type> types;
+    llvm::SmallVector<mlir::Attribute> attributes;
+    for (const std::vector<int> &table : tables) {
+      types.push_back(typeOf({*llvm::min_element(table), *llvm::max_element(table)}));
+      attributes.push_back(builder.getDenseI32ArrayAttr(table));
+    }
+    auto op = digit::LookupOp::create(
+        builder, loc, types, values[selector], builder.getArrayAttr(attributes),
+        builder.getStringAttr(nameOf(step.method)), nullptr, nullptr, role);
+    if (step.isFullDomain)
+      op.setFullDomain(nameOf(configuration.fullDomain == Configuration::FullDomain::Chain
+                                  ? Technique::FullDomainChain
+                                  : Technique::EvalFunc));
+    if (step.isNarrow)
+      op.setNarrow(placement.demand.narrowBoxes);
+    return op.getResults();
+  }
+
+  void emitLookup(const Step &step) {
+    std::vector<std::vector<int>> tables;
+    for (NodeId id : step.nodes) {
+      tables.push_back(circuit.nodes[id].numbers.vec());
+      for (int &entry : tables.back())
+        entry *= placement.factors[id];
+    }
+    const Node &first = circuit.nodes[step.nodes[0]];
+    define(step, lookUp(locationOf(step.nodes[0]), step, first.selector(), tables, roleOf(first)));
+  }
+
+  Value emitRefresh(const Step &step, NodeId id, int scale) {
+    std::vector<int> table;
+    for (int value = circuit.nodes[id].range.lo; value <= circuit.nodes[id].range.hi; ++value)
+      table.push_back(scale * value);
+    return lookUp(locationOf(id), step, id, table, builder.getStringAttr("refresh"))[0];
+  }
+
+  void emitPick(const Step &step) {
+    Location loc = locationOf(step.nodes[0]);
+    llvm::SmallVector<mlir::Type> types;
+    llvm::SmallVector<Value> entries;
+    for (NodeId id : step.nodes) {
+      types.push_back(typeOf(circuit.nodes[id].range));
+      for (Digit entry : circuit.nodes[id].operands.drop_front())
+        entries.push_back(valueOf(loc, entry));
+    }
+    const Node &first = circuit.nodes[step.nodes[0]];
+    define(step, digit::PickOp::create(builder, loc, types, values[first.selector()], entries,
+                                       roleOf(first))
+                     .getResults());
+  }
+
+  void define(const Step &step, mlir::ValueRange results) {
+    for (auto [id, result] : llvm::zip_equal(step.nodes, results))
+      values[id] = result;
+  }
+
+  void emit(const Step &step) {
+    switch (step.kind) {
+    case Step::Kind::Linear:
+      return define(step, emitLinear(step));
+    case Step::Kind::Lookup:
+      return emitLookup(step);
+    case Step::Kind::Pick:
+      return emitPick(step);
+    case Step::Kind::Refresh:
+      return define(step, emitRefresh(step, step.nodes[0], 1));
+    case Step::Kind::RefreshResult: {
+      Digit digit = circuit.results[step.nodes[0]];
+      refreshedResults[{digit.node, digit.scale}] = emitRefresh(step, digit.node, digit.scale);
+    }
+    }
+  }
+
+  mlir::ModuleOp target;
+  FuncOp source;
+  const Circuit &circuit;
+  const Configuration &configuration;
+  const Placement &placement;
+  mlir::OpBuilder builder;
+  std::vector<Value> values;
+  llvm::DenseMap<int, Value> constants;
+  llvm::DenseMap<std::pair<NodeId, int>, Value> refreshedResults;
+  llvm::DenseMap<int, int> slotNumbers;
+  std::vector<PublicBit> slots;
+};
+
+} // namespace
+
+void emitDigits(mlir::ModuleOp target, FuncOp source, const Circuit &circuit,
+                const Configuration &configuration, const Placement &placement) {
+  target.getContext()->loadDialect<digit::DigitDialect>();
+  Emitter(target, source, circuit, configuration, placement).run();
+}
+
+} // namespace lutc

@@ -1,0 +1,388 @@
+// The search has three levels. The outer one walks over configurations, from the seeds downhill;
+// for each circuit, the middle one tries bounds on noise, which trade refreshes against parameters;
+// and the inner one is the parameter search. It is bounded by steps, so it ends the same way
+// everywhere.
+#include "compiler/Planner/Planner.h"
+
+#include "compiler/Lowering/LutToCircuit.h"
+#include "compiler/Planner/Candidates.h"
+#include "compiler/Planner/EmitDigits.h"
+#include "compiler/Planner/ParameterSearch.h"
+#include "compiler/Planner/Quantities.h"
+#include "runtime/base/Error.h"
+#include "runtime/model/FileSize.h"
+
+#include <deque>
+
+namespace lutc {
+namespace {
+
+/// The search may take this many steps, or so many times those of its first plan if that is more.
+constexpr size_t leastStepBudget = 100'000'000, budgetInFirstPlans = 5;
+/// How many of the best seeds are improved one choice at a time.
+constexpr size_t seedsImproved = 4;
+/// The loosest first. The step from one level of rotation gadget to two lies near 256.
+constexpr double noiseCaps[] = {1 << 18, 256, 1024, 64, 1 << 14, 16};
+
+/// The best way found to run one configuration's circuits.
+struct Outcome {
+  NoisePolicy policy;
+  Demand demand;
+  Workload work;
+  TechniqueCounts techniques;
+  std::vector<double> resultNoise;
+  size_t rotations = 0;
+  std::optional<FittedKeys> fitted;
+  std::string ruledOut;
+
+  bool beats(const Outcome &other) const {
+    return fitted && (!other.fitted || fitted->score < other.fitted->score * (1 - 1e-9));
+  }
+};
+
+/// The circuits of all entry points under one configuration.
+struct Lowered {
+  Configuration configuration;
+  std::deque<Circuit> circuits;
+  std::deque<Placer> placers;
+};
+
+Interface interfaceOf(llvm::ArrayRef<Signature> signatures, const Plan &plan,
+                      const FittedKeys &fitted) {
+  const Configuration &configuration = plan.configuration;
+  // The slack covers rounding, since the checking pass adds the same terms in another order.
+  Variance unit = (1 + 1e-6) * fitted.unit;
+  Encoding input{0, configuration.inputBits, configuration.selectorBits + 1,
+                 plan.interfaceNoise ? *plan.interfaceNoise * unit
+                                     : fitted.keys.secrets[0].variance()};
+  Encoding result = input;
+  if (!plan.interfaceNoise) {
+    result.digitBits = configuration.digitBits;
+    result.maxVariance = plan.demand.results.noise * unit;
+  }
+  Interface interface{.keys = fitted.keys, .composable = plan.interfaceNoise.has_value()};
+  for (const Signature &signature : signatures)
+    interface.entries.push_back(
+        {signature, std::vector(signature.parameters.size(), input), result});
+  return interface;
+}
+
+class Search {
+public:
+  Search(mlir::ModuleOp program, const PlanOptions &options, Objective objective)
+      : program(program), options(options), symbols(program), candidates(program, options),
+        parameters(options, objective) {
+    for (auto function : program.getOps<mlir::func::FuncOp>())
+      functions.emplace_back(function, symbols);
+  }
+
+  /// Whether it found a plan.
+  bool run() {
+    std::vector<Configuration> seeds = candidates.seeds();
+    for (const Configuration &seed : seeds) {
+      // Seeds may use half of the budget.
+      if (spent > budget / 2)
+        break;
+      visit(seed);
+    }
+    llvm::erase_if(seeds, [&](const Configuration &seed) { return !outcomes.contains(seed); });
+    llvm::stable_sort(seeds, [&](const Configuration &a, const Configuration &b) {
+      return outcomes[a].beats(outcomes[b]);
+    });
+    for (auto [i, seed] : llvm::enumerate(seeds))
+      if (i < seedsImproved || !best)
+        descend(seed);
+    return best != nullptr;
+  }
+
+  const Outcome &visit(const Configuration &configuration) {
+    auto [place, isNew] = outcomes.try_emplace(configuration);
+    Outcome &outcome = place->second;
+    if (!isNew)
+      return outcome;
+    size_t before = spent;
+    try {
+      std::unique_ptr<Lowered> lowered = lower(configuration);
+      outcome = bestPolicy(*lowered);
+      if (outcome.fitted && !best)
+        budget = spent + std::max(leastStepBudget, budgetInFirstPlans * (spent - before));
+      if (best ? outcome.beats(bestOutcome()) : outcome.fitted.has_value())
+        best = std::move(lowered);
+    } catch (const Unfit &reason) {
+      outcome.ruledOut = reason.what();
+    } catch (const OutOfSteps &) {
+      spent = budget;
+      outcome.ruledOut = "the search ended before this was lowered";
+    }
+    return outcome;
+  }
+
+  const Outcome &bestOutcome() const { return outcomes.at(best->configuration); }
+
+  /// The reason that ruled out most configurations that could at least be lowered.
+  std::string commonestReason() const {
+    std::map<std::string, size_t> counts;
+    for (const auto &[configuration, outcome] : outcomes)
+      counts[outcome.ruledOut] += outcome.demand.boxes > 0 ? outcomes.size() : 1;
+    return llvm::max_element(counts, llvm::less_second())->first;
+  }
+
+  Plan finish() {
+    const Outcome &outcome = bestOutcome();
+    Plan plan{.configuration = best->configuration,
+              .digits = mlir::ModuleOp::create(program.getLoc()),
+              .alternatives = alternatives(),
+              .demand = outcome.demand,
+              .work = outcome.work,
+              .interfaceNoise = outcome.policy.interface};
+    std::vector<Signature> signatures;
+    for (auto [function, circuit, placer] : llvm::zip(functions, best->circuits, best->placers)) {
+      emitDigits(*plan.digits, function.function, circuit, plan.configuration,
+                 placer.place(outcome.policy));
+      signatures.push_back(function.signature);
+    }
+    plan.interface = interfaceOf(signatures, plan, *outcome.fitted);
+    digit::setInterface(*plan.digits, plan.interface);
+    return plan;
+  }
+
+private:
+  void descend(Configuration current) {
+    for (bool moved = true; moved;) {
+      moved = false;
+      for (size_t i = 0; i < candidates.neighbours(current).size() && spent < budget; ++i) {
+        Configuration next = candidates.neighbours(current)[i];
+        if (visit(next).beats(outcomes[current])) {
+          current = next;
+          moved = true;
+        }
+      }
+    }
+  }
+
+  std::unique_ptr<Lowered> lower(const Configuration &configuration) {
+    auto lowered = std::make_unique<Lowered>(configuration);
+    SelectorFinder &finder =
+        finders.try_emplace(configuration.selectorSize(), configuration.selectorSize())
+            .first->second;
+    for (const FunctionLowering &function : functions) {
+      Circuit &circuit = lowered->circuits.emplace_back();
+      CircuitBuilder builder(circuit, lowered->configuration, finder,
+                             budget - std::min(spent, budget));
+      function.lower(builder, circuit);
+      spent += builder.steps();
+      lowered->placers.emplace_back(circuit, lowered->configuration, options);
+    }
+    return lowered;
+  }
+
+  std::string brokenRule(const TechniqueCounts &counts) const {
+    for (const TechniqueInfo &info : allTechniques()) {
+      if (options.use.contains(info.technique) && counts[info.technique] == 0)
+        return "'" + std::string(info.name) + "' applies nowhere";
+      if (options.avoid.contains(info.technique) && counts[info.technique] > 0)
+        return "it needs '" + std::string(info.name) + "'";
+    }
+    return "";
+  }
+
+  Outcome place(const Lowered &lowered, const NoisePolicy &policy) {
+    Outcome outcome{.policy = policy};
+    outcome.demand = {.boxes = lowered.configuration.selectorSize(),
+                      .narrowBoxes = policy.narrowBoxes};
+    size_t packings = 0;
+    for (const Placer &placer : lowered.placers) {
+      Placement placement = placer.place(policy);
+      spent += placement.effort;
+      outcome.demand.cover(placement.demand);
+      outcome.rotations += placement.demand.rotations();
+      llvm::append_range(outcome.resultNoise, placement.resultNoise);
+      for (const BatchWork &batch : placement.batches) {
+        outcome.work.add(batch, options.threads);
+        packings += batch.packings;
+      }
+      for (auto [total, count] : llvm::zip(outcome.techniques.counts, placement.techniques.counts))
+        total += count;
+    }
+    // A composable interface can refresh any digit, whether or not this program does.
+    if (policy.interface)
+      outcome.demand.standard.add(*policy.interface);
+    bool usesFftw = options.use.contains(Technique::Fftw) || options.avoid.contains(Technique::Fft);
+    outcome.techniques[Technique::PackTrace] = packings;
+    outcome.techniques[Technique::Ginx] = outcome.rotations;
+    outcome.techniques[usesFftw ? Technique::Fftw : Technique::Fft] = outcome.rotations;
+    return outcome;
+  }
+
+  Outcome evaluate(const Lowered &lowered, const NoisePolicy &policy) {
+    Outcome outcome = place(lowered, policy);
+    outcome.ruledOut = brokenRule(outcome.techniques);
+    if (policy.interface && outcome.demand.results.noise > *policy.interface * (1 + 1e-7))
+      outcome.ruledOut = "its results are too noisy to be inputs";
+    if (outcome.ruledOut.empty())
+      outcome.fitted = fit(outcome.demand, outcome.work);
+    if (outcome.ruledOut.empty() && !outcome.fitted)
+      outcome.ruledOut = "no secure keys of the allowed size meet the failure budget";
+    return outcome;
+  }
+
+  std::optional<FittedKeys> fit(const Demand &demand, const Workload &work) {
+    spent += 5000;
+    return parameters.fit(demand, work);
+  }
+
+  /// What this work would score if nothing in it were noisy, which no policy can beat.
+  double lowerBound(const Outcome &loosest) {
+    Demand demand = loosest.demand;
+    demand.standard.noise = demand.fullDomain.noise = demand.results.noise = 0;
+    std::optional<FittedKeys> fitted = fit(demand, loosest.work);
+    return fitted ? fitted->score : std::numeric_limits<double>::infinity();
+  }
+
+  /// The variances worth trying for a composable interface: that of a refresh, and those that the
+  /// results have anyway.
+  static std::vector<std::optional<double>> interfaceLevels(std::vector<double> resultNoise) {
+    llvm::sort(resultNoise);
+    std::vector<std::optional<double>> levels;
+    for (double level : {1.0, resultNoise.back(), resultNoise[resultNoise.size() / 2]})
+      if (level = std::max(level, 1.0) * (1 + 1e-6); !llvm::is_contained(levels, level))
+        levels.emplace_back(level);
+    return levels;
+  }
+
+  Outcome bestPolicy(const Lowered &lowered) {
+    NoisePolicy policy{.cap = noiseCaps[0],
+                       .interface = options.composable ? std::optional(1.0) : std::nullopt,
+                       .limitsResults = false,
+                       .spreads = options.use.contains(Technique::MultiValueExtract)};
+    Outcome loosest = place(lowered, policy), chosen;
+    policy.limitsResults = true;
+    auto consider = [&](const NoisePolicy &trial) {
+      Outcome outcome = evaluate(lowered, trial);
+      double noise = std::max(outcome.demand.standard.noise, outcome.demand.fullDomain.noise);
+      if (outcome.beats(chosen) || (!chosen.fitted && chosen.ruledOut.empty()))
+        chosen = std::move(outcome);
+      return noise;
+    };
+
+    std::vector<std::optional<double>> levels{std::nullopt};
+    if (options.composable)
+      levels = interfaceLevels(loosest.resultNoise);
+    // A circuit that cannot win, even with a cheaper second key set, is only priced.
+    bool canWin = !best || lowerBound(loosest) * 0.8 < bestOutcome().fitted->score;
+    for (std::optional<double> level : levels) {
+      policy.interface = level;
+      double reached = std::numeric_limits<double>::infinity();
+      for (double cap : noiseCaps) {
+        if (cap >= reached || (chosen.fitted && (!canWin || spent > budget)))
+          continue;
+        policy.cap = cap;
+        double noise = consider(policy);
+        reached = cap == noiseCaps[0] ? 2 * noise : reached;
+      }
+    }
+    if (!chosen.fitted || !canWin || spent > budget)
+      return chosen;
+
+    policy = chosen.policy;
+    if (!policy.spreads && !options.avoid.contains(Technique::MultiValueExtract)) {
+      policy.spreads = true;
+      consider(policy);
+    }
+    policy = chosen.policy;
+    for (policy.narrowBoxes = 2;
+         policy.narrowBoxes <= 4 && 4 * policy.narrowBoxes <= chosen.demand.boxes;
+         policy.narrowBoxes *= 2)
+      consider(policy);
+    return chosen;
+  }
+
+  std::vector<Alternative> alternatives() const {
+    std::vector<const std::pair<const Configuration, Outcome> *> tried;
+    for (const auto &entry : outcomes)
+      tried.insert(entry.first == best->configuration ? tried.begin() : tried.end(), &entry);
+    std::stable_sort(tried.begin() + 1, tried.end(),
+                     [](auto *a, auto *b) { return a->second.beats(b->second); });
+    std::vector<Alternative> list;
+    for (const auto *entry : tried) {
+      const auto &[configuration, outcome] = *entry;
+      Alternative &alternative = list.emplace_back(describe(configuration), outcome.ruledOut);
+      if (!outcome.fitted)
+        continue;
+      if (outcome.demand.narrow.count > 0)
+        alternative.description += ", two key sets";
+      alternative.seconds = outcome.fitted->seconds;
+      alternative.rotations = outcome.rotations;
+      alternative.keyBytes = evalKeyFileBytes(outcome.fitted->keys);
+    }
+    return list;
+  }
+
+  mlir::ModuleOp program;
+  const PlanOptions &options;
+  mlir::SymbolTable symbols;
+  Candidates candidates;
+  ParameterSearch parameters;
+  std::deque<FunctionLowering> functions;
+  std::map<int, SelectorFinder> finders;
+  std::map<Configuration, Outcome> outcomes;
+  std::unique_ptr<Lowered> best;
+  /// There is no limit until there is a plan.
+  size_t spent = 0, budget = std::numeric_limits<size_t>::max();
+};
+
+/// Loosens one limit after another, to say which stands in the way and how far it must move.
+std::string explainFailure(mlir::ModuleOp program, PlanOptions options, const std::string &reason) {
+  std::string limit = formatBytes(options.maxKeyBytes), budget = formatChance(options.log2Failure);
+  uint64_t allowed = std::exchange(options.maxKeyBytes, std::numeric_limits<uint64_t>::max());
+  if (Search smallest(program, options, Objective::KeySize); smallest.run()) {
+    uint64_t bytes = evalKeyFileBytes(smallest.bestOutcome().fitted->keys);
+    return llvm::formatv(
+        "no plan has an evaluation key within {0}\nnote: the smallest is {1}: pass "
+        "--max-key-size {2}",
+        limit, formatBytes(bytes), formatSizeOption(bytes));
+  }
+  options.maxKeyBytes = allowed;
+  while ((options.log2Failure = std::ceil(options.log2Failure / 2)) <= -128)
+    if (Search(program, options, Objective::Time).run())
+      return llvm::formatv("no plan fails as seldom as {0}\nnote: --failure {1} can be met", budget,
+                           formatChance(options.log2Failure));
+  return "no plan for this program meets the options: " + reason +
+         "\nnote: without --use, --avoid and --digit-bits, every program has a plan";
+}
+
+} // namespace
+
+Plan planProgram(mlir::ModuleOp program, const PlanOptions &options) {
+  Search search(program, options, Objective::Time);
+  if (search.run())
+    return search.finish();
+  throw Error(explainFailure(program, options, search.commonestReason()));
+}
+
+std::optional<Plan> planWith(mlir::ModuleOp program, const PlanOptions &options,
+                             const Configuration &configuration) {
+  Search search(program, options, Objective::Time);
+  return search.visit(configuration).fitted ? std::optional(search.finish()) : std::nullopt;
+}
+
+bool refit(Plan &plan, const PlanOptions &options, double factor) {
+  Demand &demand = plan.demand;
+  for (Roundings *roundings :
+       {&demand.standard, &demand.fullDomain, &demand.narrow, &demand.results})
+    roundings->noise *= factor;
+  if (plan.interfaceNoise)
+    *plan.interfaceNoise *= factor;
+  std::optional<FittedKeys> fitted =
+      ParameterSearch(options, Objective::Time).fit(demand, plan.work);
+  if (!fitted)
+    return false;
+  plan.interface = interfaceOf(
+      llvm::map_to_vector<1>(plan.interface.entries,
+                             [](const EntryInterface &entry) { return entry.signature; }),
+      plan, *fitted);
+  digit::setInterface(*plan.digits, plan.interface);
+  return true;
+}
+
+} // namespace lutc

@@ -1,0 +1,63 @@
+// The techniques that `--use`, `--avoid` and reports name.
+#pragma once
+
+#include <array>
+#include <bitset>
+#include <optional>
+#include <span>
+#include <string_view>
+
+namespace lutc {
+
+enum class Technique {
+  Direct,
+  ManyLut,
+  MultiValue,
+  MultiValueExtract,
+  Tree,
+  Chain,
+  EvalFunc,
+  FullDomainChain,
+  PackTrace,
+  Ginx,
+  Fft,
+  Fftw,
+};
+inline constexpr size_t techniqueCount = size_t(Technique::Fftw) + 1;
+
+struct TechniqueInfo {
+  Technique technique;
+  std::string_view name;
+  /// A lowering, an input encoding, a rotation, a key switch or a ring back end.
+  std::string_view kind;
+  std::string_view summary;
+  /// Where it is published.
+  std::string_view source;
+  /// A program that it applies to, from the project's root.
+  std::string_view example;
+};
+
+/// In the order of the enumeration.
+std::span<const TechniqueInfo> allTechniques();
+std::string_view nameOf(Technique technique);
+std::optional<Technique> techniqueNamed(std::string_view name);
+
+class TechniqueSet {
+public:
+  void insert(Technique technique) { bits.set(size_t(technique)); }
+  bool contains(Technique technique) const { return bits.test(size_t(technique)); }
+  bool empty() const { return bits.none(); }
+
+private:
+  std::bitset<techniqueCount> bits;
+};
+
+/// How often a circuit uses each technique.
+struct TechniqueCounts {
+  std::array<size_t, techniqueCount> counts{};
+
+  size_t &operator[](Technique technique) { return counts[size_t(technique)]; }
+  size_t operator[](Technique technique) const { return counts[size_t(technique)]; }
+};
+
+} // namespace lutc
