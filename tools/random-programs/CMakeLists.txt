@@ -1,3 +1,11 @@
 add_library(LutcRandomPrograms STATIC
   Draft.cpp Expression.cpp Generator.cpp OperatorPrograms.cpp Operands.cpp)
 target_link_libraries(LutcRandomPrograms PUBLIC LutcBase)
+
+if(LUTC_COMPILER)
+  add_executable(lutc-random-programs Comparison.cpp Main.cpp)
+  target_link_libraries(lutc-random-programs PRIVATE
+    LutcApp LutcFrontend LutcInterpreter LutcPipeline LutcRandomPrograms LutcSimulator)
+  lutc_reuse_mlir_headers(lutc-random-programs)
+  set_source_files_properties(Main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS -O0)
+endif()

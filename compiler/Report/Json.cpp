@@ -1,0 +1,127 @@
+// Programs read these keys, so none is ever renamed or removed.
+#include "compiler/Report/Report.h"
+#include "runtime/model/Names.h"
+
+#include <llvm/Support/JSON.h>
+
+namespace lutc {
+namespace {
+
+using llvm::json::Array;
+using llvm::json::Object;
+
+/// JSON has no infinity, and no chance this small differs from 0.
+constexpr double leastLog2 = -1e300;
+
+std::string textOf(std::string_view text) {
+  return llvm::json::isUTF8(text) ? std::string(text) : llvm::json::fixUTF8(text);
+}
+
+std::string print(llvm::json::Value value) { return llvm::formatv("{0:2}\n", value); }
+
+Object objectOf(const TechniqueCounts &counts) {
+  Object object;
+  for (const TechniqueInfo &info : allTechniques())
+    if (size_t count = counts[info.technique])
+      object[std::string(info.name)] = count;
+  return object;
+}
+
+Object objectOf(Gadget gadget) {
+  return Object{{"log2_base", gadget.baseLog}, {"levels", gadget.levels}};
+}
+
+Object objectOf(const SecretParameters &secret) {
+  return Object{{"dimension", secret.dimension()},
+                {"distribution", textOf(nameOf(secret.distribution))},
+                {"log2_modulus", secret.log2Modulus},
+                {"log2_sigma", secret.log2Sigma},
+                {"rank", secret.rank},
+                {"degree", secret.degree}};
+}
+
+Object objectOf(const KeySwitchParameters &key) {
+  return Object{{"from", key.from}, {"to", key.to}, {"gadget", objectOf(key.gadget)}};
+}
+
+Object objectOf(const RotationParameters &key) {
+  return Object{{"from", key.from},
+                {"to", key.to},
+                {"kind", textOf(nameOf(key.kind))},
+                {"backend", textOf(nameOf(key.backend))},
+                {"mask", objectOf(key.mask)},
+                {"body", objectOf(key.body)}};
+}
+
+Object objectOf(const PackingParameters &key) {
+  return Object{{"secret", key.secret}, {"gadget", objectOf(key.gadget)}};
+}
+
+Object objectOf(const LineReport &line) {
+  return Object{{"file", textOf(line.file)},
+                {"line", line.line},
+                {"techniques", objectOf(line.techniques)},
+                {"blind_rotations", line.rotations},
+                {"time_share", line.timeShare},
+                {"margin_deviations", line.marginDeviations}};
+}
+
+Object objectOf(const Alternative &other) {
+  if (!other.ruledOut.empty())
+    return Object{{"description", other.description}, {"ruled_out", other.ruledOut}};
+  return Object{{"description", other.description},
+                {"predicted_seconds", other.seconds},
+                {"blind_rotations", other.rotations},
+                {"eval_key_bytes", other.keyBytes}};
+}
+
+Object objectOf(const TechniqueInfo &info) {
+  return Object{{"name", textOf(info.name)},
+                {"kind", textOf(info.kind)},
+                {"summary", textOf(info.summary)},
+                {"source", textOf(info.source)},
+                {"example", textOf(info.example)}};
+}
+
+Array arrayOf(const auto &items) {
+  Array array;
+  for (const auto &item : items)
+    array.push_back(objectOf(item));
+  return array;
+}
+
+} // namespace
+
+std::string formatJson(const Report &report) {
+  const KeyParameters &keys = report.interface.keys;
+  return print(Object{{"entry", report.entry},
+                      {"chosen", report.alternatives[0].description},
+                      {"threads", report.options.threads},
+                      {"composable", report.options.composable},
+                      {"digit_bits", report.configuration.digitBits},
+                      {"selector_bits", report.configuration.selectorBits},
+                      {"failure_log2", std::max(report.log2Failure, leastLog2)},
+                      {"failure_budget_log2", report.options.log2Failure},
+                      {"weak_failure_budget", report.hasWeakBudget()},
+                      {"security_bits", 128},
+                      {"predicted_seconds", report.seconds},
+                      {"blind_rotations", report.rotations},
+                      {"key_switches", report.keySwitches},
+                      {"refreshes", report.refreshes},
+                      {"depth", report.depth},
+                      {"techniques", objectOf(report.techniques)},
+                      {"eval_key_bytes", report.evalKeyBytes},
+                      {"memory_bytes", report.memoryBytes},
+                      {"input_bytes", report.inputBytes},
+                      {"result_bytes", report.resultBytes},
+                      {"secrets", arrayOf(keys.secrets)},
+                      {"key_switch_keys", arrayOf(keys.keySwitches)},
+                      {"rotation_keys", arrayOf(keys.rotations)},
+                      {"packing_keys", arrayOf(keys.packings)},
+                      {"lines", arrayOf(report.lines)},
+                      {"alternatives", arrayOf(llvm::drop_begin(report.alternatives))}});
+}
+
+std::string formatTechniquesJson() { return print(arrayOf(allTechniques())); }
+
+} // namespace lutc

@@ -1,0 +1,52 @@
+#include "compiler/Codegen/Codegen.h"
+#include "compiler/Report/Report.h"
+#include "runtime/base/Error.h"
+#include "tools/lutc/Compilation.h"
+
+namespace lutc {
+
+static void writeModule(const std::string &path, mlir::ModuleOp module) {
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  module.print(out);
+  writeOutput(path, text);
+}
+
+void checkCommand(const Request &request) { Compilation checked(request); }
+
+void buildCommand(const Request &request) {
+  if (request.emit == "exe" && request.output == "-")
+    throw UsageError("an executable needs a file: pass -o FILE");
+  Compilation compilation(request);
+  if (request.emit == "lut") {
+    optimizeLut(compilation.lut());
+    return writeModule(request.output, compilation.lut());
+  }
+  CheckedPlan checked = compilation.plan();
+  if (request.emit == "digit")
+    return writeModule(request.output, *checked.plan.digits);
+  if (request.emit == "tfhe")
+    return writeModule(request.output, *checked.tfhe);
+
+  checked.plan.digits = nullptr;
+  lowerToLlvm(*checked.tfhe, request.options);
+  if (request.emit == "exe")
+    return buildExecutable(*checked.tfhe, request.output);
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  printLlvmIr(*checked.tfhe, out);
+  writeOutput(request.output, text);
+}
+
+void reportCommand(const Request &request) {
+  Compilation compilation(request);
+  size_t entry = compilation.entryIndex();
+  Report report = makeReport(compilation.plan(), request.options, entry);
+  writeOutput(request.output, request.format == "json" ? formatJson(report) : formatText(report));
+}
+
+void techniquesCommand(const Request &request) {
+  writeOutput("-", request.format == "json" ? formatTechniquesJson() : formatTechniquesText());
+}
+
+} // namespace lutc

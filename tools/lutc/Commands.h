@@ -1,0 +1,29 @@
+// The subcommands of lutc. Each throws an `Error`, or `Reported`, if it fails.
+#pragma once
+
+#include "compiler/Planner/Options.h"
+#include "runtime/io/Rows.h"
+
+namespace lutc {
+
+/// The faults have been printed already.
+struct Reported {};
+
+struct Request {
+  std::string program;
+  PlanOptions options;
+  /// `--threads`, which also says how many run; 0 for all.
+  int threads = 0;
+  std::string entry;
+  RowSource rows;
+  std::string mode = "encrypted", emit = "exe", format = "text";
+  std::string output = "-", stats;
+};
+
+void checkCommand(const Request &request);
+void runCommand(const Request &request);
+void buildCommand(const Request &request);
+void reportCommand(const Request &request);
+void techniquesCommand(const Request &request);
+
+} // namespace lutc

@@ -1,0 +1,57 @@
+#include "tools/lutc/Compilation.h"
+
+#include "compiler/Planner/Quantities.h"
+#include "frontend/Frontend.h"
+#include "runtime/base/Error.h"
+#include "runtime/io/OutputFile.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace lutc {
+
+using mlir::func::FuncOp;
+
+Compilation::Compilation(const Request &request) : request(request) {
+  std::error_code ignored;
+  for (const std::string &path : {request.output, request.stats})
+    if (std::filesystem::equivalent(request.program, path, ignored) ||
+        std::filesystem::equivalent(request.rows.file.value_or(""), path, ignored))
+      throw UsageError("'" + path + "' is an input of this command, so it cannot be the output");
+  context.printOpOnDiagnostic(false);
+  module = compileFile(context, request.program, llvm::errs());
+  if (!module)
+    throw Reported();
+}
+
+size_t Compilation::entryIndex() const {
+  auto names = llvm::map_to_vector(lut().getOps<FuncOp>(), [](FuncOp f) { return f.getName(); });
+  if (request.entry.empty() && names.size() == 1)
+    return 0;
+  std::string wanted = request.entry.empty() ? "main" : request.entry;
+  const auto *found = llvm::find(names, wanted);
+  if (found == names.end())
+    throw UsageError("the program has no entry point '" + wanted +
+                     "'\nnote: name one of these with --entry: " + llvm::join(names, ", "));
+  return found - names.begin();
+}
+
+FuncOp Compilation::entryOf(mlir::ModuleOp module, size_t index) {
+  return *std::next(module.getOps<FuncOp>().begin(), index);
+}
+
+CheckedPlan Compilation::plan() const {
+  const PlanOptions &options = request.options;
+  if (options.log2Failure > PlanOptions().log2Failure)
+    llvm::errs() << "warning: with --failure " << formatChance(options.log2Failure)
+                 << ", a wrong result that others can observe may leak the secret key\n";
+  optimizeLut(*module);
+  return checkPlan(planProgram(*module, options), options);
+}
+
+void writeOutput(const std::string &path, std::string_view text) {
+  OutputFile file(path);
+  file.write(text);
+  file.commit();
+}
+
+} // namespace lutc

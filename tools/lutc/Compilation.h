@@ -1,0 +1,30 @@
+#pragma once
+
+#include "compiler/Pipeline/Pipeline.h"
+#include "tools/lutc/Commands.h"
+
+namespace lutc {
+
+/// The program that a request names, read and checked.
+class Compilation {
+public:
+  explicit Compilation(const Request &request);
+
+  mlir::ModuleOp lut() const { return *module; }
+  /// The position of the requested entry point: `--entry`, or `main`, or the only one.
+  size_t entryIndex() const;
+  static mlir::func::FuncOp entryOf(mlir::ModuleOp module, size_t index);
+
+  /// Optimises, plans and checks.
+  CheckedPlan plan() const;
+
+private:
+  const Request &request;
+  mlir::MLIRContext context{mlir::MLIRContext::Threading::DISABLED};
+  mlir::OwningOpRef<mlir::ModuleOp> module;
+};
+
+/// To a file that appears only when whole, or to standard output for `-`.
+void writeOutput(const std::string &path, std::string_view text);
+
+} // namespace lutc

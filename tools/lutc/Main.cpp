@@ -1,0 +1,146 @@
+// The command line. Exit status: 0 done, 1 a bad program or data, 2 bad usage.
+#include "compiler/Planner/Quantities.h"
+#include "runtime/base/Error.h"
+#include "tools/lutc/Commands.h"
+
+#include <CLI/CLI.hpp>
+
+#include <iostream>
+
+using namespace lutc;
+
+namespace {
+
+constexpr int maxThreads = 4096;
+
+Technique parseTechnique(const std::string &name) {
+  if (std::optional<Technique> technique = techniqueNamed(name))
+    return *technique;
+  std::string known;
+  for (const TechniqueInfo &info : allTechniques())
+    known += (known.empty() ? "" : ", ") + std::string(info.name);
+  throw UsageError("there is no technique '" + name + "'\nnote: the techniques are " + known);
+}
+
+void addTechniques(CLI::App &command, const std::string &flag, TechniqueSet &set,
+                   const std::string &help) {
+  command
+      .add_option_function<std::vector<std::string>>(
+          flag,
+          [&set](const std::vector<std::string> &names) {
+            for (const std::string &name : names)
+              set.insert(parseTechnique(name));
+          },
+          help)
+      ->type_name("TECHNIQUE")
+      ->allow_extra_args(false)
+      ->delimiter(',');
+}
+
+void addPlanOptions(CLI::App &command, Request &request) {
+  PlanOptions &options = request.options;
+  command
+      .add_option_function<std::string>(
+          "--failure", [&](const std::string &text) { options.log2Failure = parseChance(text); },
+          "Chance that one row's result is wrong [2^-128]")
+      ->type_name("P");
+  command
+      .add_option_function<std::string>(
+          "--max-key-size", [&](const std::string &text) { options.maxKeyBytes = parseSize(text); },
+          "Largest evaluation key file [1G]")
+      ->type_name("SIZE");
+  command
+      .add_option_function<int>(
+          "--threads", [&](int count) { options.threads = request.threads = count; },
+          "Threads to plan for and to run on [plan for 1, run on all]")
+      ->check(CLI::Range(1, maxThreads));
+  command.add_flag("--composable", options.composable,
+                   "Make each result a valid input, any number of times");
+  addTechniques(command, "--use", options.use, "Force a technique wherever it applies");
+  addTechniques(command, "--avoid", options.avoid, "Forbid a technique");
+  command
+      .add_option_function<int>(
+          "--digit-bits", [&](int bits) { options.digitBits = bits; },
+          "Force the digit width [searched]")
+      ->check(CLI::Range(1, maxSelectorBits));
+}
+
+void addChoice(CLI::App &command, const std::string &flag, std::string &value,
+               const std::vector<std::string> &choices, const std::string &help) {
+  command.add_option(flag, value, help + " [" + value + "]")->check(CLI::IsMember(choices));
+}
+
+void addCommands(CLI::App &app, Request &request) {
+  auto add = [&](const std::string &name, void (*action)(const Request &),
+                 const std::string &help) {
+    return app.add_subcommand(name, help)->callback([&request, action] { action(request); });
+  };
+  auto addCompiling = [&](const std::string &name, void (*action)(const Request &),
+                          const std::string &help) {
+    CLI::App *command = add(name, action, help);
+    command->add_option("program", request.program, "A .lut file")->required();
+    if (name != "check")
+      addPlanOptions(*command, request);
+    if (name != "check" && name != "build")
+      command->add_option("--entry", request.entry, "The entry point [main]")->type_name("NAME");
+    return command;
+  };
+
+  addCompiling("check", checkCommand, "Report a program's errors and warnings");
+
+  CLI::App *run = addCompiling("run", runCommand, "Compile a program and run it on some inputs");
+  run->add_option("values", request.rows.assignments, "Inputs, as NAME=VALUE");
+  run->add_option_function<std::string>(
+         "--input", [&](const std::string &path) { request.rows.file = path; },
+         "Rows as JSON, JSON Lines or CSV; - for standard input")
+      ->type_name("FILE");
+  addChoice(*run, "--mode", request.mode, {"encrypted", "simulate", "clear"}, "How to run");
+  run->add_option("--stats", request.stats, "Write times and counts as JSON")->type_name("FILE");
+
+  CLI::App *build = addCompiling("build", buildCommand, "Compile a program to an executable");
+  build->add_option("-o,--output", request.output, "The file to write")->type_name("FILE");
+  addChoice(*build, "--emit", request.emit, {"exe", "lut", "digit", "tfhe", "llvm"},
+            "What to write");
+
+  CLI::App *report =
+      addCompiling("report", reportCommand, "Show the plan, its cost and why it won");
+  addChoice(*report, "--format", request.format, {"text", "json"}, "The report's form");
+  report->add_option("-o,--output", request.output, "The file to write")->type_name("FILE");
+
+  CLI::App *techniques =
+      add("techniques", techniquesCommand, "List what --use and --avoid can name");
+  addChoice(*techniques, "--format", request.format, {"text", "json"}, "The list's form");
+}
+
+int fail(int status, const std::string &message) {
+  std::cerr << "error: " << message << "\n";
+  return status;
+}
+
+} // namespace
+
+int main(int argc, char **argv) {
+  CLI::App app("Compiles integer and fixed-point programs to run on encrypted data.", "lutc");
+  app.set_version_flag("--version", "lutc " LUTC_VERSION);
+  app.require_subcommand(1);
+  Request request;
+  addCommands(app, request);
+  try {
+    app.parse(argc, argv);
+    return 0;
+  } catch (const CLI::Success &done) {
+    return app.exit(done);
+  } catch (const CLI::ParseError &error) {
+    return fail(2, std::string(error.what()) + "\nnote: see 'lutc --help'");
+  } catch (const UsageError &error) {
+    return fail(2, error.what());
+  } catch (const Error &error) {
+    return fail(1, error.what());
+  } catch (const Reported &) {
+    return 1;
+  } catch (const std::bad_alloc &) {
+    return fail(1, "out of memory");
+  } catch (const std::exception &error) {
+    return fail(1, std::string("internal error: ") + error.what());
+  }
+}

@@ -1,0 +1,61 @@
+// `lutc run`, in its three modes.
+#include "compiler/Codegen/Codegen.h"
+#include "compiler/Interpreter/LutInterpreter.h"
+#include "compiler/Simulator/Simulator.h"
+#include "runtime/app/App.h"
+#include "runtime/base/Error.h"
+#include "runtime/io/Format.h"
+#include "tools/lutc/Compilation.h"
+
+#include <chrono>
+#include <iostream>
+#include <random>
+
+namespace lutc {
+
+/// Prints each row's result, for the modes that have no keys.
+static Stats runEach(const Signature &signature, llvm::ArrayRef<Row> rows,
+                     llvm::function_ref<std::optional<Leaves>(const Row &)> run) {
+  auto start = std::chrono::steady_clock::now();
+  for (auto [i, row] : llvm::enumerate(rows)) {
+    std::optional<Leaves> result = run(row);
+    if (!result)
+      throw Error(llvm::formatv("row {0}: noise put the simulated result outside its type", i + 1));
+    std::cout << formatValue(signature.result, *result) << '\n';
+  }
+  if (!std::cout.flush())
+    throw Error("cannot write the results");
+  std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+  return {.rows = rows.size(), .threads = 1, .evalSeconds = elapsed.count()};
+}
+
+void runCommand(const Request &request) {
+  Compilation compilation(request);
+  mlir::func::FuncOp function = Compilation::entryOf(compilation.lut(), compilation.entryIndex());
+  Signature signature = lut::signatureOf(function);
+  std::vector<Row> rows = readRows(signature, request.rows);
+
+  Stats stats;
+  if (request.mode == "clear") {
+    // Not optimised, so that this mode is a check on everything after the front end.
+    LutInterpreter interpreter(function);
+    stats = runEach(signature, rows, [&](const Row &row) { return interpreter.run(row); });
+  } else if (CheckedPlan checked = compilation.plan(); request.mode == "simulate") {
+    Simulator simulator(checked.analysis.entries[compilation.entryIndex()].function,
+                        std::random_device()());
+    stats = runEach(signature, rows, [&](const Row &row) {
+      SimulatedRow result = simulator.run(row);
+      return result.inRange ? std::optional(result.leaves) : std::nullopt;
+    });
+    stats.blindRotations = rows.size() * simulator.rotationCount();
+  } else {
+    checked.plan.digits = nullptr;
+    lowerToLlvm(*checked.tfhe, request.options);
+    JitProgram jit(*checked.tfhe);
+    stats = runEncrypted(jit.program(), signature.name, rows, request.threads, std::cout);
+  }
+  if (!request.stats.empty())
+    writeStats(request.stats, stats);
+}
+
+} // namespace lutc

@@ -1,0 +1,142 @@
+#include "tools/random-programs/Comparison.h"
+
+#include "compiler/Codegen/Codegen.h"
+#include "compiler/Interpreter/DigitInterpreter.h"
+#include "compiler/Pipeline/Pipeline.h"
+#include "compiler/Planner/Candidates.h"
+#include "compiler/Simulator/Simulator.h"
+#include "frontend/Frontend.h"
+#include "runtime/app/App.h"
+#include "runtime/base/Error.h"
+#include "runtime/io/Format.h"
+
+#include <random>
+#include <sstream>
+
+namespace lutc {
+namespace {
+
+using mlir::func::FuncOp;
+
+/// Real keys are slow, so only the first rows are run under them.
+constexpr size_t encryptedRows = 2;
+
+FuncOp mainOf(mlir::ModuleOp module) { return module.lookupSymbol<FuncOp>("main"); }
+
+Configuration randomConfiguration(std::mt19937_64 &random, bool composable) {
+  auto upTo = [&](int most) { return int(random() % most) + 1; };
+  auto oneIn = [&](int count) { return random() % count == 0; };
+  Configuration c;
+  c.selectorBits = oneIn(2) ? 4 : upTo(5);
+  c.digitBits = upTo(c.selectorBits);
+  c.inputBits = composable || oneIn(2) ? c.digitBits : 1;
+  c.columnBits = upTo(c.digitBits);
+  c.multiValue = !oneIn(3);
+  c.linearRemainder = oneIn(3);
+  c.packing = !oneIn(4);
+  c.packedSelect = c.packing && oneIn(2);
+  c.bitwiseInBits = oneIn(2);
+  c.wideEntries = oneIn(2);
+  c.tableChains = Configuration::Choice(random() % 3);
+  c.shallow = oneIn(3);
+  c.fullDomain = Configuration::FullDomain(oneIn(4) ? upTo(2) : 0);
+  return c;
+}
+
+class Comparer {
+public:
+  Comparer(const RandomProgram &program, const ComparisonOptions &options)
+      : program(program), options(options) {}
+
+  /// What is running, for the message of a fault.
+  std::string stage = "the front end";
+
+  /// Whether the options apply to the program.
+  bool run() {
+    std::string diagnostics;
+    llvm::raw_string_ostream stream(diagnostics);
+    mlir::OwningOpRef<mlir::ModuleOp> module =
+        compileText(context, program.source, "random.lut", stream);
+    if (!module)
+      throw Error(diagnostics);
+    signature = lut::signatureOf(mainOf(*module));
+    expectRight("the lut interpreter", LutInterpreter(mainOf(*module)));
+    stage = "the optimiser";
+    optimizeLut(*module);
+    expectRight("the optimised lut", LutInterpreter(mainOf(*module)));
+
+    stage = "the planner";
+    std::optional<Plan> chosen;
+    try {
+      chosen = planProgram(*module, options.plan);
+    } catch (const Error &) {
+      if (options.plan.use.empty())
+        throw;
+      return false;
+    }
+    compareBelow(std::move(*chosen), options.encrypted);
+
+    std::mt19937_64 random(options.seed);
+    for (unsigned i = 0; i < options.randomConfigurations; ++i) {
+      Configuration configuration = randomConfiguration(random, options.plan.composable);
+      stage = "planning with " + describe(configuration);
+      if (std::optional<Plan> plan = planWith(*module, options.plan, configuration))
+        compareBelow(std::move(*plan), false);
+    }
+    return true;
+  }
+
+private:
+  struct SimulatedLeaves {
+    Simulator &simulator;
+    Leaves run(const Row &row) const { return simulator.run(row).leaves; }
+  };
+
+  void expectRight(const std::string &name, const auto &runner) {
+    stage = name;
+    for (auto [i, row, expected] : llvm::enumerate(program.rows, program.expected))
+      if (Leaves leaves = runner.run(row); leaves != expected)
+        throw Error(llvm::formatv("row {0} gave {1}, not {2}", i + 1,
+                                  formatValue(signature.result, leaves),
+                                  formatValue(signature.result, expected)));
+  }
+
+  void compareBelow(Plan plan, bool encrypted) {
+    std::string with = " with " + describe(plan.configuration);
+    expectRight("the digit interpreter" + with, DigitInterpreter(mainOf(*plan.digits)));
+    stage = "the checking pass" + with;
+    CheckedPlan checked = checkPlan(std::move(plan), options.plan);
+    Simulator simulator(mainOf(*checked.tfhe), options.seed);
+    expectRight("the simulator" + with, SimulatedLeaves{simulator});
+    if (!encrypted)
+      return;
+
+    stage = "the encrypted run" + with;
+    lowerToLlvm(*checked.tfhe, options.plan);
+    std::ostringstream printed, expected;
+    runEncrypted(JitProgram(*checked.tfhe).program(), "main",
+                 llvm::ArrayRef(program.rows).take_front(encryptedRows).vec(), 0, printed);
+    for (const Leaves &leaves : llvm::ArrayRef(program.expected).take_front(encryptedRows))
+      expected << formatValue(signature.result, leaves) << '\n';
+    if (printed.str() != expected.str())
+      throw Error("it gave\n" + printed.str() + "not\n" + expected.str());
+  }
+
+  const RandomProgram &program;
+  const ComparisonOptions &options;
+  mlir::MLIRContext context{mlir::MLIRContext::Threading::DISABLED};
+  Signature signature;
+};
+
+} // namespace
+
+Comparison compareLevels(const RandomProgram &program, const ComparisonOptions &options) {
+  Comparer comparer(program, options);
+  try {
+    return {.applies = comparer.run()};
+  } catch (const std::exception &error) {
+    return {.fault = comparer.stage + ": " + error.what()};
+  }
+}
+
+} // namespace lutc

@@ -1,0 +1,29 @@
+// Runs a program at every level of the compiler, against the results that it came with.
+#pragma once
+
+#include "compiler/Planner/Options.h"
+#include "tools/random-programs/Generator.h"
+
+namespace lutc {
+
+struct ComparisonOptions {
+  PlanOptions plan;
+  /// Besides the planner's choice, how many configurations drawn at random are lowered and run.
+  /// They reach the lowerings that seldom win.
+  unsigned randomConfigurations = 0;
+  uint64_t seed = 0;
+  /// Whether the planner's choice also runs under real keys.
+  bool encrypted = false;
+};
+
+struct Comparison {
+  /// False if `plan.use` names a technique that applies nowhere in the program.
+  bool applies = true;
+  /// The first disagreement or refusal; empty if there was none.
+  std::string fault;
+};
+
+/// The lut interpreter before and after optimising, the digit interpreter, and the simulator.
+Comparison compareLevels(const RandomProgram &program, const ComparisonOptions &options);
+
+} // namespace lutc

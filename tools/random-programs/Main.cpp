@@ -1,0 +1,60 @@
+// Compares the compiler's levels on generated programs, and prints each one that they disagree on.
+#include "tools/random-programs/Comparison.h"
+
+#include <CLI/CLI.hpp>
+
+#include <iostream>
+
+using namespace lutc;
+
+int main(int argc, char **argv) {
+  CLI::App app("Compares the interpreters, the simulator and the runtime on random programs.");
+  size_t count = 5000, encryptEvery = 250;
+  uint64_t seed = 1;
+  unsigned operatorBits = 0;
+  bool isVerbose = false;
+  std::string use;
+  ComparisonOptions options{.randomConfigurations = 2};
+  app.add_option("count", count, "How many programs to compare [5000]");
+  app.add_option("--seed", seed, "The first program's seed; each has the next [1]");
+  app.add_option("--operators", operatorBits, "Take every operator on types of up to so many bits")
+      ->check(CLI::Range(1, 4));
+  app.add_option("--use", use, "Force a technique, and count only the programs that it applies to")
+      ->check(
+          [](const std::string &name) { return techniqueNamed(name) ? "" : "unknown technique"; });
+  app.add_option("--configurations", options.randomConfigurations,
+                 "Random configurations for each program, besides the planner's [2]");
+  app.add_option("--encrypt-every", encryptEvery, "Run one in so many encrypted; 0 for none [250]");
+  app.add_flag("--verbose", isVerbose, "Print each program before it runs");
+  CLI11_PARSE(app, argc, argv);
+
+  if (!use.empty())
+    options.plan.use.insert(*techniqueNamed(use));
+  std::vector<RandomProgram> operators;
+  if (operatorBits > 0)
+    count = (operators = operatorPrograms(operatorBits)).size();
+
+  // The bound on seeds ends the search for programs that a technique applies to.
+  size_t passed = 0, failed = 0;
+  for (size_t i = 0; passed + failed < count && i < (operators.empty() ? 100 * count : count);
+       ++i) {
+    options.seed = seed + i;
+    RandomProgram program = operators.empty() ? generateProgram(options.seed) : operators[i];
+    options.plan.composable = options.seed % 3 == 0;
+    options.plan.threads = options.seed % 4 == 0 ? 16 : 1;
+    options.encrypted = encryptEvery > 0 && (passed + failed + 1) % encryptEvery == 0;
+    if (isVerbose)
+      std::cout << "seed " << options.seed << "\n" << program.source << '\n' << std::flush;
+    Comparison comparison = compareLevels(program, options);
+    if (comparison.fault.empty()) {
+      passed += comparison.applies;
+      continue;
+    }
+    ++failed;
+    std::cout << "seed " << options.seed << ": " << comparison.fault << "\n"
+              << program.source << '\n'
+              << std::flush;
+  }
+  std::cout << passed << " passed, " << failed << " failed\n";
+  return passed < count && (failed > 0 || operators.empty());
+}
