@@ -1,27 +1,61 @@
 #include "compiler/Planner/Costs.h"
 
+#include "runtime/model/KeySize.h"
+
 #include <algorithm>
 #include <bit>
 
 namespace lutc {
 namespace {
 
-/// How many ciphertexts the runtime takes through a key in one pass.
-constexpr size_t passSize = 8;
+static_assert(minRingDegree << (Costs().transform.size() - 1) == maxRingDegree);
+
+/// From about this many terms on, the runtime shares a batch's sums among threads, in strips of
+/// which even the shortest ciphertext has this many.
+constexpr size_t parallelTerms = 128, leastStrips = 4;
 
 size_t divideUp(size_t a, size_t b) { return (a + b - 1) / b; }
 
-void addLoad(KeyLoad &load, size_t count, unsigned threads) {
-  size_t share = divideUp(count, threads);
+/// Each thread gets an equal share, and cuts it into the fewest passes, all of about one size.
+void addLoad(KeyLoad &load, size_t count, size_t passSize, unsigned threads) {
+  if (count == 0)
+    return;
+  size_t share = divideUp(count, threads), passes = divideUp(share, passSize);
+  size_t size = share / passes, larger = share % passes;
   load.count += share;
-  load.passes += divideUp(share, passSize);
+  load.passes[size - 1] += passes - larger;
+  if (larger > 0)
+    load.passes[size] += larger;
+}
+
+/// How much of some work the busiest thread does, if it comes in so many equal jobs.
+double busiestShare(size_t jobs, unsigned threads) {
+  return jobs == 0 ? 1 : double(divideUp(jobs, threads)) / jobs;
+}
+
+/// The kernels fetch the key while they compute, so a pass takes the longer of the two times.
+double passSeconds(const KeyLoad &load, double computeEach, double fetch) {
+  double seconds = load.count * computeEach;
+  for (size_t size = 1; size <= load.passes.size() && size * computeEach < fetch; ++size)
+    seconds += load.passes[size - 1] * (fetch - size * computeEach);
+  return seconds;
+}
+
+/// Keys are read in a cycle, which pushes all of them out of a cache that is a little too small.
+double shareFromMemory(const Costs &costs, double cycleBytes) {
+  return std::clamp(cycleBytes / costs.cacheBytes - 0.5, 0.0, 1.0);
+}
+
+/// In memory, where each coefficient is a double.
+double rotationKeyBytes(int smallDimension, const SecretParameters &ring, int rows) {
+  return 8.0 * smallDimension * rows * (ring.rank + 1) * ring.degree;
 }
 
 /// Decomposing into `rows` polynomials, multiplying them by a key and transforming back.
 double productSeconds(const Costs &costs, const SecretParameters &ring, RingBackend backend,
                       int rows) {
   int depth = std::countr_zero(unsigned(ring.degree)), columns = ring.rank + 1;
-  double transform = costs.transform * depth + costs.largeTransform * std::max(depth - 11, 0);
+  double transform = depth * costs.transform[depth - std::countr_zero(unsigned(minRingDegree))];
   double seconds = ring.degree * ((rows + columns) * transform + rows * columns * costs.product);
   return backend == RingBackend::Fftw ? costs.fftwFactor * seconds : seconds;
 }
@@ -30,41 +64,57 @@ double productSeconds(const Costs &costs, const SecretParameters &ring, RingBack
 
 void Workload::add(const BatchWork &batch, unsigned threads) {
   for (size_t set = 0; set < rotations.size(); ++set) {
-    addLoad(rotations[set], batch.rotations[set], threads);
-    addLoad(keySwitches[set], batch.keySwitches[set], threads);
+    addLoad(rotations[set], batch.rotations[set], rotationPassSize, threads);
+    addLoad(keySwitches[set], batch.keySwitches[set], keySwitchPassSize, threads);
   }
-  if (batch.packings > 0) {
-    double share = divideUp(batch.packings, threads);
-    packings += share;
-    packedEntries += share * batch.packedEntries / batch.packings;
-  }
-  terms += double(batch.terms) / std::clamp<size_t>(batch.rotations[0], 1, threads);
+  double packingShare = busiestShare(batch.packings, threads);
+  packings += packingShare * batch.packings;
+  packedEntries += packingShare * batch.packedEntries;
+
+  // An extraction runs with its rotation, and most sums with the key switch that reads them.
+  double rotationShare = busiestShare(batch.rotations[0] + batch.rotations[1], threads);
+  size_t sumJobs = std::max(batch.keySwitches[0] + batch.keySwitches[1],
+                            batch.terms >= parallelTerms ? leastStrips : 1);
+  terms += busiestShare(sumJobs, threads) * batch.terms;
+  taps += rotationShare * batch.taps;
+  outputs += rotationShare * batch.outputs;
+  ++batches;
 }
 
-double rotationSeconds(const Costs &costs, KeyLoad load, int smallDimension,
+double rotationSeconds(const Costs &costs, const KeyLoad &load, int smallDimension,
                        const SecretParameters &ring, const RotationParameters &rotation) {
   int rows = ring.rank * rotation.mask.levels + rotation.body.levels;
-  double keyBytes = 8.0 * rows * (ring.rank + 1) * ring.degree;
-  return smallDimension * (load.count * productSeconds(costs, ring, rotation.backend, rows) +
-                           load.passes * keyBytes * costs.rotationKeyByte);
+  double bytes = rotationKeyBytes(smallDimension, ring, rows);
+  return passSeconds(load, smallDimension * productSeconds(costs, ring, rotation.backend, rows),
+                     bytes * shareFromMemory(costs, bytes) * costs.rotationFetch);
 }
 
-double keySwitchSeconds(const Costs &costs, KeyLoad load, const SecretParameters &ring,
+double keySwitchSeconds(const Costs &costs, const KeyLoad &load, const SecretParameters &ring,
                         const SecretParameters &small, Gadget gadget) {
-  double keyBytes = small.log2Modulus / 8.0 * ring.dimension() * gadget.levels * small.dimension();
-  return keyBytes * (load.count * costs.keySwitchByte + load.passes * costs.keySwitchPassByte);
+  double digits = double(ring.dimension()) * gadget.levels;
+  double bytes = digits * small.dimension() * small.log2Modulus / 8;
+  // A rotation follows each key switch, and its key has at least one level.
+  double cycleBytes = bytes + rotationKeyBytes(small.dimension(), ring, ring.rank + 1);
+  return load.count * digits * costs.keySwitchDigit +
+         passSeconds(load, bytes * costs.keySwitchByte,
+                     bytes * shareFromMemory(costs, cycleBytes) * costs.keySwitchFetch);
 }
 
 double packingSeconds(const Costs &costs, const Workload &work, const SecretParameters &ring,
                       const PackingParameters &packing, int boxes) {
-  double automorphisms = work.packedEntries + work.packings * std::log2(ring.degree / boxes);
+  // One for each node of the merging tree that has an entry below it, then those of the trace.
+  double automorphisms = work.packings * std::countr_zero(unsigned(ring.degree / boxes));
+  for (int nodes = 1; nodes < boxes; nodes *= 2)
+    automorphisms += std::min(work.packings * nodes, work.packedEntries);
   return automorphisms *
          (productSeconds(costs, ring, packing.backend, ring.rank * packing.gadget.levels) +
-          4 * ring.dimension() * costs.word);
+          (ring.dimension() + ring.degree) * costs.packingWord);
 }
 
 double linearSeconds(const Costs &costs, const Workload &work, const SecretParameters &ring) {
-  return work.terms * ring.dimension() * costs.word;
+  return work.batches * costs.batch +
+         ring.dimension() * (work.terms * costs.termWord + work.taps * costs.tapWord +
+                             work.outputs * costs.outputWord);
 }
 
 double totalSeconds(const Costs &costs, const Workload &work, const KeyParameters &keys,

@@ -1,4 +1,4 @@
-// Predicted seconds, from coefficients fitted to the runtime.
+// Predicted seconds, from coefficients fitted to the runtime. docs/costs.md explains the model.
 #pragma once
 
 #include "runtime/model/Parameters.h"
@@ -10,51 +10,71 @@ namespace lutc {
 /// Seconds for one unit of each kind of work. The defaults are fixed, so that the same source and
 /// options give the same plan on every machine.
 struct Costs {
-  /// For each transform, N log2 N.
-  double transform = 4.0e-11;
-  /// For each transform, N times the doublings of N past 2048, which leave the nearest cache.
-  double largeTransform = 1.0e-10;
+  /// For each transform, N log2 N. One for each N from 256 to 32768, since each has its own passes
+  /// and fits its own level of the cache.
+  std::array<double, 8> transform{6.7e-11, 6.7e-11, 6.6e-11, 6.4e-11,
+                                  6.6e-11, 9.0e-11, 9.0e-11, 1.0e-10};
   /// For each product with a key polynomial, N.
-  double product = 8.0e-11;
-  /// For each pass over a rotation key, its bytes in memory.
-  double rotationKeyByte = 1.0e-11;
-  /// For each key switch, and for each pass over its key, the key's bytes in memory.
-  double keySwitchByte = 1.0e-11;
-  double keySwitchPassByte = 2.0e-11;
-  /// For each term of a sum and each tap of an extraction, the words of a ciphertext.
-  double word = 4.0e-10;
-  /// How much slower the `fftw` back end is than `fft`.
-  double fftwFactor = 3.0;
+  double product = 9.0e-11;
+  /// For each pass over a rotation key, its bytes that come from main memory.
+  double rotationFetch = 5.2e-11;
+  /// For each key switch, its key's bytes, and the digits of its input.
+  double keySwitchByte = 7.0e-12, keySwitchDigit = 1.0e-9;
+  /// For each pass over a key-switch key, its bytes that come from main memory.
+  double keySwitchFetch = 3.6e-11;
+  /// For each automorphism of a packing, apart from its product: the words of a table.
+  double packingWord = 2.2e-9;
+  /// The words of a ciphertext: for each term of a sum, each tap of an extraction, and each result
+  /// of either.
+  double termWord = 4.0e-10, tapWord = 5.0e-10, outputWord = 2.0e-10;
+  /// For each batch.
+  double batch = 1.0e-7;
+
+  /// The size of keys at which half of them stay in the last-level cache from one use to the next.
+  double cacheBytes = 1.6e7;
+  /// How many times as long the `fftw` back end's arithmetic takes as that of `fft`.
+  double fftwFactor = 5.5;
+
+  bool operator==(const Costs &) const = default;
 };
+
+/// The most ciphertexts that the runtime takes through a key in one pass.
+inline constexpr size_t rotationPassSize = 8, keySwitchPassSize = 16;
 
 /// The operations of one batch, which may run side by side.
 struct BatchWork {
   /// By key set.
   std::array<size_t, 2> rotations{}, keySwitches{};
   size_t packings = 0, packedEntries = 0;
-  /// Terms of sums and taps of extractions.
-  size_t terms = 0;
+  /// Of sums, and of extractions.
+  size_t terms = 0, taps = 0;
+  /// The sums and the extractions themselves.
+  size_t outputs = 0;
 };
 
-/// Ciphertexts that go through a key, and the passes over it that they share.
+/// Ciphertexts that go through a key.
 struct KeyLoad {
-  double count = 0, passes = 0;
+  double count = 0;
+  /// Entry i is the number of passes over the key that i + 1 of them share.
+  std::array<float, keySwitchPassSize> passes{};
 };
 
 /// The work of the busiest thread, added up over batches.
 struct Workload {
   std::array<KeyLoad, 2> rotations, keySwitches;
-  double packings = 0, packedEntries = 0, terms = 0;
+  double packings = 0, packedEntries = 0, terms = 0, taps = 0, outputs = 0, batches = 0;
 
   void add(const BatchWork &batch, unsigned threads);
 };
 
-double rotationSeconds(const Costs &costs, KeyLoad load, int smallDimension,
+/// Never falls as `smallDimension` grows.
+double rotationSeconds(const Costs &costs, const KeyLoad &load, int smallDimension,
                        const SecretParameters &ring, const RotationParameters &rotation);
-double keySwitchSeconds(const Costs &costs, KeyLoad load, const SecretParameters &ring,
+double keySwitchSeconds(const Costs &costs, const KeyLoad &load, const SecretParameters &ring,
                         const SecretParameters &small, Gadget gadget);
 double packingSeconds(const Costs &costs, const Workload &work, const SecretParameters &ring,
                       const PackingParameters &packing, int boxes);
+/// Everything that needs no key.
 double linearSeconds(const Costs &costs, const Workload &work, const SecretParameters &ring);
 
 /// All of the above. Secret 0 is the ring's, and key set i has key switch i and rotation i.

@@ -18,8 +18,10 @@ LineKey lineOf(mlir::Operation *op) {
 
 void addRotation(BatchWork &work, tfhe::RotateOp rotation, const tfhe::Declarations &declarations) {
   ++work.rotations[declarations.indexOf(rotation.getKeyAttr())];
-  for (mlir::Operation *user : rotation->getUsers())
-    work.terms += llvm::cast<tfhe::ExtractOp>(user).getPositions().size();
+  for (mlir::Operation *user : rotation->getUsers()) {
+    work.taps += llvm::cast<tfhe::ExtractOp>(user).getPositions().size();
+    ++work.outputs;
+  }
 }
 
 void addKeySwitch(BatchWork &work, tfhe::KeySwitchOp keySwitch,
@@ -34,7 +36,7 @@ void addPacking(BatchWork &work, tfhe::PackOp packing) {
 
 BatchWork workOf(const Batch &batch, const Schedule &schedule,
                  const tfhe::Declarations &declarations) {
-  BatchWork work;
+  BatchWork work{.outputs = batch.linear.size() + batch.keySwitches.size()};
   for (mlir::Operation *op : batch.linear)
     work.terms += std::max(op->getNumOperands(), 1U);
   for (tfhe::KeySwitchOp keySwitch : batch.keySwitches) {
