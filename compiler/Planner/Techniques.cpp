@@ -33,6 +33,9 @@ constexpr std::array<TechniqueInfo, techniqueCount> techniques{{
      "any table with no padding bit: a sign rotation folds the selector's upper half into its "
      "lower",
      GUIMARAES "Alg. 22", "examples/suite/table4.lut"},
+    {Technique::PackBaseAware, "pack-base-aware", "key switch",
+     "packs ciphertexts into a table by one key switch, whose large key already fills a box",
+     GUIMARAES "Alg. 10", "examples/suite/table6.lut"},
     {Technique::PackTrace, "pack-trace", "key switch",
      "packs ciphertexts into a table by automorphisms, with a small key", GUIMARAES "section 4.1.7",
      "examples/suite/table6.lut"},

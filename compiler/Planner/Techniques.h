@@ -18,6 +18,7 @@ enum class Technique {
   Chain,
   EvalFunc,
   FullDomainChain,
+  PackBaseAware,
   PackTrace,
   Ginx,
   Fft,

@@ -26,7 +26,7 @@ void declareKeys(OpBuilder &builder, Location location, const KeyParameters &key
                           toArray(key.mask), toArray(key.body));
   for (auto [i, key] : llvm::enumerate(keys.packings))
     PackingKeyOp::create(builder, location, packingName(i), secretName(key.secret),
-                         nameOf(key.backend), toArray(key.gadget));
+                         nameOf(key.kind), nameOf(key.backend), toArray(key.gadget), key.boxes);
 }
 
 } // namespace
@@ -86,7 +86,9 @@ Declarations::Declarations(ModuleOp module) {
   for (auto op : module.getOps<PackingKeyOp>())
     add(op, keys.packings) = {.secret = indexOf(op.getSecretAttr()),
                               .backend = *spelled<RingBackend>(op.getBackend()),
-                              .gadget = toGadget(op.getGadget())};
+                              .gadget = toGadget(op.getGadget()),
+                              .kind = *spelled<PackingKind>(op.getKind()),
+                              .boxes = static_cast<int>(op.getBoxes())};
   std::vector<Encoding> encodings;
   for (auto op : module.getOps<EncodingOp>())
     add(op, encodings) = {.secret = indexOf(op.getSecretAttr()),

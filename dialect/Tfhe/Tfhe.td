@@ -82,10 +82,16 @@ def Tfhe_RotationKeyOp : Tfhe_Declaration<"rotation_key", [Symbol, Tfhe_UsesSymb
 }
 
 def Tfhe_PackingKeyOp : Tfhe_Declaration<"packing_key", [Symbol, Tfhe_UsesSymbols]> {
-  let summary = "The automorphism keys that pack LWE ciphertexts into a table";
-  let arguments = (ins SymbolNameAttr:$sym_name, FlatSymbolRefAttr:$secret, StrAttr:$backend,
-                       Tfhe_Gadget:$gadget);
-  let assemblyFormat = "$sym_name $secret $backend `gadget` $gadget attr-dict";
+  let summary = "The key that packs LWE ciphertexts into a table";
+  let description = [{
+    A "trace" key fits tables of any size. A "base-aware" key is made for one number of boxes.
+  }];
+  let arguments = (ins SymbolNameAttr:$sym_name, FlatSymbolRefAttr:$secret, StrAttr:$kind,
+                       StrAttr:$backend, Tfhe_Gadget:$gadget,
+                       DefaultValuedAttr<Tfhe_Index, "0">:$boxes);
+  let assemblyFormat = [{
+    $sym_name $secret $kind $backend `gadget` $gadget (`boxes` $boxes^)? attr-dict
+  }];
 }
 
 def Tfhe_EncodingOp : Tfhe_Declaration<"encoding", [Symbol, Tfhe_UsesSymbols]> {

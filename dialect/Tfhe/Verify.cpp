@@ -160,8 +160,17 @@ LogicalResult RotationKeyOp::verifySymbolUses(SymbolTableCollection &tables) {
 
 LogicalResult PackingKeyOp::verifySymbolUses(SymbolTableCollection &tables) {
   SecretOp secret = lookUpRing(*this, tables, getSecretAttr());
-  return success(secret && succeeded(verifySpelling<RingBackend>(*this, getBackend())) &&
-                 succeeded(verifyGadget(*this, getGadget(), secret)));
+  if (!secret || failed(verifySpelling<PackingKind>(*this, getKind())))
+    return failure();
+  if (spelled<PackingKind>(getKind()) == PackingKind::Trace) {
+    if (getBoxes() != 0)
+      return emitOpError("fits any number of boxes, so it cannot name one");
+  } else if (!std::has_single_bit(getBoxes())) {
+    return emitOpError("needs a number of boxes that is a power of two");
+  }
+  return success(succeeded(verifySpelling<RingBackend>(*this, getBackend())) &&
+                 succeeded(verifyGadget(*this, getGadget(), secret)) &&
+                 succeeded(verifyBoxesFit(*this, getBoxes(), secret)));
 }
 
 LogicalResult EncodingOp::verifySymbolUses(SymbolTableCollection &tables) {
@@ -254,6 +263,9 @@ LogicalResult PackOp::verifySymbolUses(SymbolTableCollection &tables) {
   auto key = lookUp<PackingKeyOp>(*this, tables, getKeyAttr());
   if (!key || failed(verifyUnder(*this, getType().getSecret(), key.getSecretAttr())))
     return failure();
+  if (key.getBoxes() != 0 && key.getBoxes() != getBoxes())
+    return emitOpError() << "has " << getBoxes() << " boxes, but its key is made for "
+                         << key.getBoxes();
   SecretOp ring = lookUpRing(*this, tables, key.getSecretAttr());
   return success(ring && succeeded(verifyBoxesFit(*this, getBoxes(), ring)));
 }

@@ -116,7 +116,7 @@ PreparedKeys prepareKeys(const SeededKeys &seeded) {
     const SecretParameters &secret = parameters.secrets[key.secret];
     requireMatch(seeded.packings[i].bodies.size() == packingBodyBytes(secret, key));
     keys.packings.push_back(
-        {secret,
+        {secret, key,
          prepareMatrices(seeded.packings[i], automorphismCount(secret), {.mask = key.gadget},
                          makeRing(key.backend, secret.degree, secret.rank))});
   }

@@ -1,6 +1,7 @@
 #include "runtime/model/Json.h"
 
 #include "runtime/base/Error.h"
+#include "runtime/model/KeySize.h"
 #include "runtime/model/Names.h"
 
 #include <nlohmann/json.hpp>
@@ -70,7 +71,11 @@ Json write(const RotationParameters &key) {
 }
 
 Json write(const PackingParameters &key) {
-  return {{"secret", key.secret}, {"backend", nameOf(key.backend)}, {"gadget", write(key.gadget)}};
+  return {{"secret", key.secret},
+          {"kind", nameOf(key.kind)},
+          {"backend", nameOf(key.backend)},
+          {"gadget", write(key.gadget)},
+          {"boxes", key.boxes}};
 }
 
 Json write(const KeyParameters &keys) {
@@ -277,10 +282,11 @@ KeyParameters readKeys(const Json &json) {
                               readGadget(key["body"])};
   });
   keys.packings = object.list("packings", [&](const Json &item) {
-    Object key(item, {"secret", "backend", "gadget"});
-    return PackingParameters{key.integer("secret", 0, last),
-                             key.choice<RingBackend>("backend", ringBackendNames),
-                             readGadget(key["gadget"])};
+    Object key(item, {"secret", "kind", "backend", "gadget", "boxes"});
+    return PackingParameters{
+        key.integer("secret", 0, last), key.choice<RingBackend>("backend", ringBackendNames),
+        readGadget(key["gadget"]), key.choice<PackingKind>("kind", packingKindNames),
+        key.integer("boxes", 0, maxRingDegree / 2)};
   });
   return keys;
 }

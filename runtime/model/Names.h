@@ -11,10 +11,12 @@ namespace lutc {
 /// Each list is in the order of its enumeration.
 inline constexpr auto distributionNames = std::to_array<std::string_view>({"binary"});
 inline constexpr auto rotationKindNames = std::to_array<std::string_view>({"ginx"});
+inline constexpr auto packingKindNames = std::to_array<std::string_view>({"trace", "base-aware"});
 inline constexpr auto ringBackendNames = std::to_array<std::string_view>({"fft", "fftw"});
 
 inline std::string_view nameOf(Distribution value) { return distributionNames.at(size_t(value)); }
 inline std::string_view nameOf(RotationKind value) { return rotationKindNames.at(size_t(value)); }
+inline std::string_view nameOf(PackingKind value) { return packingKindNames.at(size_t(value)); }
 inline std::string_view nameOf(RingBackend value) { return ringBackendNames.at(size_t(value)); }
 
 } // namespace lutc

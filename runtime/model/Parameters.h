@@ -35,6 +35,7 @@ struct Gadget {
 
 enum class Distribution { Binary };
 enum class RotationKind { Ginx };
+enum class PackingKind { Trace, BaseAware };
 enum class RingBackend { Fft, Fftw };
 
 /// A secret of `rank` (k) polynomials of `degree` (N) coefficients, and the noise of everything
@@ -75,11 +76,15 @@ struct RotationParameters {
   bool operator==(const RotationParameters &) const = default;
 };
 
-/// The log N automorphism keys that pack LWE ciphertexts into a polynomial under the same secret.
+/// Packs LWE ciphertexts into a polynomial under the same secret.
 struct PackingParameters {
   int secret = 0;
+  /// A base-aware packing is exact integer arithmetic, and does not use it.
   RingBackend backend = RingBackend::Fft;
   Gadget gadget;
+  PackingKind kind = PackingKind::Trace;
+  /// The number of boxes that a base-aware key is made for. A trace key fits any, and has 0 here.
+  int boxes = 0;
 
   bool operator==(const PackingParameters &) const = default;
 };

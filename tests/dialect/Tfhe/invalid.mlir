@@ -32,7 +32,7 @@ tfhe.secret @other "binary" rank 2 degree 512 bits 64 log2_sigma -55.0
 tfhe.secret @small "binary" rank 12 degree 1 bits 32 log2_sigma -28.0
 tfhe.keyswitch_key @down @ring -> @small gadget [4, 4]
 tfhe.rotation_key @up @small -> @ring "ginx" "fft" mask [15, 2] body [15, 2]
-tfhe.packing_key @trace @ring "fft" gadget [12, 3]
+tfhe.packing_key @trace @ring "trace" "fft" gadget [12, 3]
 tfhe.encoding @bit @ring digit_bits 1 phase_bits 2 max_variance 1.0e-9
 tfhe.entry @main [@bit] -> @bit
 tfhe.polynomial @boxes [0, 1/4]

@@ -9,8 +9,10 @@ tfhe.secret @small "binary" rank 12 degree 1 bits 32 log2_sigma -28.0
 tfhe.keyswitch_key @down @ring -> @small gadget [4, 4]
 // CHECK: tfhe.rotation_key @up @small -> @ring "ginx" "fft" mask [15, 2] body [20, 1]
 tfhe.rotation_key @up @small -> @ring "ginx" "fft" mask [15, 2] body [20, 1]
-// CHECK: tfhe.packing_key @trace @ring "fftw" gadget [12, 3]
-tfhe.packing_key @trace @ring "fftw" gadget [12, 3]
+// CHECK: tfhe.packing_key @trace @ring "trace" "fftw" gadget [12, 3]{{$}}
+tfhe.packing_key @trace @ring "trace" "fftw" gadget [12, 3]
+// CHECK: tfhe.packing_key @boxed @ring "base-aware" "fft" gadget [24, 1] boxes 8
+tfhe.packing_key @boxed @ring "base-aware" "fft" gadget [24, 1] boxes 8
 // CHECK: tfhe.encoding @bit @ring digit_bits 1 phase_bits 2 max_variance 1.000000e-09
 tfhe.encoding @bit @ring digit_bits 1 phase_bits 2 max_variance 1.0e-9
 // CHECK: tfhe.polynomial @boxes [0, 1/4, -1/4, 1/18446744073709551616]
