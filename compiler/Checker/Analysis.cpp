@@ -189,8 +189,9 @@ private:
     Variance added = packingNoise(keys.secrets[packing.secret], packing, op.getBoxes());
     NoiseSource source = sourceOf(unknown);
     State state{{unknown}, NoiseForm::anyOf(entries), added, source};
-    if (!isReadOnce(op)) {
-      // Nothing is assumed of how the packing's errors in two coefficients are related.
+    // Nothing is assumed of how the packing's errors in two coefficients are related. A base-aware
+    // packing also gives an entry the same rounding error in every table that it is part of.
+    if (!isReadOnce(op) || packing.kind == PackingKind::BaseAware) {
       state.noise.add(1, NoiseForm::independent(source, std::exchange(state.added, {})));
       state.noise = state.noise.scaledByAtMost(1);
     }

@@ -19,7 +19,7 @@ namespace {
 struct Packer {
   std::span<const LweView> entries;
   const PreparedMatrices &keys;
-  PackingScratch &scratch;
+  TraceScratch &scratch;
   const Ring &ring = *keys.ring;
   size_t degree = ring.degree;
 
@@ -93,21 +93,14 @@ struct Packer {
 
 } // namespace
 
-PackingScratch::PackingScratch(const PackingKey &key)
+TraceScratch::TraceScratch(const PackingKey &key)
     : accumulator(key.automorphisms.ring->makeAccumulator()),
       ring(key.automorphisms.ring->makeScratch(key.automorphisms.gadget)),
       stack((key.automorphisms.count + 2) * key.automorphisms.ring->glweWords()) {}
 
-void pack(GlweRef out, std::span<const LweView> entries, int boxes, const PackingKey &key,
-          PackingScratch &scratch) {
+void packTrace(GlweRef out, std::span<const LweView> entries, int boxes, const PackingKey &key,
+               TraceScratch &scratch) {
   Packer packer{entries, key.automorphisms, scratch};
-  assert(std::has_single_bit(unsigned(boxes)) && boxes <= key.secret.degree / 2);
-  assert(entries.size() <= size_t(boxes) && out.size() == packer.ring.glweWords());
-  if (entries.empty()) {
-    std::ranges::fill(out, 0);
-    return;
-  }
-
   int treeSteps = std::countr_zero(unsigned(boxes)), steps = int(key.automorphisms.count);
   GlweRef sparse = packer.slot(steps + 1);
   packer.merge(sparse, 0, 1, treeSteps);

@@ -1,13 +1,12 @@
-// `pack-trace`: builds an encrypted table for a blind rotation out of LWE ciphertexts.
+// `pack-trace`: packing by automorphisms. Its callers go through Packing.h.
 #pragma once
 
 #include "runtime/core/Keys.h"
 
 namespace lutc {
 
-/// One thread's working memory for one key.
-struct PackingScratch {
-  explicit PackingScratch(const PackingKey &key);
+struct TraceScratch {
+  explicit TraceScratch(const PackingKey &key);
 
   Accumulator accumulator;
   RingScratch ring;
@@ -15,9 +14,8 @@ struct PackingScratch {
   std::vector<Torus> stack;
 };
 
-/// Fills `out` ((k + 1)N words) with a table of `boxes` boxes, in which box j holds entry j and the
-/// boxes past the last entry hold 0. The entries are under the key's secret.
-void pack(GlweRef out, std::span<const LweView> entries, int boxes, const PackingKey &key,
-          PackingScratch &scratch);
+/// Needs at least one entry.
+void packTrace(GlweRef out, std::span<const LweView> entries, int boxes, const PackingKey &key,
+               TraceScratch &scratch);
 
 } // namespace lutc

@@ -66,6 +66,24 @@ PreparedMatrices prepareMatrices(const SeededKey &seeded, size_t count, GlweGadg
   return {std::move(ring), gadget, count, stride, std::move(memory)};
 }
 
+Buffer expandMatrices(const SeededKey &seeded, size_t count, GlweGadget gadget,
+                      const SecretParameters &secret) {
+  size_t maskWords = secret.dimension(), rowWords = maskWords + secret.degree;
+  size_t rows = gadget.rows(secret.rank), bodyBytes = secret.degree * sizeof(Torus);
+  assert(seeded.bodies.size() == count * rows * bodyBytes);
+  Buffer memory(count * rows * rowWords * sizeof(Torus));
+
+  parallelFor(count, [&](size_t matrix, int) {
+    RandomStream masks(seeded.seed, matrix);
+    for (size_t row = matrix * rows; row < (matrix + 1) * rows; ++row) {
+      Torus *glwe = memory.data<Torus>() + row * rowWords;
+      masks.fill(std::span(glwe, maskWords));
+      std::memcpy(glwe + maskWords, &seeded.bodies[row * bodyBytes], bodyBytes);
+    }
+  });
+  return memory;
+}
+
 std::vector<Torus> expandRow(const SeededKey &seeded, const SecretParameters &secret, int row) {
   size_t bodyBytes = secret.degree * sizeof(Torus);
   std::vector<Torus> glwe(secret.dimension() + secret.degree);

@@ -18,6 +18,10 @@ SeededKey encryptMatrices(size_t count, GlweGadget gadget, const MatrixMessage &
 PreparedMatrices prepareMatrices(const SeededKey &seeded, size_t count, GlweGadget gadget,
                                  std::shared_ptr<const Ring> ring);
 
+/// Rebuilds every row of every matrix, in coefficient form.
+Buffer expandMatrices(const SeededKey &seeded, size_t count, GlweGadget gadget,
+                      const SecretParameters &secret);
+
 /// Rebuilds one row of the first matrix.
 std::vector<Torus> expandRow(const SeededKey &seeded, const SecretParameters &secret, int row);
 

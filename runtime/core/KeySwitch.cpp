@@ -3,6 +3,7 @@
 #include "runtime/core/KeySwitch.h"
 
 #include "runtime/base/Parallel.h"
+#include "runtime/core/Decompose.h"
 #include "runtime/core/KeySwitchKernel.h"
 
 #include <algorithm>
@@ -53,24 +54,6 @@ SeededKey generate(const SecretKey &from, const SecretKey &to, Gadget gadget, En
     }
   });
   return key;
-}
-
-/// Writes the digits of the mask, and returns the body plus half of the mask's rounding errors.
-/// That is what those errors come to on average, so it halves the variance that they add.
-template <class Word>
-Torus decompose(Word *digits, LweView in, Gadget gadget) {
-  Torus body = in.back();
-  for (Torus rest : in.first(in.size() - 1)) {
-    for (int level = 1; level <= gadget.levels; ++level) {
-      // Rounding from the top down gives digits from -B/2 to B/2 with a mean of zero.
-      int shift = 64 - level * gadget.baseLog;
-      int64_t digit = ((int64_t(rest) >> (shift - 1)) + 1) >> 1;
-      rest -= Torus(digit) << shift;
-      *digits++ = Word(digit);
-    }
-    body -= int64_t(rest) >> 1;
-  }
-  return body;
 }
 
 template <class Word>

@@ -45,7 +45,7 @@ static RotationKey prepareRotationKey(const SeededKey &seeded, const SecretParam
 }
 
 /// Each automorphism's key encrypts minus the image of the secret.
-static SeededKey generatePackingKey(const SecretKey &secret, Gadget gadget, Entropy &entropy) {
+static SeededKey generateTraceKey(const SecretKey &secret, Gadget gadget, Entropy &entropy) {
   auto message = [&](std::span<Torus> out, size_t index, int part) {
     size_t degree = out.size(), power = (size_t{2} << index) + 1;
     for (size_t j = 0; j < degree; ++j) {
@@ -55,6 +55,32 @@ static SeededKey generatePackingKey(const SecretKey &secret, Gadget gadget, Entr
   };
   return encryptMatrices(automorphismCount(secret.parameters), {.mask = gadget}, message, secret,
                          entropy);
+}
+
+/// A matrix has rows for k coefficients of the secret, so there are N matrices. Box 0 is centred on
+/// coefficient 0, and the half of it that wraps round changes its sign.
+static SeededKey generateBaseAwareKey(const SecretKey &secret, const PackingParameters &packing,
+                                      Entropy &entropy) {
+  auto message = [&](std::span<Torus> out, size_t index, int part) {
+    Torus bit = secret.coefficients[index * secret.parameters.rank + part];
+    size_t halfBox = out.size() / packing.boxes / 2;
+    std::ranges::fill(out, 0);
+    std::ranges::fill(out.first(halfBox), -bit);
+    std::ranges::fill(out.last(halfBox), bit);
+  };
+  return encryptMatrices(secret.parameters.degree, {.mask = packing.gadget}, message, secret,
+                         entropy);
+}
+
+static PackingKey preparePackingKey(const SeededKey &seeded, const SecretParameters &secret,
+                                    const PackingParameters &packing) {
+  PackingKey key{secret, packing, {}, {}};
+  if (packing.kind == PackingKind::Trace)
+    key.automorphisms = prepareMatrices(seeded, automorphismCount(secret), {.mask = packing.gadget},
+                                        makeRing(packing.backend, secret.degree, secret.rank));
+  else
+    key.rows = expandMatrices(seeded, secret.degree, {.mask = packing.gadget}, secret);
+  return key;
 }
 
 static void requireMatch(bool matches) {
@@ -87,7 +113,9 @@ SeededKeys generateEvaluationKeys(const SecretKeys &keys, Entropy &entropy) {
     seeded.rotations.push_back(
         generateRotationKey(secrets[key.from], secrets[key.to], key, entropy));
   for (const PackingParameters &key : parameters.packings)
-    seeded.packings.push_back(generatePackingKey(secrets[key.secret], key.gadget, entropy));
+    seeded.packings.push_back(key.kind == PackingKind::Trace
+                                  ? generateTraceKey(secrets[key.secret], key.gadget, entropy)
+                                  : generateBaseAwareKey(secrets[key.secret], key, entropy));
   return seeded;
 }
 
@@ -115,10 +143,7 @@ PreparedKeys prepareKeys(const SeededKeys &seeded) {
     const PackingParameters &key = parameters.packings[i];
     const SecretParameters &secret = parameters.secrets[key.secret];
     requireMatch(seeded.packings[i].bodies.size() == packingBodyBytes(secret, key));
-    keys.packings.push_back(
-        {secret, key,
-         prepareMatrices(seeded.packings[i], automorphismCount(secret), {.mask = key.gadget},
-                         makeRing(key.backend, secret.degree, secret.rank))});
+    keys.packings.push_back(preparePackingKey(seeded.packings[i], secret, key));
   }
   return keys;
 }

@@ -49,8 +49,8 @@ struct PackingKey {
   PackingParameters parameters;
   /// Of a trace key. Entry i is for X -> X^(2^(i+1) + 1).
   PreparedMatrices automorphisms;
-  /// Of a base-aware key: GLWE ciphertexts in coefficient form. Row (jk + p) * levels + l holds
-  /// minus coefficient j of the secret's polynomial p, over B^(l+1), throughout box 0.
+  /// Of a base-aware key: GLWE ciphertexts in coefficient form. Row i * levels + l holds
+  /// -s_i / B^(l+1) throughout box 0.
   Buffer rows;
 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/bootstrap/Extraction.h"
-#include "runtime/bootstrap/PackTrace.h"
+#include "runtime/bootstrap/Packing.h"
 #include "runtime/bootstrap/Rotation.h"
 #include "runtime/capi/lutc.h"
 #include "runtime/core/KeySwitch.h"

@@ -61,6 +61,12 @@ void validateKeyParameters(const KeyParameters &keys) {
   for (const PackingParameters &packing : keys.packings) {
     validateRingSecret(secret(packing.secret));
     validateGadget(packing.gadget, 64);
+    if (packing.kind == PackingKind::Trace)
+      require(packing.boxes == 0, "a trace packing key is not made for one number of boxes");
+    else
+      require(packing.boxes >= 1 && packing.boxes <= secret(packing.secret).degree / 2 &&
+                  std::has_single_bit(unsigned(packing.boxes)),
+              "a base-aware packing key's boxes must be a power of two, at most half the degree");
   }
 }
 
@@ -76,8 +82,10 @@ uint64_t rotationBodyBytes(const SecretParameters &from, const SecretParameters 
 }
 
 uint64_t packingBodyBytes(const SecretParameters &secret, const PackingParameters &packing) {
-  uint64_t automorphisms = std::countr_zero(unsigned(secret.degree));
-  return automorphisms * secret.dimension() * packing.gadget.levels * sizeof(Torus);
+  // One matrix for each automorphism, or for each k coefficients of the secret.
+  uint64_t matrices = packing.kind == PackingKind::Trace ? std::countr_zero(unsigned(secret.degree))
+                                                         : secret.degree;
+  return matrices * secret.dimension() * packing.gadget.levels * sizeof(Torus);
 }
 
 uint64_t evaluationKeyBodyBytes(const KeyParameters &keys) {

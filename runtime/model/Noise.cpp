@@ -88,6 +88,12 @@ Product rotationProduct(const SecretParameters &secret, const RotationParameters
   return withLastPlace(std::exp2(-53.5) * typicalProduct);
 }
 
+/// The digits of every entry meet the key's noise, but only a box's own entry is rounded into it.
+Variance baseAwareNoise(const SecretParameters &secret, Gadget gadget, int boxes) {
+  KeySwitchNoise ofEntry = keySwitchNoise(secret, secret, gadget);
+  return boxes * ofEntry.key + ofEntry.rounding;
+}
+
 } // namespace
 
 KeySwitchNoise keySwitchNoise(const SecretParameters &from, const SecretParameters &to,
@@ -124,6 +130,8 @@ RotationNoise rotationNoise(const SecretParameters &from, const SecretParameters
 }
 
 Variance packingNoise(const SecretParameters &secret, const PackingParameters &packing, int boxes) {
+  if (packing.kind == PackingKind::BaseAware)
+    return baseAwareNoise(secret, packing.gadget, boxes);
   double quarter = secret.dimension() / 4.0;
   Product product;
   for (int part = 0; part < secret.rank; ++part) {

@@ -11,7 +11,7 @@ function(lutc_add_fuzzer name source)
 endfunction()
 
 lutc_add_fuzzer(data DataFuzzer.cpp LutcData LutcModel)
-if(LUTC_COMPILER AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/SourceFuzzer.cpp)
+if(LUTC_COMPILER)
   lutc_add_fuzzer(source SourceFuzzer.cpp LutcFrontend)
   if(NOT LUTC_FUZZ)
     target_precompile_headers(source-fuzzer REUSE_FROM LutcMlir)

@@ -2,7 +2,7 @@
 // Set LUTC_BENCH_TARGET to a Highway target's name, such as AVX2, to time that instead of the best.
 #include "runtime/base/Parallel.h"
 #include "runtime/bootstrap/Extraction.h"
-#include "runtime/bootstrap/PackTrace.h"
+#include "runtime/bootstrap/Packing.h"
 #include "runtime/bootstrap/Rotation.h"
 #include "runtime/core/KeySwitch.h"
 #include "runtime/model/Security.h"
@@ -115,15 +115,16 @@ void timeBootstrap(benchmark::State &state) {
   reportEach(state, 1);
 }
 
+template <PackingKind Kind>
 void timePacking(benchmark::State &state) {
-  const PackingKey &key =
-      keysFor({.secrets = {secureSecret(state.range(1), state.range(0), 64)},
-               .packings = {{0, RingBackend::Fft, gadgetOf(state.range(2), 24)}}})
-          .packings[0];
   int boxes = int(state.range(3));
+  const PackingKey &key = keysFor({.secrets = {secureSecret(state.range(1), state.range(0), 64)},
+                                   .packings = {{0, RingBackend::Fft, gadgetOf(state.range(2), 24),
+                                                 Kind, Kind == PackingKind::Trace ? 0 : boxes}}})
+                              .packings[0];
   auto in = randomCiphertexts(boxes, lweWords(key.secret));
   std::vector<LweView> entries(in.begin(), in.end());
-  std::vector<Torus> out(key.automorphisms.ring->glweWords());
+  std::vector<Torus> out(key.secret.dimension() + key.secret.degree);
   PackingScratch scratch(key);
   while (state.KeepRunning())
     pack(out, entries, boxes, key, scratch);
@@ -224,8 +225,10 @@ int main(int argc, char **argv) {
       {1, 8});
   add("rotationFftw", timeRotation<RingBackend::Fftw>, {"n", "N", "k", "levels", "batch"},
       {{600, 512, 3, 1}, {850, 2048, 1, 1}}, {1, 8});
-  add("packing", timePacking, {"N", "k", "levels", "boxes"},
+  add("packing", timePacking<PackingKind::Trace>, {"N", "k", "levels", "boxes"},
       {{512, 3, 2}, {1024, 2, 2}, {2048, 1, 1}, {2048, 1, 2}, {2048, 1, 3}, {4096, 1, 2}}, {4, 16});
+  add("packingBaseAware", timePacking<PackingKind::BaseAware>, {"N", "k", "levels", "boxes"},
+      {{512, 3, 1}, {1024, 2, 1}, {2048, 1, 1}, {2048, 1, 2}, {4096, 1, 1}}, {4, 16});
   add("extraction", timeExtraction, {"N", "taps"}, {{2048}}, {1, 16});
   add("keyGeneration", timeKeyGeneration);
   add("keyPreparation", timeKeyPreparation);

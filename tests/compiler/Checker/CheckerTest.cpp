@@ -87,6 +87,19 @@ TEST(Checker, ReadsTheNoisiestEntryOfAPackedTable) {
   expectVariances(plan, rotated.total(), {9 + 1 + packed, 16 + 1 + packed});
 }
 
+TEST(Checker, LetsBaseAwareTablesShareTheErrorOfAnEntry) {
+  Interface interface = secure(3);
+  PackingParameters &packing = interface.keys.packings[0];
+  packing = {.gadget = {20, 1}, .kind = PackingKind::BaseAware, .boxes = 8};
+  Plan plan(interface);
+  Value entry = plan.lookUp(plan.x(0), identityTable());
+  Value first = plan.extract(plan.rotate(plan.x(1), plan.pack({entry})));
+  Value second = plan.extract(plan.rotate(plan.x(2), plan.pack({entry, entry})));
+  plan.finish({first, plan.sum({first, second}, {1, 1})});
+  double packed = packingNoise(keys.secrets[0], packing, 8).value / rotated.total().value;
+  expectVariances(plan, rotated.total(), {1 + packed + 1, 4 * (1 + packed) + 2});
+}
+
 TEST(Checker, HalvesAnErrorAndRemembersItsSource) {
   Plan plan(secure(2));
   Value value = plan.lookUp(plan.x(0), identityTable()), half = plan.builder.halve(plan.at, value);

@@ -12,6 +12,8 @@ TEST(TfheInterface, SurvivesPrintingAndParsing) {
   interface.keys.secrets[1].log2Sigma = -18.123456789012345;
   interface.keys.rotations[0].body = {9, 2};
   interface.keys.packings[0].backend = RingBackend::Fftw;
+  interface.keys.packings.push_back(
+      {.gadget = {24, 1}, .kind = PackingKind::BaseAware, .boxes = 8});
   interface.entries[0].parameters[1] = {};
   interface.entries[0].result.maxVariance = {1e-9 / 3};
   Plan plan(interface);

@@ -1,5 +1,5 @@
 #include "runtime/bootstrap/Extraction.h"
-#include "runtime/bootstrap/PackTrace.h"
+#include "runtime/bootstrap/Packing.h"
 #include "runtime/core/KeySwitch.h"
 #include "tests/runtime/Crypto.h"
 
@@ -117,6 +117,39 @@ TEST(Packing, MakesATableWithTheSameBoxes) {
         return RotationJob{out, selector, {}, table};
       });
     }
+  }
+}
+
+TEST(Packing, ABaseAwareKeyMakesTheSameTableOnEveryInstructionSet) {
+  Entropy entropy = Entropy::insecureForTests(8);
+  struct Case {
+    int boxes, used;
+    Gadget gadget;
+  };
+  // The last has boxes narrower than a vector, and the one before it a gadget of all 64 bits.
+  for (auto [count, used, gadget] : {Case{1, 1, {26, 1}},
+                                     {4, 0, {26, 1}},
+                                     {8, 5, {14, 2}},
+                                     {2, 2, {16, 4}},
+                                     {128, 128, {26, 1}}}) {
+    KeyParameters parameters = quietKeys(2, 256, RingBackend::Fft);
+    parameters.packings = {{.gadget = gadget, .kind = PackingKind::BaseAware, .boxes = count}};
+    KeySet keys(parameters, entropy);
+    PackingScratch scratch(keys.prepared.packings[0]);
+    Words boxes = randomWords(used, entropy), table(3 * 256, 1), again = table;
+    std::vector<Words> entries(used);
+    for (int i = 0; i < used; ++i)
+      entries[i] = encryptOne(boxes[i], keys[0], entropy);
+    boxes.resize(count);
+    std::vector<LweView> views(entries.begin(), entries.end());
+    pack(table, views, count, keys.prepared.packings[0], scratch);
+    expectEdges(keys, boxes, [&](GlweRef out, LweView selector) {
+      return RotationJob{out, selector, {}, table};
+    });
+    forEachTarget([&](const char *) {
+      pack(again, views, count, keys.prepared.packings[0], scratch);
+      EXPECT_EQ(again, table);
+    });
   }
 }
 

@@ -17,7 +17,8 @@ const KeyParameters everyKind{
     .secrets = {ringSecret(2, 256, -40), smallSecret(33, 32, -28), smallSecret(31, 16, -15)},
     .keySwitches = {{0, 1, {4, 5}}, {1, 2, {2, 7}}},
     .rotations = {{.from = 1, .mask = {10, 2}, .body = {12, 1}}},
-    .packings = {{.gadget = {8, 3}}}};
+    .packings = {{.gadget = {8, 3}},
+                 {.gadget = {20, 1}, .kind = PackingKind::BaseAware, .boxes = 4}}};
 
 SeededKeys seededKeys(uint64_t number) {
   Entropy entropy = Entropy::insecureForTests(number);
@@ -69,7 +70,7 @@ TEST(Keys, HaveThePredictedSizeAndSeedsOfTheirOwn) {
     }
   }
   EXPECT_EQ(bytes, evaluationKeyBodyBytes(everyKind));
-  EXPECT_EQ(seeds.size(), 4u);
+  EXPECT_EQ(seeds.size(), 5u);
 }
 
 TEST(Keys, DoNotDependOnThreadsOrInstructionSet) {

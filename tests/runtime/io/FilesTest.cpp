@@ -111,7 +111,8 @@ TEST_F(Files, TheEvaluationKeyHasThePredictedSize) {
   KeyParameters all = tiny;
   all.secrets[0] = {.rank = 2, .degree = 256, .log2Sigma = -40.125};
   all.rotations = {{.from = 1, .to = 0, .mask = {10, 3}, .body = {20, 1}}};
-  all.packings = {{.gadget = {12, 2}}, {.gadget = {20, 1}}};
+  all.packings = {{.gadget = {12, 2}},
+                  {.gadget = {20, 1}, .kind = PackingKind::BaseAware, .boxes = 16}};
   SeededKeys made = generateEvaluationKeys(generateSecretKeys(all, entropy), entropy);
   save("all", [&](OutputFile &file) { writeEvalKey(file, id, made); });
   EXPECT_EQ(std::filesystem::file_size("all"), evalKeyFileBytes(all));

@@ -19,7 +19,8 @@ Interface sampleInterface() {
                   {.rank = 801, .log2Modulus = 32, .log2Sigma = -17.9}},
       .keySwitches = {{.from = 0, .to = 1, .gadget = {3, 5}}},
       .rotations = {{.from = 1, .backend = RingBackend::Fftw, .mask = {15, 2}, .body = {23, 1}}},
-      .packings = {{.gadget = {7, 6}}}};
+      .packings = {{.gadget = {7, 6}},
+                   {.gadget = {24, 1}, .kind = PackingKind::BaseAware, .boxes = 8}}};
   Encoding encoding{.digitBits = 2, .phaseBits = 5, .maxVariance = {1.0 / 3e9}};
   return {keys, {{signature, {encoding, {}}, encoding}}, /*composable=*/true};
 }

@@ -1,6 +1,6 @@
 // The noise of real ciphertexts against the model. Each comparison prints its ratio.
 #include "runtime/bootstrap/Extraction.h"
-#include "runtime/bootstrap/PackTrace.h"
+#include "runtime/bootstrap/Packing.h"
 #include "runtime/core/KeySwitch.h"
 #include "runtime/core/ModulusSwitch.h"
 #include "runtime/model/Noise.h"
@@ -309,6 +309,48 @@ TEST(MeasuredNoise, Packing) {
     expectRatio("packing " + describe(test.secret) + " " + describe(test.gadget) +
                     " P=" + std::to_string(test.boxes),
                 errors, packingNoise(test.secret, packing, test.boxes), test.bounds);
+  }
+}
+
+TEST(MeasuredNoise, BaseAwarePacking) {
+  struct Case {
+    SecretParameters secret;
+    Gadget gadget;
+    int boxes;
+    /// The boxes share one key's noise, which equal digits must not make add up.
+    bool equalEntries = false;
+  };
+  Entropy entropy = Entropy::insecureForTests(8);
+  // The key's noise dominates in all but the last, where the rounding does.
+  for (Case test : {Case{ringSecret(2, 256, -40), {24, 1}, 8},
+                    {ringSecret(1, 256, -30), {9, 2}, 16},
+                    {ringSecret(1, 256, -40), {24, 1}, 8, true},
+                    {ringSecret(1, 256, -50), {16, 1}, 4}}) {
+    PackingParameters packing{
+        .gadget = test.gadget, .kind = PackingKind::BaseAware, .boxes = test.boxes};
+    int width = test.secret.degree / test.boxes;
+    MeanSquare errors;
+    for (int round = 0; round < keyCount; ++round) {
+      KeySet keys({.secrets = {test.secret}, .packings = {packing}}, entropy);
+      PackingScratch scratch(keys.prepared.packings[0]);
+      Words table(test.secret.dimension() + test.secret.degree), lwe(lweWords(test.secret));
+      std::vector<Words> entries(test.boxes);
+      for (int i = 0; i < 256 / test.boxes; ++i) {
+        for (Words &entry : entries)
+          entry = randomWords(lweWords(test.secret), entropy);
+        if (test.equalEntries)
+          std::ranges::fill(entries, entries[0]);
+        pack(table, std::vector<LweView>(entries.begin(), entries.end()), test.boxes,
+             keys.prepared.packings[0], scratch);
+        for (int box = 0; box < test.boxes; ++box) {
+          extract(lwe, table, std::array{Tap{box * width + (i + box) % (width / 2)}});
+          errors.add(phase(lwe, keys[0]) - phase(entries[box], keys[0]));
+        }
+      }
+    }
+    expectRatio("base-aware " + describe(test.secret) + " " + describe(test.gadget) +
+                    " P=" + std::to_string(test.boxes) + (test.equalEntries ? ", all equal" : ""),
+                errors, packingNoise(test.secret, packing, test.boxes));
   }
 }
 

@@ -86,7 +86,8 @@ TEST(KeyParameters, UnsupportedOnesAreRefused) {
   KeyParameters good{.secrets = {large, {.rank = 800, .log2Modulus = 32, .log2Sigma = -17}},
                      .keySwitches = {{0, 1, {4, 8}}},
                      .rotations = {ginx},
-                     .packings = {{.gadget = {16, 4}}}};
+                     .packings = {{.gadget = {16, 4}},
+                                  {.gadget = {24, 1}, .kind = PackingKind::BaseAware, .boxes = 8}}};
   EXPECT_NO_THROW(validateKeyParameters(good));
   std::function<void(KeyParameters &)> faults[] = {
       [](auto &keys) { keys.secrets[1].rank = 0; },
@@ -102,6 +103,10 @@ TEST(KeyParameters, UnsupportedOnesAreRefused) {
       [](auto &keys) { keys.rotations[0].to = 1; },
       [](auto &keys) { keys.rotations[0].body.levels = 0; },
       [](auto &keys) { keys.packings[0].secret = -1; },
+      [](auto &keys) { keys.packings[0].boxes = 8; },
+      [](auto &keys) { keys.packings[1].boxes = 0; },
+      [](auto &keys) { keys.packings[1].boxes = 6; },
+      [](auto &keys) { keys.packings[1].boxes = large.degree; },
       [](auto &keys) { keys.packings[0].gadget.baseLog = 0; }};
   for (const auto &fault : faults) {
     KeyParameters bad = good;
