@@ -219,6 +219,9 @@ private:
     outcome.ruledOut = brokenRule(outcome.techniques);
     if (policy.interface && outcome.demand.results.noise > *policy.interface * (1 + 1e-7))
       outcome.ruledOut = "its results are too noisy to be inputs";
+    size_t narrow = outcome.demand.narrow.count;
+    if (policy.narrowBoxes > 0 && (narrow == 0 || narrow >= outcome.rotations))
+      outcome.ruledOut = "one of its two key sets is unused";
     if (outcome.ruledOut.empty())
       outcome.fitted = fit(outcome.demand, outcome.work);
     if (outcome.ruledOut.empty() && !outcome.fitted)
