@@ -30,17 +30,31 @@ std::optional<SecretParameters> secureSecret(int rank, int degree, int log2Modul
   return SecretParameters{rank, degree, Distribution::Binary, log2Modulus, *sigma};
 }
 
+/// Of a small secret, in the widest words.
+double freshVariance(int dimension) {
+  static const std::vector<double> variances = [] {
+    std::vector<double> all(maxSmallDimension + 1);
+    for (int n = minSmallDimension; n <= maxSmallDimension; ++n)
+      all[n] = secureSecret(n, 1, 32)->variance().value;
+    return all;
+  }();
+  return variances[dimension];
+}
+
 /// The gadget of so many levels, within `bits` in all, whose base makes `noiseOf` least.
 template <class NoiseOf>
 Gadget quietestGadget(int levels, int bits, NoiseOf noiseOf) {
   Gadget best{1, levels};
   Variance least = noiseOf(best);
+  // Rounding falls as the base grows and every other term rises, so there is one minimum.
   for (Gadget next{2, levels}; next.baseLog <= std::min(bits / levels, maxRingBaseLog);
-       ++next.baseLog)
-    if (Variance noise = noiseOf(next); noise < least) {
-      best = next;
-      least = noise;
-    }
+       ++next.baseLog) {
+    Variance noise = noiseOf(next);
+    if (noise > least)
+      break;
+    best = next;
+    least = noise;
+  }
   return best;
 }
 
@@ -89,7 +103,7 @@ struct ParameterSearch::Ring {
         RotationParameters rotation{
             .backend = backend, .mask = {1, maskLevels}, .body = {1, bodyLevels}};
         // The two gadgets' terms are separate, so each base can be chosen alone.
-        for (Gadget *gadget : {&rotation.mask, &rotation.body, &rotation.mask})
+        for (Gadget *gadget : {&rotation.mask, &rotation.body, &rotation.mask, &rotation.body})
           *gadget = quietestGadget(gadget->levels, maxRingGadgetBits, [&](Gadget trial) {
             *gadget = trial;
             return rotationNoise(one, secret, rotation).total();
@@ -179,6 +193,9 @@ private:
 
   /// The cheapest key switch that leaves at most `room`, and what it and the rotation then cost.
   KeySet keySetOf(Ring &ring, const Ring::Rotation &rotation, int set, int dimension, double room) {
+    // No gadget is quieter than one key entry for each coefficient. This spares making most fronts.
+    if (ring.secret.dimension() * freshVariance(dimension) > room)
+      return {};
     for (const SmallKey &small : ring.smallKeysOf(dimension))
       if (small.noise.value <= room)
         return {&small, rotationScore(ring, rotation, set, dimension) +
@@ -195,13 +212,19 @@ private:
   }
 
   void tryRotation(Ring &ring, const Ring::Rotation &rotation) {
+    // What the first key set must cost less than. The other keys cost about the same for every
+    // dimension, so once one has been completed, only that set is compared.
+    double bar = infinity;
+    if (best)
+      bar = best->score -
+            (demand.narrow.count > 0 ? rotationScore(ring, rotation, 1, minSmallDimension) : 0);
     for (int dimension = minSmallDimension; dimension <= maxSmallDimension;
          dimension += dimensionStep) {
       Variance unit = dimension * rotation.noise;
       double room = std::min(roomOf(demand.standard, demand.boxes, ring, unit),
                              roomOf(demand.fullDomain, 2 * demand.boxes, ring, unit));
       // All of these only grow with the dimension.
-      if ((best && rotationScore(ring, rotation, 0, dimension) >= best->score) ||
+      if (rotationScore(ring, rotation, 0, dimension) >= bar ||
           rotationBodyBytes({.rank = dimension}, ring.secret, rotation.parameters) >
               options.maxKeyBytes ||
           room < modulusSwitchNoise({.rank = dimension, .log2Modulus = 32}, ring.secret.degree)
@@ -209,8 +232,10 @@ private:
           roomOf(demand.results, demand.boxes, ring, unit) < 0)
         return;
       KeySet main = keySetOf(ring, rotation, 0, dimension, room);
-      if (main.small && (!best || main.score < best->score))
-        complete(ring, rotation, *main.small, unit);
+      if (main.score >= bar)
+        continue;
+      complete(ring, rotation, *main.small, unit);
+      bar = main.score;
     }
   }
 
@@ -229,7 +254,9 @@ private:
     if (demand.narrow.count > 0) {
       KeySet narrow;
       double room = roomOf(demand.narrow, demand.narrowBoxes, ring, unit);
-      for (int dimension = minSmallDimension; dimension <= main.secret.dimension();
+      for (int dimension = minSmallDimension;
+           dimension <= main.secret.dimension() &&
+           rotationScore(ring, rotation, 1, dimension) < narrow.score;
            dimension += dimensionStep)
         if (KeySet trial = keySetOf(ring, rotation, 1, dimension, room); trial.score < narrow.score)
           narrow = trial;
