@@ -11,7 +11,7 @@ set(archives LutcApp LutcExec LutcFiles LutcData LutcBootstrap LutcCore LutcRing
              LutcModel)
 list(TRANSFORM archives REPLACE ".+" "$<TARGET_FILE_NAME:\\0>" OUTPUT_VARIABLE files)
 list(JOIN files " " files)
-set_property(SOURCE Executable.cpp Jit.cpp PROPERTY COMPILE_DEFINITIONS
+set_property(SOURCE Executable.cpp Installation.cpp PROPERTY COMPILE_DEFINITIONS
   LUTC_RUNTIME_ARCHIVES="${files}"
   LUTC_FFTW_ARCHIVE="$<TARGET_FILE_NAME:LutcRingFftw>"
   LUTC_FFTW_PLUGIN="$<TARGET_FILE_NAME:LutcFftwPlugin>")

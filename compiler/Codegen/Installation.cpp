@@ -1,7 +1,9 @@
 #include "compiler/Codegen/Installation.h"
 
 #include "runtime/base/Error.h"
+#include "runtime/ring/Ring.h"
 
+#include <llvm/Support/DynamicLibrary.h>
 #include <llvm/Support/FileSystem.h>
 
 #include <filesystem>
@@ -16,6 +18,18 @@ std::string findRuntimeLibrary(const std::string &fileName) {
     throw Error("cannot find the runtime library " + path +
                 "; keep lutc's 'bin' and 'lib' folders side by side");
   return path;
+}
+
+void loadFftw() {
+  std::string problem;
+  auto library = llvm::sys::DynamicLibrary::getPermanentLibrary(
+      findRuntimeLibrary(LUTC_FFTW_PLUGIN).c_str(), &problem);
+  void *symbol = library.getAddressOfSymbol("lutc_fftw_factory");
+  if (!symbol)
+    throw Error("cannot load the fftw back end: " + problem);
+  RingFactory factory = nullptr;
+  reinterpret_cast<void (*)(RingFactory *)>(symbol)(&factory);
+  registerRingBackend(RingBackend::Fftw, factory);
 }
 
 } // namespace lutc

@@ -8,4 +8,7 @@ namespace lutc {
 /// Throws an `Error` if it is not there.
 std::string findRuntimeLibrary(const std::string &fileName);
 
+/// Registers the `fftw` back end from its plug-in. Throws an `Error` if that cannot be loaded.
+void loadFftw();
+
 } // namespace lutc

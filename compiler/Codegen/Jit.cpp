@@ -3,11 +3,9 @@
 #include "compiler/Codegen/LlvmBuilder.h"
 #include "compiler/Codegen/MachineCode.h"
 #include "runtime/base/Error.h"
-#include "runtime/ring/Ring.h"
 
 #include <llvm/ExecutionEngine/Orc/AbsoluteSymbols.h>
 #include <llvm/ExecutionEngine/Orc/LLJIT.h>
-#include <llvm/Support/DynamicLibrary.h>
 #include <llvm/Support/SmallVectorMemoryBuffer.h>
 
 namespace lutc {
@@ -22,18 +20,6 @@ template <class T>
 T check(llvm::Expected<T> value) {
   check(value.takeError());
   return std::move(*value);
-}
-
-void loadFftw() {
-  std::string problem;
-  auto library = llvm::sys::DynamicLibrary::getPermanentLibrary(
-      findRuntimeLibrary(LUTC_FFTW_PLUGIN).c_str(), &problem);
-  void *symbol = library.getAddressOfSymbol("lutc_fftw_factory");
-  if (!symbol)
-    throw Error("cannot load the fftw back end: " + problem);
-  RingFactory factory = nullptr;
-  reinterpret_cast<void (*)(RingFactory *)>(symbol)(&factory);
-  registerRingBackend(RingBackend::Fftw, factory);
 }
 
 } // namespace

@@ -26,6 +26,10 @@ size_t groupCount(size_t jobs, size_t limit, size_t threads);
 
 class Executor {
 public:
+  /// How many rotations share one pass over the key. More would fall out of the cache.
+  static constexpr size_t rotationGroup = 8;
+  static constexpr size_t keySwitchGroup = KeySwitchScratch::batch;
+
   Executor(const lutc_entry &entry, const PreparedKeys &keys, size_t resultWords,
            size_t expectedRows);
 
@@ -40,10 +44,6 @@ public:
   std::function<void(uint64_t)> progress;
 
 private:
-  /// How many rotations share one pass over the key. More would fall out of the cache.
-  static constexpr size_t rotationGroup = 8;
-  static constexpr size_t keySwitchGroup = KeySwitchScratch::batch;
-
   /// Equal cells, the same number for each row.
   struct Pool {
     size_t cellsPerRow = 0;

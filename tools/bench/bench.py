@@ -5,20 +5,23 @@ sides take turns, so a noisy machine slows both alike, and every result is decry
 """
 
 import argparse
-import json
 import os
 import subprocess
 import sys
 import tempfile
-import time
-from dataclasses import dataclass
-from fractions import Fraction
-from itertools import cycle, islice
 from pathlib import Path
 from statistics import geometric_mean, median
 
-ROOT = Path(__file__).resolve().parents[2]
-SUITE = ROOT / "examples" / "suite"
+from suite import (
+    ROOT,
+    BenchError,
+    Program,
+    check_cases,
+    describe_processor,
+    format_seconds,
+    print_row,
+)
+
 # The cases that tfhe-rs/src/main.rs knows. Any other is timed for lutc alone.
 PEER_CASES = (
     "nand table4 table6 add8 add32 add64 mul8 mul32 div16 greater32 negative21 max8 relu8"
@@ -27,73 +30,6 @@ SCALING_CASE = "table4"
 SCALING_ROWS = 64
 # Keeps one lopsided case from deciding the mean.
 LARGEST_RATIO = 100
-
-
-class BenchError(Exception):
-    pass
-
-
-def call(*command: str | Path, stdin: str = "") -> str:
-    done = subprocess.run(command, input=stdin, capture_output=True, text=True, check=False)
-    if done.returncode != 0:
-        words = " ".join(map(str, command))
-        raise BenchError(f"`{words}` ended with status {done.returncode}:\n{done.stderr}")
-    return done.stdout
-
-
-def parse_results(lines: list[str]) -> str:
-    """Exact, and as text so that true does not equal 1."""
-    return repr([json.loads(line, parse_int=Fraction, parse_float=Fraction) for line in lines])
-
-
-@dataclass(frozen=True)
-class Evaluation:
-    seconds: float
-    rotations: int
-    input_bytes: int
-    result_bytes: int
-
-
-class Program:
-    """A built case of the suite, with its keys."""
-
-    def __init__(self, lutc: Path, case: str, folder: Path, threads: int, composable: bool) -> None:
-        self.case = case
-        self.folder = folder / ("composable" if composable else "one-shot")
-        self.folder.mkdir()
-        self.executable = self.folder / case
-        self.secret_key = ("--secret-key", str(self.folder / "secret.key"))
-        self.eval_key = ("--eval-key", str(self.folder / "eval.key"))
-        inputs = (SUITE / f"{case}.in.jsonl").read_text().splitlines()
-        results = (SUITE / f"{case}.out.jsonl").read_text().splitlines()
-        self.rows = cycle(zip(inputs, results, strict=True))
-
-        options = ["--threads", str(threads), *(["--composable"] if composable else [])]
-        call(lutc, "build", SUITE / f"{case}.lut", "-o", self.executable, *options)
-        start = time.perf_counter()
-        call(self.executable, "keygen", *self.secret_key, *self.eval_key, "--threads", str(threads))
-        self.keygen_seconds = time.perf_counter() - start
-        self.key_bytes = (self.folder / "eval.key").stat().st_size
-
-    def evaluate(self, threads: int, count: int = 1) -> Evaluation:
-        """Takes the case's next `count` rows through encrypt, eval and decrypt."""
-        rows = list(islice(self.rows, count))
-        text = "".join(f"{row}\n" for row, _ in rows)
-        inputs, results, stats = (self.folder / name for name in ("in", "out", "stats.json"))
-        call(self.executable, "encrypt", *self.secret_key, "--input", "-", "-o", inputs, stdin=text)
-        options = ("--input", "-", "--threads", str(threads), "--stats", str(stats))
-        call(self.executable, "eval", *self.eval_key, inputs, "-o", results, *options, stdin=text)
-        got = call(self.executable, "decrypt", *self.secret_key, results).splitlines()
-        wanted = [result for _, result in rows]
-        if parse_results(got) != parse_results(wanted):
-            raise BenchError(f"{self.case} gave {got}, not {wanted}")
-        counts = json.loads(stats.read_text())
-        return Evaluation(
-            seconds=counts["eval_seconds"],
-            rotations=counts["blind_rotations"],
-            input_bytes=inputs.stat().st_size,
-            result_bytes=results.stat().st_size,
-        )
 
 
 def time_peer(peer: subprocess.Popen[str], case: str) -> float:
@@ -105,16 +41,8 @@ def time_peer(peer: subprocess.Popen[str], case: str) -> float:
     return float(reply)
 
 
-def format_seconds(seconds: float) -> str:
-    return f"{1000 * seconds:,.{1 if seconds < 1 else 0}f}"
-
-
 def format_bytes(count: int) -> str:
     return f"{count / 1e6:,.1f} MB" if count >= 1e6 else f"{count / 1e3:.1f} kB"
-
-
-def print_row(*cells: str) -> None:
-    print("| " + " | ".join(cells) + " |", flush=True)
 
 
 def compare(
@@ -156,13 +84,6 @@ def describe_scaling(program: Program, runs: int) -> str:
     )
 
 
-def describe_processor() -> str:
-    for line in Path("/proc/cpuinfo").read_text().splitlines():
-        if line.startswith("model name"):
-            return line.partition(":")[2].strip()
-    return os.uname().machine
-
-
 def run_cases(args: argparse.Namespace, peer: subprocess.Popen[str]) -> None:
     print(f"{describe_processor()}; threads: {args.threads}; median of {args.runs} runs.\n")
     columns = ["lutc, ms", "TFHE-rs, ms", "Ratio", "Rotations", "One-shot, ms (rotations)"]
@@ -172,8 +93,8 @@ def run_cases(args: argparse.Namespace, peer: subprocess.Popen[str]) -> None:
     ratios, notes = [], []
     for case in args.cases or PEER_CASES:
         with tempfile.TemporaryDirectory(prefix="lutc-bench-") as folder:
-            program = Program(args.lutc, case, Path(folder), args.threads, composable=True)
-            one_shot = Program(args.lutc, case, Path(folder), args.threads, composable=False)
+            program = Program(args.lutc, case, Path(folder), ["--composable"], args.threads)
+            one_shot = Program(args.lutc, case, Path(folder), [], args.threads)
             if ratio := compare(program, one_shot, peer, args.runs, args.threads):
                 ratios.append(min(ratio, LARGEST_RATIO))
             if case == SCALING_CASE:
@@ -194,10 +115,7 @@ def parse_arguments() -> argparse.Namespace:
     args = parser.parse_intermixed_args()
     if min(args.threads, args.runs) < 1:
         parser.error("--threads and --runs must be at least 1")
-    known = sorted(path.name.removesuffix(".out.jsonl") for path in SUITE.glob("*.out.jsonl"))
-    for case in args.cases:
-        if case not in known:
-            parser.error(f"there is no case {case!r}; the cases are {', '.join(known)}")
+    check_cases(parser, args.cases)
     return args
 
 

@@ -15,6 +15,8 @@ struct Request {
   /// `--threads`, which also says how many run; 0 for all.
   int threads = 0;
   std::string entry;
+  /// The file that `options.costs` came from, if any.
+  std::string costsFile;
   RowSource rows;
   std::string mode = "encrypted", emit = "exe", format = "text";
   std::string output = "-", stats;
@@ -24,6 +26,7 @@ void checkCommand(const Request &request);
 void runCommand(const Request &request);
 void buildCommand(const Request &request);
 void reportCommand(const Request &request);
+void calibrateCommand(const Request &request);
 void techniquesCommand(const Request &request);
 
 } // namespace lutc

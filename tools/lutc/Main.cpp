@@ -1,4 +1,5 @@
 // The command line. Exit status: 0 done, 1 a bad program or data, 2 bad usage.
+#include "compiler/Calibration/CostsFile.h"
 #include "compiler/Planner/Quantities.h"
 #include "runtime/base/Error.h"
 #include "tools/lutc/Commands.h"
@@ -63,6 +64,12 @@ void addPlanOptions(CLI::App &command, Request &request) {
           "--digit-bits", [&](int bits) { options.digitBits = bits; },
           "Force the digit width [searched]")
       ->check(CLI::Range(1, maxSelectorBits));
+  command
+      .add_option_function<std::string>(
+          "--costs",
+          [&](const std::string &path) { options.costs = readCosts(request.costsFile = path); },
+          "Plan with the times that 'lutc calibrate' measured [built in]")
+      ->type_name("FILE");
 }
 
 void addChoice(CLI::App &command, const std::string &flag, std::string &value,
@@ -106,6 +113,10 @@ void addCommands(CLI::App &app, Request &request) {
       addCompiling("report", reportCommand, "Show the plan, its cost and why it won");
   addChoice(*report, "--format", request.format, {"text", "json"}, "The report's form");
   report->add_option("-o,--output", request.output, "The file to write")->type_name("FILE");
+
+  add("calibrate", calibrateCommand, "Time this machine, for --costs")
+      ->add_option("-o,--output", request.output, "The file to write")
+      ->type_name("FILE");
 
   CLI::App *techniques =
       add("techniques", techniquesCommand, "List what --use and --avoid can name");

@@ -1,0 +1,2 @@
+add_library(LutcCalibration STATIC Coefficients.cpp CostsFile.cpp Fit.cpp Rig.cpp Timing.cpp)
+target_link_libraries(LutcCalibration PUBLIC LutcPlanner PRIVATE LutcData LutcExec)

@@ -1,0 +1,27 @@
+#include "compiler/Calibration/Coefficients.h"
+
+#include "runtime/model/KeySize.h"
+
+namespace lutc {
+
+std::vector<Coefficient> coefficientsOf(Costs &costs) {
+  std::vector<Coefficient> all;
+  all.reserve(sizeof(Costs) / sizeof(double));
+  for (size_t i = 0; i < costs.transform.size(); ++i)
+    all.push_back({"transform_" + std::to_string(minRingDegree << i), &costs.transform[i], 1e-15});
+  all.insert(all.end(), {{"product", &costs.product},
+                         {"rotation_fetch", &costs.rotationFetch},
+                         {"key_switch_byte", &costs.keySwitchByte},
+                         {"key_switch_digit", &costs.keySwitchDigit},
+                         {"key_switch_fetch", &costs.keySwitchFetch},
+                         {"packing_word", &costs.packingWord},
+                         {"term_word", &costs.termWord},
+                         {"tap_word", &costs.tapWord},
+                         {"output_word", &costs.outputWord},
+                         {"batch", &costs.batch},
+                         {"cache_bytes", &costs.cacheBytes, 1, 1e15, false},
+                         {"fftw_factor", &costs.fftwFactor, 1e-3, 1e3, false}});
+  return all;
+}
+
+} // namespace lutc

@@ -1,0 +1,53 @@
+// Runs made-up stages through the runtime's own executor, so that they cost what a program's do.
+#pragma once
+
+#include "compiler/Calibration/Timing.h"
+#include "runtime/exec/Executor.h"
+
+namespace lutc {
+
+/// Keys and inputs of random words, which decrypt to nothing but take as long as real ones. Each
+/// method runs once, on the calling thread, and gives the processor time that it took.
+class Rig {
+public:
+  /// The most results of one stage.
+  static constexpr uint32_t maxOutputs = 256;
+
+  /// Secret 0 is the ring's, and there is one key of each kind.
+  explicit Rig(const KeyParameters &parameters);
+  Rig(const Rig &) = delete;
+  Rig &operator=(const Rig &) = delete;
+
+  Timing switchKeys(uint32_t count);
+  /// Of selectors that `switchKeys` has made. Each has so many extractions, of so many taps each.
+  Timing rotate(uint32_t count, uint32_t extractions = 1, uint32_t taps = 1);
+  Timing pack(uint32_t count, uint32_t boxes);
+  Timing sum(uint32_t count, uint32_t terms);
+  Timing runEmptyBatches(uint32_t count);
+
+private:
+  using Words = std::vector<uint32_t>;
+
+  /// Stands in for a compiled entry point.
+  struct Context : lutc_context {
+    using lutc_context::lutc_context;
+
+    const uint32_t *batch = nullptr;
+    uint32_t repeats = 0;
+  };
+
+  static void evaluate(lutc_context *context);
+  /// Returns its position among the constants.
+  uint32_t addList(const std::vector<uint64_t> &items);
+  Timing runStage(lutc_stage_kind kind, const std::vector<Words> &jobs, const BatchWork &work);
+  Timing run(const Words &batch, const BatchWork &work, uint32_t repeats);
+
+  PreparedKeys keys;
+  std::vector<uint64_t> constants;
+  lutc_entry entry;
+  std::vector<Torus> inputs;
+  RowMemory row;
+  Context context;
+};
+
+} // namespace lutc

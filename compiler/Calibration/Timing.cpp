@@ -1,0 +1,137 @@
+#include "compiler/Calibration/Timing.h"
+
+#include "compiler/Calibration/Rig.h"
+#include "runtime/base/Parallel.h"
+
+#include <algorithm>
+#include <chrono>
+
+namespace lutc {
+namespace {
+
+struct KeyShape {
+  int smallDimension, degree, rank, maskLevels, bodyLevels, switchBits, switchLevels;
+  RingBackend backend = RingBackend::Fft;
+};
+
+constexpr auto shapes = std::to_array<KeyShape>({
+    // Like those of real plans.
+    {600, 256, 5, 1, 1, 16, 5},
+    {640, 256, 6, 1, 1, 16, 7},
+    {640, 256, 4, 2, 1, 32, 3},
+    {620, 512, 3, 1, 1, 16, 6},
+    {700, 512, 4, 1, 1, 32, 3},
+    {640, 512, 2, 2, 2, 16, 4},
+    {700, 512, 3, 2, 1, 32, 4},
+    {740, 1024, 2, 1, 1, 32, 3},
+    {680, 1024, 2, 2, 1, 16, 7},
+    {640, 1024, 1, 3, 2, 16, 5},
+    {800, 2048, 1, 1, 1, 32, 3},
+    {860, 2048, 1, 1, 1, 32, 5},
+    {780, 2048, 1, 2, 1, 32, 6},
+    {600, 2048, 2, 1, 1, 16, 4},
+    // A rotation's time is proportional to n, so a long ring can do with a short secret.
+    {600, 4096, 1, 1, 1, 32, 4},
+    {400, 4096, 1, 2, 2, 32, 5},
+    {300, 8192, 1, 1, 1, 32, 3},
+    {200, 8192, 1, 2, 2, 32, 4},
+    {128, 16384, 1, 2, 1, 32, 3},
+    {64, 32768, 1, 2, 2, 32, 3},
+    // Keys of about 5, 10 and 20 MB, which find the size of the cache.
+    {128, 256, 3, 1, 1, 16, 4},
+    {128, 256, 5, 1, 1, 16, 3},
+    {256, 512, 3, 1, 1, 16, 4},
+    {128, 512, 3, 1, 1, 16, 4, RingBackend::Fftw},
+    {64, 2048, 1, 1, 1, 32, 4, RingBackend::Fftw},
+});
+
+/// Interference only ever adds time, but the very least of many times is seldom seen again.
+constexpr double quantile = 0.25;
+
+/// Times depend on neither the bases nor the noise, so these are any that the runtime accepts.
+KeyParameters keysOf(const KeyShape &shape) {
+  constexpr int baseLog = 8, switchBaseLog = 2;
+  return {
+      .secrets = {{.rank = shape.rank, .degree = shape.degree, .log2Sigma = -8},
+                  {.rank = shape.smallDimension, .log2Modulus = shape.switchBits, .log2Sigma = -8}},
+      .keySwitches = {{.from = 0, .to = 1, .gadget = {switchBaseLog, shape.switchLevels}}},
+      .rotations = {{.from = 1,
+                     .to = 0,
+                     .backend = shape.backend,
+                     .mask = {baseLog, shape.maskLevels},
+                     .body = {baseLog, shape.bodyLevels}}},
+      .packings = {{.backend = shape.backend, .gadget = {baseLog, shape.maskLevels + 1}}}};
+}
+
+/// The repeats of each kind of work on one shape.
+class Repeats {
+public:
+  /// Runs each kind at least once.
+  void sweep(const KeyShape &shape) {
+    Rig rig(keysOf(shape));
+    // Key switches and rotations take turns, as in a program, so each evicts the other's key.
+    add(0, rig.switchKeys(rotationPassSize));
+    add(1, rig.rotate(rotationPassSize));
+    for (int i = 0; i < 3; ++i) {
+      add(2, rig.switchKeys(1));
+      add(3, rig.rotate(1));
+    }
+    // Only these rings are common enough to decide what the lesser operations cost.
+    if (shape.rank * shape.degree > 4096 || shape.smallDimension < 512)
+      return;
+    add(4, rig.switchKeys(keySwitchPassSize));
+    add(5, rig.rotate(1, Rig::maxOutputs, 12));
+    add(6, rig.pack(2, 4));
+    add(7, rig.pack(2, 16));
+    add(8, rig.sum(Rig::maxOutputs, 2));
+    add(9, rig.sum(32, 16));
+    add(10, rig.runEmptyBatches(4096));
+  }
+
+  void appendQuantiles(std::vector<Timing> &timings) {
+    for (std::vector<Timing> &repeats : kinds) {
+      std::ranges::sort(repeats, {}, &Timing::seconds);
+      timings.push_back(repeats[size_t(quantile * double(repeats.size() - 1))]);
+    }
+  }
+
+private:
+  void add(size_t kind, Timing timing) {
+    kinds.resize(std::max(kinds.size(), kind + 1));
+    kinds[kind].push_back(std::move(timing));
+  }
+
+  std::vector<std::vector<Timing>> kinds;
+};
+
+} // namespace
+
+std::vector<Timing> timeRuntime(const TimingOptions &options) {
+  setThreadCount(1);
+  auto start = std::chrono::steady_clock::now();
+  auto elapsed = [&] {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  };
+
+  // Each sweep makes its keys anew. So only one set is in memory at a time, and a slow spell of the
+  // machine spoils one repeat of many shapes rather than every repeat of one.
+  std::array<Repeats, shapes.size()> repeats;
+  int sweeps = 0;
+  do {
+    for (size_t i = 0; i < shapes.size(); ++i) {
+      if (options.progress)
+        options.progress(std::min(elapsed() / options.seconds,
+                                  (sweeps + double(i) / shapes.size()) / options.leastSweeps));
+      if (options.withFftw || shapes[i].backend != RingBackend::Fftw)
+        repeats[i].sweep(shapes[i]);
+    }
+    ++sweeps;
+  } while (sweeps < options.leastSweeps || elapsed() / sweeps * (sweeps + 1) < options.seconds);
+
+  std::vector<Timing> timings;
+  for (Repeats &each : repeats)
+    each.appendQuantiles(timings);
+  return timings;
+}
+
+} // namespace lutc

@@ -1,0 +1,1 @@
+lutc_add_test(CalibrationTest SOURCES CalibrationTest.cpp LINK LutcCalibration LutcExec)

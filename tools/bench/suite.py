@@ -1,0 +1,114 @@
+"""Builds and runs the programs of examples/suite, for the scripts that time them."""
+
+import argparse
+import json
+import os
+import subprocess
+import tempfile
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import cycle, islice
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+SUITE = ROOT / "examples" / "suite"
+
+
+class BenchError(Exception):
+    def __init__(self, message: str, status: int | None = None) -> None:
+        super().__init__(message)
+        # That of the command that failed, if one did.
+        self.status = status
+
+
+def call(*command: str | Path, stdin: str = "") -> str:
+    done = subprocess.run(command, input=stdin, capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        words = " ".join(map(str, command))
+        message = f"`{words}` ended with status {done.returncode}:\n{done.stderr}"
+        raise BenchError(message, done.returncode)
+    return done.stdout
+
+
+def parse_results(lines: list[str]) -> str:
+    """Exact, and as text so that true does not equal 1."""
+    return repr([json.loads(line, parse_int=Fraction, parse_float=Fraction) for line in lines])
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    seconds: float
+    rotations: int
+    input_bytes: int
+    result_bytes: int
+
+
+class Program:
+    """A built case of the suite, with its keys."""
+
+    def __init__(
+        self, lutc: Path, case: str, folder: Path, options: Sequence[str], threads: int
+    ) -> None:
+        self.case = case
+        self.folder = Path(tempfile.mkdtemp(dir=folder))
+        self.executable = self.folder / case
+        self.secret_key = ("--secret-key", str(self.folder / "secret.key"))
+        self.eval_key = ("--eval-key", str(self.folder / "eval.key"))
+        inputs = (SUITE / f"{case}.in.jsonl").read_text().splitlines()
+        results = (SUITE / f"{case}.out.jsonl").read_text().splitlines()
+        self.rows = cycle(zip(inputs, results, strict=True))
+
+        options = ["--threads", str(threads), *options]
+        call(lutc, "build", SUITE / f"{case}.lut", "-o", self.executable, *options)
+        start = time.perf_counter()
+        call(self.executable, "keygen", *self.secret_key, *self.eval_key, "--threads", str(threads))
+        self.keygen_seconds = time.perf_counter() - start
+        self.key_bytes = (self.folder / "eval.key").stat().st_size
+
+    def evaluate(self, threads: int, count: int = 1) -> Evaluation:
+        """Takes the case's next `count` rows through encrypt, eval and decrypt."""
+        rows = list(islice(self.rows, count))
+        text = "".join(f"{row}\n" for row, _ in rows)
+        inputs, results, stats = (self.folder / name for name in ("in", "out", "stats.json"))
+        call(self.executable, "encrypt", *self.secret_key, "--input", "-", "-o", inputs, stdin=text)
+        options = ("--input", "-", "--threads", str(threads), "--stats", str(stats))
+        call(self.executable, "eval", *self.eval_key, inputs, "-o", results, *options, stdin=text)
+        got = call(self.executable, "decrypt", *self.secret_key, results).splitlines()
+        wanted = [result for _, result in rows]
+        if parse_results(got) != parse_results(wanted):
+            raise BenchError(f"{self.case} gave {got}, not {wanted}")
+        counts = json.loads(stats.read_text())
+        return Evaluation(
+            seconds=counts["eval_seconds"],
+            rotations=counts["blind_rotations"],
+            input_bytes=inputs.stat().st_size,
+            result_bytes=results.stat().st_size,
+        )
+
+
+def all_cases() -> list[str]:
+    return sorted(path.name.removesuffix(".out.jsonl") for path in SUITE.glob("*.out.jsonl"))
+
+
+def check_cases(parser: argparse.ArgumentParser, cases: list[str]) -> None:
+    known = all_cases()
+    for case in cases:
+        if case not in known:
+            parser.error(f"there is no case {case!r}; the cases are {', '.join(known)}")
+
+
+def format_seconds(seconds: float) -> str:
+    return f"{1000 * seconds:,.{1 if seconds < 1 else 0}f}"
+
+
+def print_row(*cells: str) -> None:
+    print("| " + " | ".join(cells) + " |", flush=True)
+
+
+def describe_processor() -> str:
+    for line in Path("/proc/cpuinfo").read_text().splitlines():
+        if line.startswith("model name"):
+            return line.partition(":")[2].strip()
+    return os.uname().machine
