@@ -12,6 +12,8 @@ namespace {
 struct KeyShape {
   int smallDimension, degree, rank, maskLevels, bodyLevels, switchBits, switchLevels;
   RingBackend backend = RingBackend::Fft;
+  /// Of a base-aware packing key; 0 for a trace key.
+  int boxes = 0;
 };
 
 constexpr auto shapes = std::to_array<KeyShape>({
@@ -25,10 +27,11 @@ constexpr auto shapes = std::to_array<KeyShape>({
     {700, 512, 3, 2, 1, 32, 4},
     {740, 1024, 2, 1, 1, 32, 3},
     {680, 1024, 2, 2, 1, 16, 7},
-    {640, 1024, 1, 3, 2, 16, 5},
+    {640, 1024, 1, 2, 1, 16, 5},
     {800, 2048, 1, 1, 1, 32, 3},
     {860, 2048, 1, 1, 1, 32, 5},
     {780, 2048, 1, 2, 1, 32, 6},
+    {520, 2048, 1, 3, 3, 32, 2},
     {600, 2048, 2, 1, 1, 16, 4},
     // A rotation's time is proportional to n, so a long ring can do with a short secret.
     {600, 4096, 1, 1, 1, 32, 4},
@@ -36,11 +39,14 @@ constexpr auto shapes = std::to_array<KeyShape>({
     {300, 8192, 1, 1, 1, 32, 3},
     {200, 8192, 1, 2, 2, 32, 4},
     {128, 16384, 1, 2, 1, 32, 3},
-    {64, 32768, 1, 2, 2, 32, 3},
+    {64, 32768, 1, 2, 1, 32, 1},
     // Keys of about 5, 10 and 20 MB, which find the size of the cache.
     {128, 256, 3, 1, 1, 16, 4},
     {128, 256, 5, 1, 1, 16, 3},
     {256, 512, 3, 1, 1, 16, 4},
+    // The slower kinds of packing and of ring.
+    {620, 512, 3, 1, 1, 16, 6, RingBackend::Fft, 2},
+    {620, 512, 3, 1, 1, 16, 6, RingBackend::Fft, 8},
     {128, 512, 3, 1, 1, 16, 4, RingBackend::Fftw},
     {64, 2048, 1, 1, 1, 32, 4, RingBackend::Fftw},
 });
@@ -51,6 +57,9 @@ constexpr double quantile = 0.25;
 /// Times depend on neither the bases nor the noise, so these are any that the runtime accepts.
 KeyParameters keysOf(const KeyShape &shape) {
   constexpr int baseLog = 8, switchBaseLog = 2;
+  PackingParameters packing{.backend = shape.backend, .gadget = {baseLog, shape.maskLevels + 1}};
+  if (shape.boxes > 0)
+    packing = {.gadget = {baseLog, 1}, .kind = PackingKind::BaseAware, .boxes = shape.boxes};
   return {
       .secrets = {{.rank = shape.rank, .degree = shape.degree, .log2Sigma = -8},
                   {.rank = shape.smallDimension, .log2Modulus = shape.switchBits, .log2Sigma = -8}},
@@ -60,7 +69,7 @@ KeyParameters keysOf(const KeyShape &shape) {
                      .backend = shape.backend,
                      .mask = {baseLog, shape.maskLevels},
                      .body = {baseLog, shape.bodyLevels}}},
-      .packings = {{.backend = shape.backend, .gadget = {baseLog, shape.maskLevels + 1}}}};
+      .packings = {packing}};
 }
 
 /// The repeats of each kind of work on one shape.
@@ -76,12 +85,14 @@ public:
       add(2, rig.switchKeys(1));
       add(3, rig.rotate(1));
     }
+    if (shape.boxes > 0)
+      return add(4, rig.pack(1, shape.boxes));
     // Only these rings are common enough to decide what the lesser operations cost.
     if (shape.rank * shape.degree > 4096 || shape.smallDimension < 512)
       return;
     add(4, rig.switchKeys(keySwitchPassSize));
-    add(5, rig.rotate(1, Rig::maxOutputs, 12));
-    add(6, rig.pack(2, 4));
+    add(5, rig.pack(2, 4));
+    add(6, rig.rotate(1, Rig::maxOutputs, 12));
     add(7, rig.pack(2, 16));
     add(8, rig.sum(Rig::maxOutputs, 2));
     add(9, rig.sum(32, 16));

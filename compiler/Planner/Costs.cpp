@@ -47,8 +47,8 @@ double shareFromMemory(const Costs &costs, double cycleBytes) {
 }
 
 /// In memory, where each coefficient is a double.
-double rotationKeyBytes(int smallDimension, const SecretParameters &ring, int rows) {
-  return 8.0 * smallDimension * rows * (ring.rank + 1) * ring.degree;
+double ringKeyBytes(int matrices, const SecretParameters &ring, int rows) {
+  return 8.0 * matrices * rows * (ring.rank + 1) * ring.degree;
 }
 
 /// Decomposing into `rows` polynomials, multiplying them by a key and transforming back.
@@ -84,7 +84,7 @@ void Workload::add(const BatchWork &batch, unsigned threads) {
 double rotationSeconds(const Costs &costs, const KeyLoad &load, int smallDimension,
                        const SecretParameters &ring, const RotationParameters &rotation) {
   int rows = ring.rank * rotation.mask.levels + rotation.body.levels;
-  double bytes = rotationKeyBytes(smallDimension, ring, rows);
+  double bytes = ringKeyBytes(smallDimension, ring, rows);
   return passSeconds(load, smallDimension * productSeconds(costs, ring, rotation.backend, rows),
                      bytes * shareFromMemory(costs, bytes) * costs.rotationFetch);
 }
@@ -94,7 +94,7 @@ double keySwitchSeconds(const Costs &costs, const KeyLoad &load, const SecretPar
   double digits = double(ring.dimension()) * gadget.levels;
   double bytes = digits * small.dimension() * small.log2Modulus / 8;
   // A rotation follows each key switch, and its key has at least one level.
-  double cycleBytes = bytes + rotationKeyBytes(small.dimension(), ring, ring.rank + 1);
+  double cycleBytes = bytes + ringKeyBytes(small.dimension(), ring, ring.rank + 1);
   return load.count * digits * costs.keySwitchDigit +
          passSeconds(load, bytes * costs.keySwitchByte,
                      bytes * shareFromMemory(costs, cycleBytes) * costs.keySwitchFetch);
@@ -102,13 +102,20 @@ double keySwitchSeconds(const Costs &costs, const KeyLoad &load, const SecretPar
 
 double packingSeconds(const Costs &costs, const Workload &work, const SecretParameters &ring,
                       const PackingParameters &packing, int boxes) {
+  if (packing.kind == PackingKind::BaseAware) {
+    double keyWords =
+        double(ring.dimension()) * packing.gadget.levels * (ring.dimension() + ring.degree);
+    return keyWords *
+           (work.packings * costs.baseAwareKeyWord + work.packedEntries * costs.baseAwareProduct);
+  }
   // One for each node of the merging tree that has an entry below it, then those of the trace.
   double automorphisms = work.packings * std::countr_zero(unsigned(ring.degree / boxes));
   for (int nodes = 1; nodes < boxes; nodes *= 2)
     automorphisms += std::min(work.packings * nodes, work.packedEntries);
-  return automorphisms *
-         (productSeconds(costs, ring, packing.backend, ring.rank * packing.gadget.levels) +
-          (ring.dimension() + ring.degree) * costs.packingWord);
+  int rows = ring.rank * packing.gadget.levels, matrices = std::countr_zero(unsigned(ring.degree));
+  return work.packings * ringKeyBytes(matrices, ring, rows) * costs.packingFetch +
+         automorphisms * (productSeconds(costs, ring, packing.backend, rows) +
+                          (ring.dimension() + ring.degree) * costs.packingWord);
 }
 
 double linearSeconds(const Costs &costs, const Workload &work, const SecretParameters &ring) {

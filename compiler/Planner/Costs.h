@@ -19,19 +19,23 @@ struct Costs {
   /// For each pass over a rotation key, its bytes that come from main memory.
   double rotationFetch = 5.2e-11;
   /// For each key switch, its key's bytes, and the digits of its input.
-  double keySwitchByte = 7.0e-12, keySwitchDigit = 1.0e-9;
+  double keySwitchByte = 7.0e-12, keySwitchDigit = 1.3e-9;
   /// For each pass over a key-switch key, its bytes that come from main memory.
   double keySwitchFetch = 3.6e-11;
-  /// For each automorphism of a packing, apart from its product: the words of a table.
-  double packingWord = 2.2e-9;
+  /// For each automorphism of a trace packing, apart from its product: the words of a table.
+  double packingWord = 2.4e-9;
+  /// For each trace packing, its key's bytes, which rotations have pushed out of the cache.
+  double packingFetch = 4.0e-11;
+  /// For each base-aware packing, the words of its key; and the same for each of its entries.
+  double baseAwareKeyWord = 1.9e-10, baseAwareProduct = 6.6e-11;
   /// The words of a ciphertext: for each term of a sum, each tap of an extraction, and each result
   /// of either.
-  double termWord = 4.0e-10, tapWord = 5.0e-10, outputWord = 2.0e-10;
+  double termWord = 3.5e-10, tapWord = 4.5e-10, outputWord = 1.0e-9;
   /// For each batch.
-  double batch = 1.0e-7;
+  double batch = 4.0e-9;
 
   /// The size of keys at which half of them stay in the last-level cache from one use to the next.
-  double cacheBytes = 1.6e7;
+  double cacheBytes = 8.0e6;
   /// How many times as long the `fftw` back end's arithmetic takes as that of `fft`.
   double fftwFactor = 5.5;
 

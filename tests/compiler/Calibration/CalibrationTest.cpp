@@ -37,6 +37,8 @@ std::vector<Timing> timingsUnder(const Costs &costs, bool withFftw = true) {
     shapes.push_back(keysOf(700, degree, 1, 2));
     shapes.push_back(keysOf(500, degree, 5, 1));
   }
+  shapes.push_back(keysOf(600, 512, 3, 1));
+  shapes.back().packings[0].kind = PackingKind::BaseAware;
   if (withFftw)
     shapes.push_back(keysOf(600, 1024, 2, 1, RingBackend::Fftw));
   const std::vector<BatchWork> batches{{.rotations = {1}},
@@ -44,6 +46,7 @@ std::vector<Timing> timingsUnder(const Costs &costs, bool withFftw = true) {
                                        {.keySwitches = {1}},
                                        {.keySwitches = {16}},
                                        {.packings = 1, .packedEntries = 8},
+                                       {.packings = 2, .packedEntries = 4},
                                        {.terms = 64, .outputs = 4},
                                        {.terms = 64, .outputs = 64},
                                        {.taps = 64, .outputs = 8},
