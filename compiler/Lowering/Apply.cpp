@@ -80,6 +80,8 @@ int CircuitBuilder::evaluate(Digit digit, const Cut &cut, llvm::ArrayRef<int> ar
     }
     if (node.kind == Kind::Lookup)
       value = node.numbers[value - circuit.nodes[node.selector()].range.lo];
+    else
+      value += node.numbers[0];
     if (!node.range.contains(value))
       return unreachable;
   }

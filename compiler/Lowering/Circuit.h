@@ -52,7 +52,7 @@ struct Node {
   /// Each kind's `numbers`:
   /// - Input: the parameter and the digit's position in it.
   /// - Public: the slot, which holds one bit.
-  /// - Sum: none; the node is the sum of its operands.
+  /// - Sum: a constant, which is added to the operands.
   /// - Scale: none; the node is operand 0 times operand 1, a Public node.
   /// - Lookup: the entry for each value of operand 0's node, from its lowest.
   /// - Pick: none; operand 0's node selects among the other operands.

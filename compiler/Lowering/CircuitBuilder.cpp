@@ -175,7 +175,8 @@ Digit CircuitBuilder::sum(llvm::ArrayRef<Digit> parts, std::optional<Interval> k
     if (completeNegacyclic(entries, configuration.selectorSize()))
       return factor * lookup(nodeOf(terms[0]).selector(), entries) + offset;
   }
-  return factor * add(Kind::Sum, tight, terms) + offset;
+  // Counting from 0 keeps the values of nodes small, however deeply sums nest.
+  return factor * (add(Kind::Sum, {0, tight.size() - 1}, terms, {-tight.lo}) + tight.lo) + offset;
 }
 
 Digit CircuitBuilder::scale(Digit digit, Digit factor) {

@@ -97,19 +97,24 @@ struct ParameterSearch::Ring {
   std::map<int, std::vector<Packing>> packings;
 
   Ring(const SecretParameters &secret, RingBackend backend) : secret(secret), backend(backend) {
-    SecretParameters one{.rank = 1};
-    for (int maskLevels = 1; maskLevels <= maxRingLevels; ++maskLevels)
-      for (int bodyLevels = 1; bodyLevels <= maskLevels; ++bodyLevels) {
-        RotationParameters rotation{
-            .backend = backend, .mask = {1, maskLevels}, .body = {1, bodyLevels}};
-        // The two gadgets' terms are separate, so each base can be chosen alone.
-        for (Gadget *gadget : {&rotation.mask, &rotation.body, &rotation.mask, &rotation.body})
-          *gadget = quietestGadget(gadget->levels, maxRingGadgetBits, [&](Gadget trial) {
-            *gadget = trial;
-            return rotationNoise(one, secret, rotation).total();
-          });
-        rotations.push_back({rotation, rotationNoise(one, secret, rotation).total()});
-      }
+    auto noiseOf = [&](Gadget mask, Gadget body) {
+      return rotationNoise({.rank = 1}, secret, {.backend = backend, .mask = mask, .body = body})
+          .total();
+    };
+    // The two gadgets' terms are separate, and the mask's are by far the larger at one base. So the
+    // mask's gadget is chosen for both, and the body's beside the finest of those.
+    std::vector<Gadget> masks, bodies;
+    for (int levels = 1; levels <= maxRingLevels; ++levels)
+      masks.push_back(quietestGadget(levels, maxRingGadgetBits,
+                                     [&](Gadget mask) { return noiseOf(mask, mask); }));
+    for (int levels = 1; levels <= maxRingLevels; ++levels)
+      bodies.push_back(quietestGadget(levels, maxRingGadgetBits,
+                                      [&](Gadget body) { return noiseOf(masks.back(), body); }));
+    for (Gadget mask : masks)
+      for (Gadget body : bodies)
+        if (body.levels <= mask.levels)
+          rotations.push_back(
+              {{.backend = backend, .mask = mask, .body = body}, noiseOf(mask, body)});
   }
 
   /// Those of one dimension that no key switch beats in both size and noise, smallest first.
