@@ -18,7 +18,7 @@ static void checkOptions(const PlanOptions &options) {
     if (options.use.contains(info.technique) && options.avoid.contains(info.technique))
       throw UsageError(quoted(info.technique) + " is named by both --use and --avoid");
   for (auto [a, b] :
-       {std::pair{Fft, Fftw}, {EvalFunc, FullDomainChain}, {Direct, ManyLut}, {Direct, MultiValue}})
+       {std::pair{Fft, Fftw}, {PackBaseAware, PackTrace}, {EvalFunc, FullDomainChain}, {Direct, ManyLut}, {Direct, MultiValue}})
     if (options.use.contains(a) && options.use.contains(b))
       throw UsageError(quoted(a) + " and " + quoted(b) +
                        " do the same job, so --use can force only one");
@@ -42,8 +42,9 @@ Configuration Candidates::constrained(Configuration c) const {
     c.inputBits = c.digitBits;
   c.multiValue = (c.multiValue || use.contains(MultiValue)) && !avoid.contains(MultiValue) &&
                  !use.contains(Direct);
-  c.packing = (c.packing || use.contains(PackTrace)) && !avoid.contains(PackTrace);
-  c.packedSelect = (c.packedSelect || use.contains(PackTrace)) && c.packing;
+  bool mustPack = use.contains(PackTrace) || use.contains(PackBaseAware);
+  c.packing = (c.packing || mustPack) && !(avoid.contains(PackTrace) && avoid.contains(PackBaseAware));
+  c.packedSelect = (c.packedSelect || mustPack) && c.packing;
   c.trees = !avoid.contains(Tree);
   if (use.contains(Chain) || avoid.contains(Tree))
     c.tableChains = Choice::Always;

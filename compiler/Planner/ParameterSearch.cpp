@@ -70,6 +70,21 @@ double deviationsFor(double log2Chance) {
 
 } // namespace
 
+Technique techniqueOf(PackingKind kind) {
+  return kind == PackingKind::Trace ? Technique::PackTrace : Technique::PackBaseAware;
+}
+
+std::vector<PackingKind> allowedPackings(const PlanOptions &options) {
+  std::vector<PackingKind> allowed;
+  for (PackingKind kind : {PackingKind::Trace, PackingKind::BaseAware}) {
+    if (options.use.contains(techniqueOf(kind)))
+      return {kind};
+    if (!options.avoid.contains(techniqueOf(kind)))
+      allowed.push_back(kind);
+  }
+  return allowed;
+}
+
 /// A small secret, and a key switch to it.
 struct ParameterSearch::SmallKey {
   SecretParameters secret;
@@ -94,7 +109,7 @@ struct ParameterSearch::Ring {
   RingBackend backend;
   std::vector<Rotation> rotations;
   std::map<int, std::vector<SmallKey>> smallKeys;
-  std::map<int, std::vector<Packing>> packings;
+  std::map<std::pair<PackingKind, int>, std::vector<Packing>> packings;
 
   Ring(const SecretParameters &secret, RingBackend backend) : secret(secret), backend(backend) {
     auto noiseOf = [&](Gadget mask, Gadget body) {
@@ -139,14 +154,16 @@ struct ParameterSearch::Ring {
   }
 
   /// Cheapest first.
-  const std::vector<Packing> &packingsOf(int boxes) {
-    auto [place, isNew] = packings.try_emplace(boxes);
+  const std::vector<Packing> &packingsOf(PackingKind kind, int boxes) {
+    auto [place, isNew] = packings.try_emplace({kind, boxes});
     for (int levels = 1; isNew && levels <= 2 * maxRingLevels; ++levels) {
-      auto noiseOf = [&](Gadget gadget) {
-        return packingNoise(secret, {.backend = backend, .gadget = gadget}, boxes);
-      };
-      Gadget gadget = quietestGadget(levels, maxRingGadgetBits, noiseOf);
-      place->second.push_back({{.backend = backend, .gadget = gadget}, noiseOf(gadget)});
+      PackingParameters packing{
+          .backend = backend, .kind = kind, .boxes = kind == PackingKind::BaseAware ? boxes : 0};
+      packing.gadget = quietestGadget(levels, maxRingGadgetBits, [&](Gadget trial) {
+        packing.gadget = trial;
+        return packingNoise(secret, packing, boxes);
+      });
+      place->second.push_back({packing, packingNoise(secret, packing, boxes)});
     }
     return place->second;
   }
@@ -269,26 +286,28 @@ private:
         return;
       addKeySet(*narrow.small);
     }
-    if (demand.packs) {
-      const auto &packings = ring.packingsOf(demand.boxes);
+    if (!demand.packs)
+      return consider(keys, unit);
+    for (PackingKind kind : search.packingKinds) {
+      const auto &packings = ring.packingsOf(kind, demand.boxes);
       auto quiet = std::ranges::find_if(packings, [&](const Ring::Packing &packing) {
         return packing.noise <= packingNoiseBound * unit;
       });
       if (quiet == packings.end())
-        return;
-      keys.packings.push_back(quiet->parameters);
+        continue;
+      keys.packings = {quiet->parameters};
+      consider(keys, unit);
     }
-    consider(std::move(keys), unit);
   }
 
-  void consider(KeyParameters keys, Variance unit) {
+  void consider(const KeyParameters &keys, Variance unit) {
     uint64_t bytes = evaluationKeyBodyBytes(keys);
     double seconds = totalSeconds(options.costs, work, keys, demand.boxes);
     double score = scoreOf(seconds, bytes);
     if ((best && score >= best->score) || (bytes + fileOverheadBound > options.maxKeyBytes &&
                                            evalKeyFileBytes(keys) > options.maxKeyBytes))
       return;
-    best = {std::move(keys), unit, seconds, score};
+    best = {keys, unit, seconds, score};
   }
 
   ParameterSearch &search;
@@ -300,7 +319,7 @@ private:
 };
 
 ParameterSearch::ParameterSearch(const PlanOptions &options, Objective objective)
-    : options(options), objective(objective) {
+    : options(options), objective(objective), packingKinds(allowedPackings(options)) {
   bool usesFftw = options.use.contains(Technique::Fftw) || options.avoid.contains(Technique::Fft);
   for (int degree = minRingDegree; degree <= maxRingDegree; degree *= 2)
     // Past 4096 in all, noise is already at its floor and only a longer polynomial helps.

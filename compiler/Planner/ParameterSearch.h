@@ -21,6 +21,10 @@ struct FittedKeys {
   double score = 0;
 };
 
+Technique techniqueOf(PackingKind kind);
+/// The kinds of packing that `--use` and `--avoid` leave.
+std::vector<PackingKind> allowedPackings(const PlanOptions &options);
+
 /// Holds the options for each ring, worked out once from the noise model and the security rule.
 class ParameterSearch {
 public:
@@ -37,6 +41,7 @@ private:
 
   const PlanOptions &options;
   Objective objective;
+  std::vector<PackingKind> packingKinds;
   std::vector<Ring> rings;
 };
 

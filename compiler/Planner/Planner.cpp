@@ -208,7 +208,9 @@ private:
     if (policy.interface)
       outcome.demand.standard.add(*policy.interface);
     bool usesFftw = options.use.contains(Technique::Fftw) || options.avoid.contains(Technique::Fft);
-    outcome.techniques[Technique::PackTrace] = packings;
+    // The parameter search chooses among the allowed kinds, and any of them obeys the rules.
+    for (PackingKind kind : allowedPackings(options))
+      outcome.techniques[techniqueOf(kind)] = packings;
     outcome.techniques[Technique::Ginx] = outcome.rotations;
     outcome.techniques[usesFftw ? Technique::Fftw : Technique::Fft] = outcome.rotations;
     return outcome;
