@@ -17,8 +17,11 @@ static void checkOptions(const PlanOptions &options) {
   for (const TechniqueInfo &info : allTechniques())
     if (options.use.contains(info.technique) && options.avoid.contains(info.technique))
       throw UsageError(quoted(info.technique) + " is named by both --use and --avoid");
-  for (auto [a, b] :
-       {std::pair{Fft, Fftw}, {PackBaseAware, PackTrace}, {EvalFunc, FullDomainChain}, {Direct, ManyLut}, {Direct, MultiValue}})
+  for (auto [a, b] : {std::pair{Fft, Fftw},
+                      {PackBaseAware, PackTrace},
+                      {EvalFunc, FullDomainChain},
+                      {Direct, ManyLut},
+                      {Direct, MultiValue}})
     if (options.use.contains(a) && options.use.contains(b))
       throw UsageError(quoted(a) + " and " + quoted(b) +
                        " do the same job, so --use can force only one");
@@ -43,7 +46,8 @@ Configuration Candidates::constrained(Configuration c) const {
   c.multiValue = (c.multiValue || use.contains(MultiValue)) && !avoid.contains(MultiValue) &&
                  !use.contains(Direct);
   bool mustPack = use.contains(PackTrace) || use.contains(PackBaseAware);
-  c.packing = (c.packing || mustPack) && !(avoid.contains(PackTrace) && avoid.contains(PackBaseAware));
+  c.packing =
+      (c.packing || mustPack) && !(avoid.contains(PackTrace) && avoid.contains(PackBaseAware));
   c.packedSelect = (c.packedSelect || mustPack) && c.packing;
   c.trees = !avoid.contains(Tree);
   if (use.contains(Chain) || avoid.contains(Tree))

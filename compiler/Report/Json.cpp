@@ -54,7 +54,10 @@ Object objectOf(const RotationParameters &key) {
 }
 
 Object objectOf(const PackingParameters &key) {
-  return Object{{"secret", key.secret}, {"gadget", objectOf(key.gadget)}};
+  return Object{{"secret", key.secret},
+                {"kind", textOf(nameOf(key.kind))},
+                {"gadget", objectOf(key.gadget)},
+                {"boxes", key.boxes}};
 }
 
 Object objectOf(const LineReport &line) {

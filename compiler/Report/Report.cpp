@@ -2,6 +2,7 @@
 #include "compiler/Report/Report.h"
 
 #include "compiler/Codegen/Schedule.h"
+#include "compiler/Planner/ParameterSearch.h"
 #include "dialect/Digit/Digit.h"
 #include "runtime/model/Digits.h"
 #include "runtime/model/KeySize.h"
@@ -98,8 +99,13 @@ void addLines(Report &report, mlir::func::FuncOp digits, const EntryAnalysis &an
     addRotation(work[key], rotation.op, declarations);
     addKeySwitch(work[key], rotation.op.getSelector().getDefiningOp<tfhe::KeySwitchOp>(),
                  declarations);
-    if (auto packing = rotation.op.getTable().getDefiningOp<tfhe::PackOp>())
+    if (auto packing = rotation.op.getTable().getDefiningOp<tfhe::PackOp>()) {
       addPacking(work[key], packing);
+      Technique technique = techniqueOf(
+          report.interface.keys.packings[declarations.indexOf(packing.getKeyAttr())].kind);
+      ++line.techniques[technique];
+      ++report.techniques[technique];
+    }
   }
 
   double total = 0;
@@ -127,7 +133,6 @@ void countTechniques(mlir::Operation *op, TechniqueCounts &counts) {
     count(lookup.getFullDomain());
     count(lookup.getRole());
   } else if (auto pick = llvm::dyn_cast<digit::PickOp>(op)) {
-    ++counts[Technique::PackTrace];
     count(pick.getRole());
   } else if (auto sum = llvm::dyn_cast<digit::SumOp>(op); sum && sum.getSpread()) {
     counts[Technique::MultiValueExtract] += sum.getSpread()->size();
