@@ -33,7 +33,18 @@ uint64_t fingerprint(std::initializer_list<uint64_t> words) {
   return state | 1;
 }
 
-enum Origin : uint64_t { Input, Public, Scale, Halve, KeySwitch, Table, Pack, Rotate, Extract };
+enum Origin : uint64_t {
+  Input,
+  Public,
+  Scale,
+  Halve,
+  KeySwitch,
+  Table,
+  Pack,
+  Rotate,
+  Extract,
+  Outside
+};
 
 /// Adds up probabilities that may be far below the smallest double.
 class UnionBound {
@@ -79,14 +90,8 @@ public:
   EntryAnalysis run() && {
     Block &body = analysis.function.front();
     for (Operation &op : body.without_terminator()) {
-      State state =
-          TypeSwitch<Operation *, State>(&op)
-              .Case<tfhe::InputOp, tfhe::LinearOp, tfhe::PublicOp, tfhe::ScaleOp, tfhe::HalveOp,
-                    tfhe::KeySwitchOp, tfhe::TableOp, tfhe::PackOp, tfhe::RotateOp,
-                    tfhe::ExtractOp>([&](auto typed) { return visit(typed); });
+      State state = analyze(&op);
       Value result = op.getResult(0);
-      if (keep == KeepVariances::Yes && isa<tfhe::LweType>(result.getType()))
-        analysis.variances[result] = state.noise.variance() + state.added;
       for (Value operand : op.getOperands())
         if (auto found = live.find(operand); --found->second.usesLeft == 0)
           live.erase(found);
@@ -103,6 +108,17 @@ public:
     return std::move(analysis);
   }
 
+  llvm::DenseMap<Value, Variance> runExcerpt(ArrayRef<Operation *> ops, BoxOracle oracle) && {
+    boxAt = oracle;
+    for (Operation *op : ops) {
+      for (Value operand : op->getOperands())
+        live.try_emplace(operand, State{{fingerprint({Outside, live.size()})}});
+      State state = analyze(op);
+      live[op->getResult(0)] = std::move(state);
+    }
+    return std::move(analysis.variances);
+  }
+
 private:
   struct State {
     Identity identity;
@@ -114,6 +130,17 @@ private:
     NoiseSource source = 0;
     size_t usesLeft = 0;
   };
+
+  State analyze(Operation *op) {
+    State state =
+        TypeSwitch<Operation *, State>(op)
+            .Case<tfhe::InputOp, tfhe::LinearOp, tfhe::PublicOp, tfhe::ScaleOp, tfhe::HalveOp,
+                  tfhe::KeySwitchOp, tfhe::TableOp, tfhe::PackOp, tfhe::RotateOp, tfhe::ExtractOp>(
+                [&](auto typed) { return visit(typed); });
+    if (keep == KeepVariances::Yes && isa<tfhe::LweType>(op->getResult(0).getType()))
+      analysis.variances[op->getResult(0)] = state.noise.variance() + state.added;
+    return state;
+  }
 
   const State &stateOf(Value value) const { return live.find(value)->second; }
 
@@ -240,6 +267,19 @@ private:
     return {{unknown, selector.identity.constant}, table.noise, table.added, table.source};
   }
 
+  NoiseForm noiseOfBox(tfhe::PackOp op, unsigned box) {
+    const PackingParameters &key = keys.packings[declarations.indexOf(op.getKeyAttr())];
+    unsigned index = box % op.getBoxes();
+    double sign = index == box ? 1 : -1;
+    NoiseForm noise;
+    noise.add(sign, NoiseForm::independent(
+                        sourceOf(fingerprint({Pack, stateOf(op).identity.unknown, index})),
+                        packingNoise(keys.secrets[key.secret], key, op.getBoxes())));
+    if (index < op.getEntries().size())
+      noise.add(sign, stateOf(op.getEntries()[index]).noise);
+    return noise;
+  }
+
   State visit(tfhe::ExtractOp op) {
     auto rotate = op.getRotation().getDefiningOp<tfhe::RotateOp>();
     int key = declarations.indexOf(rotate.getKeyAttr());
@@ -262,7 +302,11 @@ private:
     }
     NoiseForm noise =
         NoiseForm::extracted(sourceOf(rotation.identity.unknown), taps, rotationNoises[key]);
-    if (rotate.getTable().getDefiningOp<tfhe::PackOp>()) {
+    auto pack = rotate.getTable().getDefiningOp<tfhe::PackOp>();
+    if (pack && boxAt) {
+      for (auto [position, weight] : llvm::zip(op.getPositions(), op.getWeights()))
+        noise.add(weight, noiseOfBox(pack, boxAt(rotate, position)));
+    } else if (pack) {
       NoiseForm packing = NoiseForm::independent(rotation.source, rotation.added);
       noise = NoiseForm::sum(std::array<NoiseForm::Scaled, 3>{
           {{1, &noise}, {weightSizes, &rotation.noise}, {weightSum, &packing}}});
@@ -274,6 +318,8 @@ private:
   const KeyParameters &keys;
   const EntryInterface &interface;
   KeepVariances keep;
+  /// Null unless the row is known.
+  BoxOracle boxAt;
   std::vector<Variance> keySwitchVariances;
   std::vector<RotationNoise> rotationNoises;
 
@@ -293,6 +339,11 @@ PlanAnalysis analyzePlan(ModuleOp module, KeepVariances keep) {
     analysis.entries.push_back(Analyzer(declarations, entry, keep).run());
   analysis.evalKeyBytes = evalKeyFileBytes(analysis.interface.keys);
   return analysis;
+}
+
+llvm::DenseMap<Value, Variance> analyzeExcerpt(const tfhe::Declarations &declarations, size_t entry,
+                                               ArrayRef<Operation *> ops, BoxOracle boxAt) {
+  return Analyzer(declarations, entry, KeepVariances::Yes).runExcerpt(ops, boxAt);
 }
 
 } // namespace lutc

@@ -44,6 +44,17 @@ enum class KeepVariances { No, Yes };
 /// The module must be valid.
 PlanAnalysis analyzePlan(mlir::ModuleOp module, KeepVariances keep = KeepVariances::No);
 
+/// The box, below 2P, that a rotation brings to a position.
+using BoxOracle = llvm::function_ref<int(tfhe::RotateOp, int position)>;
+
+/// The variances of some of an entry's operations, given in program order, for one known row: a
+/// packed table passes on the noise of the entry that is read, and not of its noisiest. Operands
+/// from outside `ops` count as noiseless. This is for measuring, and no promise rests on it.
+llvm::DenseMap<mlir::Value, Variance> analyzeExcerpt(const tfhe::Declarations &declarations,
+                                                     size_t entry,
+                                                     llvm::ArrayRef<mlir::Operation *> ops,
+                                                     BoxOracle boxAt);
+
 struct PlanLimits {
   double log2Failure = -128;
   uint64_t evalKeyBytes = uint64_t(1) << 30;

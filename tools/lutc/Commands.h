@@ -17,6 +17,8 @@ struct Request {
   std::string entry;
   /// The file that `options.costs` came from, if any.
   std::string costsFile;
+  /// Of each kind of noise.
+  size_t samples = 4000;
   RowSource rows;
   std::string mode = "encrypted", emit = "exe", format = "text";
   std::string output = "-", stats;
@@ -27,6 +29,7 @@ void runCommand(const Request &request);
 void buildCommand(const Request &request);
 void reportCommand(const Request &request);
 void calibrateCommand(const Request &request);
+void noiseCommand(const Request &request);
 void techniquesCommand(const Request &request);
 
 } // namespace lutc

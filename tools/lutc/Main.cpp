@@ -13,6 +13,7 @@ using namespace lutc;
 namespace {
 
 constexpr int maxThreads = 4096;
+constexpr int maxSamples = 100'000'000;
 
 Technique parseTechnique(const std::string &name) {
   if (std::optional<Technique> technique = techniqueNamed(name))
@@ -117,6 +118,11 @@ void addCommands(CLI::App &app, Request &request) {
   add("calibrate", calibrateCommand, "Time this machine, for --costs")
       ->add_option("-o,--output", request.output, "The file to write")
       ->type_name("FILE");
+
+  CLI::App *noise = addCompiling("noise", noiseCommand, "Measure the plan's noise under real keys");
+  noise->add_option("--samples", request.samples, "Samples of each kind of noise [4000]")
+      ->check(CLI::Range(1, maxSamples));
+  addChoice(*noise, "--format", request.format, {"text", "json"}, "The table's form");
 
   CLI::App *techniques =
       add("techniques", techniquesCommand, "List what --use and --avoid can name");

@@ -1,0 +1,202 @@
+#include "compiler/Measurement/Excerpt.h"
+
+#include "compiler/Checker/Checker.h"
+#include "runtime/bootstrap/Extraction.h"
+
+using namespace mlir;
+
+namespace lutc {
+
+/// Half of a rotation's noise may lie in a few low frequencies, so more lanes would add little.
+constexpr size_t maxLanes = 16;
+/// A large excerpt makes do with fewer lanes.
+constexpr size_t maxLanesTimesValues = 8192;
+/// Keeps the lanes off one another's taps, which lie at or beside multiples of N/P.
+constexpr int laneSkew = 5;
+
+Excerpt::Excerpt(const tfhe::Declarations &declarations, size_t entry, const NoiselessRow &row,
+                 ArrayRef<Value> targets, Bench &bench)
+    : declarations(declarations), keys(declarations.interface().keys), row(row), bench(bench) {
+  func::FuncOp function = declarations.entries()[entry];
+  std::vector<Operation *> ops = choose(function.front(), targets);
+  laneCount = std::clamp<size_t>(maxLanesTimesValues / ops.size(), 1, maxLanes);
+  for (Operation *op : ops) {
+    slots.find(op->getResult(0))->second.lanes = run(op);
+    if (isStandIn(op))
+      continue;
+    for (Value operand : op->getOperands())
+      if (Slot &slot = slots.find(operand)->second; --slot.usesLeft == 0)
+        slot.lanes.clear();
+  }
+  llvm::erase_if(ops, [&](Operation *op) { return isStandIn(op); });
+  predictions = analyzeExcerpt(declarations, entry, ops, [&](tfhe::RotateOp op, int position) {
+    return row.boxAt(op, row.turnOf(op), position);
+  });
+}
+
+SmallVector<Torus, 16> Excerpt::errorsOf(Value target) const {
+  return llvm::map_to_vector<16>(lanesOf(target), [&](const Ciphertext &lane) {
+    return bench.phaseOf(lane, declarations.secretOf(target)) - row.phaseOf(target);
+  });
+}
+
+std::vector<Operation *> Excerpt::choose(Block &body, ArrayRef<Value> targets) {
+  for (Value target : targets)
+    slots[target] = {.need = Need::Noise, .usesLeft = 1};
+  std::vector<Operation *> ops;
+  for (Operation &op : llvm::reverse(body.without_terminator())) {
+    auto found = slots.find(op.getResult(0));
+    if (found == slots.end())
+      continue;
+    ops.push_back(&op);
+    if (isStandIn(&op))
+      continue;
+    bool isSum = isa<tfhe::LinearOp, tfhe::ScaleOp, tfhe::HalveOp>(op);
+    Need need = isSum ? found->second.need : Need::Phase;
+    for (Value operand : op.getOperands()) {
+      Slot &slot = slots[operand];
+      slot.need = std::max(slot.need, need);
+      ++slot.usesLeft;
+    }
+    auto extract = dyn_cast<tfhe::ExtractOp>(op);
+    if (!extract)
+      continue;
+    auto rotate = extract.getRotation().getDefiningOp<tfhe::RotateOp>();
+    if (auto pack = rotate.getTable().getDefiningOp<tfhe::PackOp>())
+      for (int32_t position : extract.getPositions())
+        if (size_t box = row.boxAt(rotate, row.turnOf(rotate), position) % pack.getBoxes();
+            box < pack.getEntries().size())
+          slots[pack.getEntries()[box]].need = Need::Noise;
+  }
+  std::ranges::reverse(ops);
+  return ops;
+}
+
+bool Excerpt::isStandIn(Operation *op) const {
+  return isa<tfhe::ExtractOp>(op) && slots.at(op->getResult(0)).need == Need::Phase;
+}
+
+size_t Excerpt::laneCountOf(Operation *op) const {
+  size_t count = slots.at(op->getResult(0)).need == Need::Noise ? laneCount : 1;
+  if (!isa<tfhe::ExtractOp>(op))
+    for (Value operand : op->getOperands())
+      count = std::min(count, lanesOf(operand).size());
+  return count;
+}
+
+Excerpt::Lanes Excerpt::run(Operation *op) {
+  if (isa<tfhe::InputOp>(op) || isStandIn(op))
+    return encrypt(op);
+  return TypeSwitch<Operation *, Lanes>(op)
+      .Case(
+          [&](tfhe::LinearOp linear) { return sum(op, linear.getWeights(), linear.getConstant()); })
+      .Case([&](tfhe::PublicOp value) { return sum(op, {}, row.phaseOf(value)); })
+      .Case([&](tfhe::ScaleOp scale) { return sum(op, int64_t(row.slot(scale.getSlot())), 0); })
+      .Case([](tfhe::TableOp) { return Lanes(); })
+      .Case<tfhe::HalveOp, tfhe::KeySwitchOp, tfhe::PackOp, tfhe::RotateOp, tfhe::ExtractOp>(
+          [&](auto typed) { return run(typed); });
+}
+
+Excerpt::Lanes Excerpt::encrypt(Operation *op) {
+  Value value = op->getResult(0);
+  Lanes lanes(laneCountOf(op));
+  for (Ciphertext &lane : lanes)
+    lane = bench.encrypt(row.phaseOf(value), declarations.secretOf(value));
+  return lanes;
+}
+
+Excerpt::Lanes Excerpt::sum(Operation *op, ArrayRef<int64_t> weights, Torus constant) {
+  size_t words = lweWords(keys.secrets[declarations.secretOf(op->getResult(0))]);
+  Lanes lanes(laneCountOf(op), Ciphertext(words));
+  for (auto [index, lane] : llvm::enumerate(lanes)) {
+    lane.back() = constant;
+    for (auto [operand, weight] : llvm::zip(op->getOperands(), weights)) {
+      const Ciphertext &term = lanesOf(operand)[index];
+      std::ranges::transform(lane, term, lane.begin(),
+                             [weight](Torus word, Torus other) { return word + weight * other; });
+    }
+  }
+  return lanes;
+}
+
+Excerpt::Lanes Excerpt::run(tfhe::HalveOp op) {
+  Lanes lanes = lanesOf(op.getInput());
+  lanes.resize(laneCountOf(op));
+  for (Ciphertext &lane : lanes) {
+    for (Torus &word : lane)
+      word >>= 1;
+    // The top bit is random, so it may as well be the one that the noiseless row drew.
+    Torus error = bench.phaseOf(lane, declarations.secretOf(op)) - row.phaseOf(op);
+    lane.back() += (error + (Torus(1) << 62)) & Torus(1) << 63;
+  }
+  return lanes;
+}
+
+Excerpt::Lanes Excerpt::run(tfhe::KeySwitchOp op) {
+  int key = declarations.indexOf(op.getKeyAttr());
+  Lanes out(1, Ciphertext(lweWords(bench.keys.keySwitches[key].to)));
+  KeySwitchJob job{out[0], lanesOf(op.getInput())[0]};
+  keySwitch({&job, 1}, bench.keys.keySwitches[key], bench.keySwitches[key]);
+  return out;
+}
+
+Excerpt::Lanes Excerpt::run(tfhe::PackOp op) {
+  int key = declarations.indexOf(op.getKeyAttr());
+  const SecretParameters &ring = bench.keys.packings[key].secret;
+  auto entries =
+      llvm::map_to_vector(op.getEntries(), [&](Value entry) { return LweView(lanesOf(entry)[0]); });
+  Lanes out(1, Ciphertext(ring.dimension() + ring.degree));
+  pack(out[0], entries, op.getBoxes(), bench.keys.packings[key], bench.packings[key]);
+  return out;
+}
+
+Excerpt::Lanes Excerpt::run(tfhe::RotateOp op) {
+  int key = declarations.indexOf(op.getKeyAttr());
+  const SecretParameters &ring = bench.keys.rotations[key].to;
+  Ciphertext selector = lanesOf(op.getSelector())[0];
+  int turn = bench.turnOf(selector, key), intended = row.turnOf(op);
+  auto misreads = [&](Operation *user) {
+    return llvm::any_of(cast<tfhe::ExtractOp>(user).getPositions(), [&](int32_t position) {
+      return row.boxAt(op, turn, position) != row.boxAt(op, intended, position);
+    });
+  };
+  // Under a loose failure budget selectors do miss their boxes. That is a failure and not noise.
+  if (llvm::any_of(op->getUsers(), misreads)) {
+    selector.back() += (intended - turn) * ((Torus(1) << 63) / ring.degree);
+    turn = intended;
+  }
+  turns[op] = turn;
+
+  Lanes out(1, Ciphertext(ring.dimension() + ring.degree));
+  RotationJob job{.out = out[0], .selector = selector};
+  if (auto table = op.getTable().getDefiningOp<tfhe::TableOp>())
+    job.boxes = declarations.boxesOf(table);
+  else
+    job.encryptedTable = lanesOf(op.getTable())[0];
+  blindRotate({&job, 1}, bench.keys.rotations[key], bench.rotations[key]);
+  return out;
+}
+
+Excerpt::Lanes Excerpt::run(tfhe::ExtractOp op) {
+  auto rotate = op.getRotation().getDefiningOp<tfhe::RotateOp>();
+  const SecretParameters &ring = keys.secrets[declarations.secretOf(op)];
+  // Other coefficients of a packed table hold the same entry again, or one with other noise.
+  bool isPacked = isa<tfhe::PackOp>(rotate.getTable().getDefiningOp());
+  Lanes lanes(isPacked ? 1 : laneCountOf(op), Ciphertext(lweWords(ring)));
+  for (auto [index, lane] : llvm::enumerate(lanes)) {
+    int shift = index * (ring.degree / laneCount + laneSkew);
+    SmallVector<Tap> taps;
+    for (auto [position, weight] : llvm::zip(op.getPositions(), op.getWeights())) {
+      int moved = (position + shift) % (2 * ring.degree);
+      taps.push_back({moved % ring.degree, moved < ring.degree ? weight : -weight});
+    }
+    extract(lane, lanesOf(rotate)[0], taps);
+    // The moved taps read other boxes; a constant gives this lane the program's value again.
+    if (index > 0)
+      lane.back() += row.phaseOf(op) -
+                     row.read(rotate, turns.at(rotate) + shift, op.getPositions(), op.getWeights());
+  }
+  return lanes;
+}
+
+} // namespace lutc

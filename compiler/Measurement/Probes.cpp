@@ -1,0 +1,100 @@
+#include "compiler/Measurement/Probes.h"
+
+#include "runtime/core/Glwe.h"
+#include "runtime/core/ModulusSwitch.h"
+#include "runtime/model/Noise.h"
+
+namespace lutc {
+
+constexpr size_t probeSize = KeySwitchScratch::batch;
+
+Bench::Bench(const SecretKeys &secrets, const PreparedKeys &keys) : secrets(secrets), keys(keys) {
+  for (const KeySwitchKey &key : keys.keySwitches)
+    keySwitches.emplace_back(key);
+  for (const RotationKey &key : keys.rotations)
+    rotations.emplace_back(key);
+  for (const PackingKey &key : keys.packings)
+    packings.emplace_back(key);
+}
+
+Ciphertext Bench::encrypt(Torus phase, int secret) {
+  const SecretKey &key = secrets.secrets[secret];
+  SeededLwes seeded = lutc::encrypt({&phase, 1}, key, entropy);
+  Ciphertext words(lweWords(key.parameters));
+  expand(words, key.parameters, seeded.seed, 0, seeded.bodies[0]);
+  return words;
+}
+
+Torus Bench::phaseOf(LweView ciphertext, int secret) const {
+  return phase(ciphertext, secrets.secrets[secret]);
+}
+
+int Bench::turnOf(LweView selector, int key) const {
+  int degree = keys.rotations[key].to.degree;
+  std::vector<uint32_t> words(selector.size());
+  switchModulus(words, selector, degree);
+  uint32_t turn = words.back();
+  const SecretKey &secret = secrets.secrets[keys.parameters.rotations[key].from];
+  for (auto [word, bit] : llvm::zip(words, secret.coefficients))
+    turn -= word * bit;
+  return turn % (2 * degree);
+}
+
+Cluster probeKeySwitch(Bench &bench, int key) {
+  const KeySwitchParameters &parameters = bench.keys.parameters.keySwitches[key];
+  const KeySwitchKey &prepared = bench.keys.keySwitches[key];
+  std::array<Ciphertext, probeSize> inputs, outputs;
+  std::array<KeySwitchJob, probeSize> jobs;
+  for (auto [job, in, out] : llvm::zip(jobs, inputs, outputs)) {
+    in = bench.encrypt(bench.random(), parameters.from);
+    out.resize(lweWords(prepared.to));
+    job = {out, in};
+  }
+  keySwitch(jobs, prepared, bench.keySwitches[key]);
+
+  Variance predicted = keySwitchNoise(prepared.from, prepared.to, prepared.gadget).total();
+  Cluster cluster;
+  for (const KeySwitchJob &job : jobs)
+    cluster.add(bench.phaseOf(job.out, parameters.to) - bench.phaseOf(job.in, parameters.from),
+                predicted, predicted);
+  return cluster;
+}
+
+Cluster probeModulusSwitch(Bench &bench, int rotationKey) {
+  const RotationKey &key = bench.keys.rotations[rotationKey];
+  int secret = bench.keys.parameters.rotations[rotationKey].from;
+  Variance predicted = modulusSwitchNoise(key.from, key.to.degree);
+  Torus coefficient = (Torus(1) << 63) / key.to.degree;
+  Cluster cluster;
+  for (size_t i = 0; i < probeSize; ++i) {
+    Ciphertext selector = bench.encrypt(bench.random() << (64 - key.from.log2Modulus), secret);
+    // A turn stands for the phases up to the next one.
+    Torus switched = bench.turnOf(selector, rotationKey) * coefficient + coefficient / 2;
+    cluster.add(switched - bench.phaseOf(selector, secret), predicted, predicted);
+  }
+  return cluster;
+}
+
+Cluster probePacking(Bench &bench, int key, int boxes) {
+  const PackingParameters &parameters = bench.keys.parameters.packings[key];
+  const SecretKey &secret = bench.secrets.secrets[parameters.secret];
+  int degree = secret.parameters.degree, width = degree / boxes;
+  std::vector<Ciphertext> entries(boxes);
+  for (Ciphertext &entry : entries)
+    entry = bench.encrypt(bench.random(), parameters.secret);
+  std::vector<Torus> table(secret.parameters.dimension() + degree), phases(degree);
+  pack(table, std::vector<LweView>(entries.begin(), entries.end()), boxes, bench.keys.packings[key],
+       bench.packings[key]);
+  glwePhase(phases, table, secret);
+
+  Variance predicted = packingNoise(secret.parameters, parameters, boxes);
+  Cluster cluster;
+  for (int box = 0; box < boxes; ++box) {
+    int position = box * width + int(bench.random() % width) - width / 2;
+    Torus content = position < 0 ? -phases[position + degree] : phases[position];
+    cluster.add(content - bench.phaseOf(entries[box], parameters.secret), predicted, predicted);
+  }
+  return cluster;
+}
+
+} // namespace lutc

@@ -1,0 +1,41 @@
+// One thread's keys and memory, and the noise of the steps that need no rotation.
+#pragma once
+
+#include "compiler/Measurement/Tally.h"
+#include "runtime/bootstrap/Packing.h"
+#include "runtime/bootstrap/Rotation.h"
+#include "runtime/core/KeySwitch.h"
+
+#include <random>
+
+namespace lutc {
+
+using Ciphertext = std::vector<Torus>;
+
+struct Bench {
+  Bench(const SecretKeys &secrets, const PreparedKeys &keys);
+
+  Ciphertext encrypt(Torus phase, int secret);
+  Torus phaseOf(LweView ciphertext, int secret) const;
+  /// How many coefficients, below 2N, the rotation key turns a table by for this selector.
+  int turnOf(LweView selector, int key) const;
+
+  const SecretKeys &secrets;
+  const PreparedKeys &keys;
+  /// One for each key.
+  std::vector<KeySwitchScratch> keySwitches;
+  std::vector<RotationScratch> rotations;
+  std::vector<PackingScratch> packings;
+
+  Entropy entropy;
+  std::mt19937_64 random;
+};
+
+// What these steps add depends only on the masks, which are uniform in any ciphertext. So each is
+// given fresh encryptions, and its output's phase is compared with its input's.
+
+Cluster probeKeySwitch(Bench &bench, int key);
+Cluster probeModulusSwitch(Bench &bench, int rotationKey);
+Cluster probePacking(Bench &bench, int key, int boxes);
+
+} // namespace lutc

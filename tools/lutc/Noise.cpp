@@ -1,0 +1,22 @@
+// `lutc noise`.
+#include "compiler/Codegen/Installation.h"
+#include "compiler/Measurement/Measurement.h"
+#include "runtime/base/Parallel.h"
+#include "tools/lutc/Compilation.h"
+
+namespace lutc {
+
+void noiseCommand(const Request &request) {
+  Compilation compilation(request);
+  size_t entry = compilation.entryIndex();
+  CheckedPlan checked = compilation.plan();
+  const KeyParameters &keys = checked.analysis.interface.keys;
+  auto usesFftw = [](const auto &key) { return key.backend == RingBackend::Fftw; };
+  if (llvm::any_of(keys.rotations, usesFftw) || llvm::any_of(keys.packings, usesFftw))
+    loadFftw();
+  setThreadCount(request.threads);
+  NoiseMeasurement noise = measureNoise(*checked.tfhe, entry, {.samples = request.samples});
+  writeOutput("-", request.format == "json" ? formatJson(noise) : formatText(noise));
+}
+
+} // namespace lutc
