@@ -63,12 +63,14 @@ Cluster probeKeySwitch(Bench &bench, int key) {
 Cluster probeModulusSwitch(Bench &bench, int rotationKey) {
   const RotationKey &key = bench.keys.rotations[rotationKey];
   int secret = bench.keys.parameters.rotations[rotationKey].from;
-  Variance predicted = modulusSwitchNoise(key.from, key.to.degree);
+  // A turn stands for the phases up to the next one. Taking their middle is one more rounding,
+  // which the model leaves out because it moves no selector over the edge of a box.
+  Variance predicted =
+      modulusSwitchNoise(key.from, key.to.degree) + Variance{std::pow(2 * key.to.degree, -2) / 12};
   Torus coefficient = (Torus(1) << 63) / key.to.degree;
   Cluster cluster;
   for (size_t i = 0; i < probeSize; ++i) {
     Ciphertext selector = bench.encrypt(bench.random() << (64 - key.from.log2Modulus), secret);
-    // A turn stands for the phases up to the next one.
     Torus switched = bench.turnOf(selector, rotationKey) * coefficient + coefficient / 2;
     cluster.add(switched - bench.phaseOf(selector, secret), predicted, predicted);
   }
