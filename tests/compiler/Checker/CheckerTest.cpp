@@ -88,7 +88,7 @@ TEST(Checker, ReadsTheNoisiestEntryOfAPackedTable) {
 }
 
 TEST(Checker, LetsBaseAwareTablesShareTheErrorOfAnEntry) {
-  Interface interface = secure(3);
+  Interface interface = secure(2);
   PackingParameters &packing = interface.keys.packings[0];
   packing = {.gadget = {20, 1}, .kind = PackingKind::BaseAware, .boxes = 8};
   Plan plan(interface);
