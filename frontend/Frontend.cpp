@@ -34,7 +34,8 @@ void eraseUnused(mlir::ModuleOp module) {
 
 mlir::OwningOpRef<mlir::ModuleOp> compile(mlir::MLIRContext &context, const std::string &text,
                                           const std::string &name, llvm::raw_ostream &out,
-                                          const SourceLimits &limits) {
+                                          const SourceLimits &limits,
+                                          std::vector<SourceText> *texts) {
   context.loadDialect<lut::LutDialect, mlir::func::FuncDialect>();
   mlir::OwningOpRef<mlir::ModuleOp> module =
       mlir::ModuleOp::create(mlir::FileLineColLoc::get(&context, name, 1, 1));
@@ -56,6 +57,9 @@ mlir::OwningOpRef<mlir::ModuleOp> compile(mlir::MLIRContext &context, const std:
   if (diagnostics.hasErrors())
     return nullptr;
   eraseUnused(*module);
+  if (texts)
+    for (const SourceFile &file : sources.all())
+      texts->push_back({file.name, file.text});
   return module;
 }
 
@@ -64,11 +68,12 @@ mlir::OwningOpRef<mlir::ModuleOp> compile(mlir::MLIRContext &context, const std:
 mlir::OwningOpRef<mlir::ModuleOp> compileText(mlir::MLIRContext &context, const std::string &text,
                                               const std::string &name,
                                               llvm::raw_ostream &diagnostics,
-                                              const SourceLimits &limits) {
+                                              const SourceLimits &limits,
+                                              std::vector<SourceText> *texts) {
   // A thread of its own gives the front end a stack of known size, whatever the caller has.
   mlir::OwningOpRef<mlir::ModuleOp> module;
   llvm::thread(std::optional(stackBytes), [&] {
-    module = compile(context, text, name, diagnostics, limits);
+    module = compile(context, text, name, diagnostics, limits, texts);
     releaseMathCaches();
   }).join();
   return module;
@@ -76,9 +81,11 @@ mlir::OwningOpRef<mlir::ModuleOp> compileText(mlir::MLIRContext &context, const 
 
 mlir::OwningOpRef<mlir::ModuleOp> compileFile(mlir::MLIRContext &context, const std::string &path,
                                               llvm::raw_ostream &diagnostics,
-                                              const SourceLimits &limits) {
+                                              const SourceLimits &limits,
+                                              std::vector<SourceText> *texts) {
   try {
-    return compileText(context, readSource(path, limits.sourceBytes), path, diagnostics, limits);
+    return compileText(context, readSource(path, limits.sourceBytes), path, diagnostics, limits,
+                       texts);
   } catch (const Error &error) {
     diagnostics << "error: " << error.what() << '\n';
     return nullptr;

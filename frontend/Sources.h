@@ -41,6 +41,7 @@ public:
   /// Drops a byte-order mark.
   const SourceFile &add(std::string name, std::string text);
 
+  const std::deque<SourceFile> &all() const { return files; }
   const SourceFile &fileOf(Span span) const;
   Position positionOf(Span span) const;
   std::string_view textOf(Span span) const;

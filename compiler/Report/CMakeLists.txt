@@ -1,1 +1,5 @@
-lutc_add_mlir_library(LutcReport SOURCES Json.cpp Report.cpp Text.cpp LINK LutcPipeline)
+lutc_add_mlir_library(LutcReport
+  SOURCES Json.cpp Report.cpp RotationGraph.cpp Text.cpp TradeOffs.cpp Wording.cpp
+          Html/Alternatives.cpp Html/CircuitPicture.cpp Html/Markup.cpp Html/NoisePlot.cpp
+          Html/Page.cpp Html/Plot.cpp Html/Source.cpp Html/Summary.cpp Html/TradeOffPlots.cpp
+  LINK LutcPipeline)

@@ -10,13 +10,6 @@
 namespace lutc {
 namespace {
 
-using LineKey = std::pair<std::string, unsigned>;
-
-LineKey lineOf(mlir::Operation *op) {
-  auto place = llvm::dyn_cast<mlir::FileLineColLoc>(op->getLoc());
-  return place ? LineKey{place.getFilename().str(), place.getLine()} : LineKey{};
-}
-
 void addRotation(BatchWork &work, tfhe::RotateOp rotation, const tfhe::Declarations &declarations) {
   ++work.rotations[declarations.indexOf(rotation.getKeyAttr())];
   for (mlir::Operation *user : rotation->getUsers()) {
@@ -122,6 +115,11 @@ void addLines(Report &report, mlir::func::FuncOp digits, const EntryAnalysis &an
 }
 
 } // namespace
+
+LineKey lineOf(mlir::Operation *op) {
+  auto place = llvm::dyn_cast<mlir::FileLineColLoc>(op->getLoc());
+  return place ? LineKey{place.getFilename().str(), place.getLine()} : LineKey{};
+}
 
 void countTechniques(mlir::Operation *op, TechniqueCounts &counts) {
   auto count = [&](std::optional<llvm::StringRef> name) {

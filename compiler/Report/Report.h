@@ -7,6 +7,11 @@
 
 namespace lutc {
 
+/// A file's name and a line in it.
+using LineKey = std::pair<std::string, unsigned>;
+
+LineKey lineOf(mlir::Operation *op);
+
 struct LineReport {
   std::string file;
   unsigned line = 0;

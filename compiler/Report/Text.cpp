@@ -1,6 +1,6 @@
 #include "compiler/Planner/Quantities.h"
 #include "compiler/Report/Report.h"
-#include "runtime/model/Names.h"
+#include "compiler/Report/Wording.h"
 
 #include <llvm/Support/Format.h>
 
@@ -11,45 +11,15 @@ using llvm::formatv;
 
 constexpr size_t alternativesShown = 6, ruledOutShown = 3;
 
-std::string listOf(const TechniqueCounts &counts) {
-  std::string text;
-  for (const TechniqueInfo &info : allTechniques())
-    if (size_t count = counts[info.technique])
-      text += formatv("{0}{1} ({2})", text.empty() ? "" : ", ", info.name, count);
-  return text.empty() ? "none" : text;
-}
-
-std::string gadgetOf(Gadget gadget) {
-  return formatv("B = 2^{0}, d_g = {1}", gadget.baseLog, gadget.levels + 1);
-}
-
 void printParameters(llvm::raw_ostream &out, const KeyParameters &keys) {
   out << "\nParameters (d_g counts the dropped low digit)\n";
-  for (auto [i, secret] : llvm::enumerate(keys.secrets)) {
-    out << formatv("  secret {0}: {1}, ", i, nameOf(secret.distribution));
-    if (secret.degree > 1)
-      out << formatv("N = {0}, k = {1}, Q", secret.degree, secret.rank);
-    else
-      out << formatv("n = {0}, q", secret.rank);
-    out << formatv(" = 2^{0}, sigma = 2^{1:f2}\n", secret.log2Modulus, secret.log2Sigma);
-  }
-  for (const KeySwitchParameters &key : keys.keySwitches)
-    out << formatv("  key switch {0} -> {1}: {2}\n", key.from, key.to, gadgetOf(key.gadget));
-  for (const RotationParameters &key : keys.rotations)
-    out << formatv("  rotation {0} -> {1}: {2} on {3}; mask {4}; body {5}; B̄ = Q (one limb)\n",
-                   key.from, key.to, nameOf(key.kind), nameOf(key.backend), gadgetOf(key.mask),
-                   gadgetOf(key.body));
-  for (const PackingParameters &key : keys.packings)
-    out << formatv("  packing under {0}: {1}\n", key.secret, gadgetOf(key.gadget));
+  for (const ParameterRow &row : parameterRows(keys))
+    out << "  " << row.name << ": " << row.values << "\n";
 }
 
 void printLines(llvm::raw_ostream &out, llvm::ArrayRef<LineReport> lines) {
   if (lines.empty())
     return;
-  auto placeOf = [](const LineReport &line) {
-    return formatv("{0}:{1}", std::filesystem::path(line.file).filename().string(), line.line)
-        .str();
-  };
   size_t width = 4;
   for (const LineReport &line : lines)
     width = std::max(width, placeOf(line).size());

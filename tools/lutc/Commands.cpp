@@ -1,5 +1,5 @@
 #include "compiler/Codegen/Codegen.h"
-#include "compiler/Report/Report.h"
+#include "compiler/Report/Html/Html.h"
 #include "runtime/base/Error.h"
 #include "tools/lutc/Compilation.h"
 
@@ -41,7 +41,11 @@ void buildCommand(const Request &request) {
 void reportCommand(const Request &request) {
   Compilation compilation(request);
   size_t entry = compilation.entryIndex();
-  Report report = makeReport(compilation.plan(), request.options, entry);
+  CheckedPlan checked = compilation.plan();
+  if (request.format == "html")
+    return writeOutput(request.output, formatHtml(compilation.lut(), compilation.sources(), checked,
+                                                  request.options, entry));
+  Report report = makeReport(checked, request.options, entry);
   writeOutput(request.output, request.format == "json" ? formatJson(report) : formatText(report));
 }
 

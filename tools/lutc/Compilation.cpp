@@ -19,7 +19,7 @@ Compilation::Compilation(const Request &request) : request(request) {
         std::filesystem::equivalent(request.rows.file.value_or(""), path, ignored))
       throw UsageError("'" + path + "' is an input of this command, so it cannot be the output");
   context.printOpOnDiagnostic(false);
-  module = compileFile(context, request.program, llvm::errs());
+  module = compileFile(context, request.program, llvm::errs(), {}, &texts);
   if (!module)
     throw Reported();
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compiler/Pipeline/Pipeline.h"
+#include "frontend/SourceText.h"
 #include "tools/lutc/Commands.h"
 
 namespace lutc {
@@ -11,6 +12,7 @@ public:
   explicit Compilation(const Request &request);
 
   mlir::ModuleOp lut() const { return *module; }
+  llvm::ArrayRef<SourceText> sources() const { return texts; }
   /// The position of the requested entry point: `--entry`, or `main`, or the only one.
   size_t entryIndex() const;
   static mlir::func::FuncOp entryOf(mlir::ModuleOp module, size_t index);
@@ -22,6 +24,7 @@ private:
   const Request &request;
   mlir::MLIRContext context{mlir::MLIRContext::Threading::DISABLED};
   mlir::OwningOpRef<mlir::ModuleOp> module;
+  std::vector<SourceText> texts;
 };
 
 /// To a file that appears only when whole, or to standard output for `-`.

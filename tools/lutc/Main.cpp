@@ -112,7 +112,7 @@ void addCommands(CLI::App &app, Request &request) {
 
   CLI::App *report =
       addCompiling("report", reportCommand, "Show the plan, its cost and why it won");
-  addChoice(*report, "--format", request.format, {"text", "json"}, "The report's form");
+  addChoice(*report, "--format", request.format, {"text", "json", "html"}, "The report's form");
   report->add_option("-o,--output", request.output, "The file to write")->type_name("FILE");
 
   add("calibrate", calibrateCommand, "Time this machine, for --costs")

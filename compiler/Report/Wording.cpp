@@ -1,0 +1,48 @@
+#include "compiler/Report/Wording.h"
+
+#include "runtime/model/Names.h"
+
+namespace lutc {
+
+using llvm::formatv;
+
+std::string listOf(const TechniqueCounts &counts) {
+  std::string text;
+  for (const TechniqueInfo &info : allTechniques())
+    if (size_t count = counts[info.technique])
+      text += formatv("{0}{1} ({2})", text.empty() ? "" : ", ", info.name, count);
+  return text.empty() ? "none" : text;
+}
+
+std::string placeOf(const LineReport &line) {
+  return formatv("{0}:{1}", std::filesystem::path(line.file).filename().string(), line.line);
+}
+
+static std::string gadgetOf(Gadget gadget) {
+  return formatv("B = 2^{0}, d_g = {1}", gadget.baseLog, gadget.levels + 1);
+}
+
+static std::string valuesOf(const SecretParameters &secret) {
+  std::string size = secret.degree > 1
+                         ? formatv("N = {0}, k = {1}, Q", secret.degree, secret.rank).str()
+                         : formatv("n = {0}, q", secret.rank).str();
+  return formatv("{0}, {1} = 2^{2}, sigma = 2^{3:f2}", nameOf(secret.distribution), size,
+                 secret.log2Modulus, secret.log2Sigma);
+}
+
+std::vector<ParameterRow> parameterRows(const KeyParameters &keys) {
+  std::vector<ParameterRow> rows;
+  for (auto [i, secret] : llvm::enumerate(keys.secrets))
+    rows.push_back({formatv("secret {0}", i), valuesOf(secret)});
+  for (const KeySwitchParameters &key : keys.keySwitches)
+    rows.push_back({formatv("key switch {0} -> {1}", key.from, key.to), gadgetOf(key.gadget)});
+  for (const RotationParameters &key : keys.rotations)
+    rows.push_back({formatv("rotation {0} -> {1}", key.from, key.to),
+                    formatv("{0} on {1}; mask {2}; body {3}; B̄ = Q (one limb)", nameOf(key.kind),
+                            nameOf(key.backend), gadgetOf(key.mask), gadgetOf(key.body))});
+  for (const PackingParameters &key : keys.packings)
+    rows.push_back({formatv("packing under {0}", key.secret), gadgetOf(key.gadget)});
+  return rows;
+}
+
+} // namespace lutc
