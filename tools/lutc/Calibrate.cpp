@@ -11,7 +11,7 @@
 
 namespace lutc {
 
-/// A quiet machine's root mean square error is about a third of this.
+/// The root mean square error is about half of this even on a busy machine.
 constexpr double poorError = 0.25;
 
 static long percent(double share) { return std::lround(100 * share); }
