@@ -61,6 +61,11 @@ void Placer::findUses() {
     llvm::for_each(node.operands.drop_back(node.kind == Kind::Scale), use);
   }
   std::reverse(live.begin(), live.end());
+  // A result that is a multiple of what its table gives may need a refresh, and that reads the
+  // plain value.
+  for (NodeId id : live)
+    if (usage[id].resultScale > usage[id].divisor)
+      usage[id].divisor = 1;
 }
 
 void Placer::findGroups() {

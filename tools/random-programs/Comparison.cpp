@@ -103,9 +103,9 @@ private:
 
   void compareBelow(Plan plan, bool encrypted) {
     std::string with = " with " + describe(plan.configuration);
-    expectRight("the digit interpreter" + with, DigitInterpreter(mainOf(*plan.digits)));
     stage = "the checking pass" + with;
     CheckedPlan checked = checkPlan(std::move(plan), options.plan);
+    expectRight("the digit interpreter" + with, DigitInterpreter(mainOf(*checked.plan.digits)));
     Simulator simulator(mainOf(*checked.tfhe), options.seed);
     expectRight("the simulator" + with, SimulatedLeaves{simulator});
     if (!encrypted)
