@@ -93,8 +93,9 @@ TEST(Checker, LetsBaseAwareTablesShareTheErrorOfAnEntry) {
   packing = {.gadget = {20, 1}, .kind = PackingKind::BaseAware, .boxes = 8};
   Plan plan(interface);
   Value entry = plan.lookUp(plan.x(0), identityTable());
-  Value first = plan.extract(plan.rotate(plan.x(1), plan.pack({entry})));
-  Value second = plan.extract(plan.rotate(plan.x(2), plan.pack({entry, entry})));
+  Value once = plan.pack({entry}), twice = plan.pack({entry, entry});
+  Value first = plan.extract(plan.rotate(plan.x(1), once));
+  Value second = plan.extract(plan.rotate(plan.x(2), twice));
   plan.finish({first, plan.sum({first, second}, {1, 1})});
   double packed = packingNoise(keys.secrets[0], packing, 8).value / rotated.total().value;
   expectVariances(plan, rotated.total(), {1 + packed + 1, 4 * (1 + packed) + 2});
