@@ -40,8 +40,11 @@ std::vector<ParameterRow> parameterRows(const KeyParameters &keys) {
     rows.push_back({formatv("rotation {0} -> {1}", key.from, key.to),
                     formatv("{0} on {1}; mask {2}; body {3}; B̄ = Q (one limb)", nameOf(key.kind),
                             nameOf(key.backend), gadgetOf(key.mask), gadgetOf(key.body))});
-  for (const PackingParameters &key : keys.packings)
-    rows.push_back({formatv("packing under {0}", key.secret), gadgetOf(key.gadget)});
+  for (const PackingParameters &key : keys.packings) {
+    std::string fit = key.boxes > 0 ? formatv(" for {0} boxes", key.boxes).str() : "";
+    rows.push_back({formatv("packing under {0}", key.secret),
+                    formatv("{0}{1}; {2}", nameOf(key.kind), fit, gadgetOf(key.gadget))});
+  }
   return rows;
 }
 
