@@ -145,8 +145,8 @@ private:
     default:
       return sum(loc, node.range,
                  llvm::map_to_vector(node.operands, [&](Digit term) { return values[term.node]; }),
-                 llvm::map_to_vector(node.operands, [&](Digit term) { return weightOf(term); }), node.numbers[0],
-                 step.spread);
+                 llvm::map_to_vector(node.operands, [&](Digit term) { return weightOf(term); }),
+                 node.numbers[0], step.spread);
     }
   }
 

@@ -289,11 +289,13 @@ private:
     int depth = 0;
     for (Digit operand : operands)
       depth = std::max(depth, values[operand.node].depth);
-    batchAt(depth).terms += std::max<size_t>(operands.size(), 1);
+    // Inputs are read where they lie.
+    batchAt(depth).terms += operands.size();
+    batchAt(depth).outputs += node.kind != Kind::Input;
     for (int term : step.spread) {
       int size = std::abs(int(weightOf(operands[term])));
       result.demand.tapOffset = std::max(result.demand.tapOffset, size / 2);
-      batchAt(depth).terms += size;
+      batchAt(depth).taps += size;
       ++result.techniques[Technique::MultiValueExtract];
     }
     define(id, std::move(noise), depth);
@@ -386,7 +388,8 @@ private:
              isShared ? sharedForm(source, node, configuration, step.isFullDomain)
                       : coefficientForm(source, position),
              depth);
-      batchAt(depth - 1).terms += values[member].noise.termCount();
+      batchAt(depth - 1).taps += values[member].noise.termCount();
+      ++batchAt(depth - 1).outputs;
       if (!isShared) {
         values[member].coefficient = {source, position};
         result.factors[member] =

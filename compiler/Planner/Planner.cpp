@@ -18,7 +18,7 @@ namespace lutc {
 namespace {
 
 /// The search may take this many steps, or so many times those of its first plan if that is more.
-constexpr size_t leastStepBudget = 100'000'000, budgetInFirstPlans = 5;
+constexpr size_t leastStepBudget = 80'000'000, budgetInFirstPlans = 4;
 /// How many of the best seeds are improved one choice at a time.
 constexpr size_t seedsImproved = 4;
 /// The loosest first. The step from one level of rotation gadget to two lies near 256.
@@ -311,14 +311,22 @@ private:
     std::vector<Alternative> list;
     for (const auto *entry : tried) {
       const auto &[configuration, outcome] = *entry;
-      Alternative &alternative = list.emplace_back(describe(configuration), outcome.ruledOut);
-      if (!outcome.fitted)
-        continue;
-      if (outcome.demand.narrow.count > 0)
-        alternative.description += ", two key sets";
-      alternative.seconds = outcome.fitted->seconds;
-      alternative.rotations = outcome.rotations;
-      alternative.keyBytes = evalKeyFileBytes(outcome.fitted->keys);
+      Alternative next{describe(configuration), outcome.ruledOut};
+      if (outcome.fitted) {
+        next.description += outcome.demand.narrow.count > 0 ? ", two key sets" : "";
+        next.seconds = outcome.fitted->seconds;
+        next.rotations = outcome.rotations;
+        next.keyBytes = evalKeyFileBytes(outcome.fitted->keys);
+      }
+      // Choices that make no difference to this program give one plan, under its plainest name.
+      auto same = llvm::find_if(list, [&](const Alternative &other) {
+        return outcome.fitted && std::tie(other.seconds, other.rotations, other.keyBytes) ==
+                                     std::tie(next.seconds, next.rotations, next.keyBytes);
+      });
+      if (same == list.end())
+        list.push_back(std::move(next));
+      else if (same != list.begin() && next.description.size() < same->description.size())
+        same->description = next.description;
     }
     return list;
   }
@@ -348,10 +356,19 @@ std::string explainFailure(mlir::ModuleOp program, PlanOptions options, const st
         limit, formatBytes(bytes), formatSizeOption(bytes));
   }
   options.maxKeyBytes = allowed;
-  while ((options.log2Failure = std::ceil(options.log2Failure / 2)) <= -128)
-    if (Search(program, options, Objective::Time).run())
-      return llvm::formatv("no plan fails as seldom as {0}\nnote: --failure {1} can be met", budget,
-                           formatChance(options.log2Failure));
+  auto canMeet = [&](double log2Failure) {
+    options.log2Failure = log2Failure;
+    return Search(program, options, Objective::Time).run();
+  };
+  double unmet = options.log2Failure, met = PlanOptions().log2Failure;
+  if (unmet < met && canMeet(met)) {
+    while (unmet < 1.02 * met) {
+      double middle = -std::round(std::sqrt(unmet * met));
+      (canMeet(middle) ? met : unmet) = middle;
+    }
+    return llvm::formatv("no plan fails as seldom as {0}\nnote: --failure {1} can be met", budget,
+                         formatChance(met));
+  }
   return "no plan for this program meets the options: " + reason +
          "\nnote: without --use, --avoid and --digit-bits, every program has a plan";
 }
