@@ -6,6 +6,23 @@
 
 namespace lutc {
 
+/// Reads a small sum from its terms, which may themselves be lookups that then fuse with this one.
+static std::optional<Digit> ofTerms(CircuitBuilder &builder, const Integer &sum,
+                                    llvm::function_ref<int(int)> entry) {
+  BigInt start = sum.constant - sum.range.lo;
+  if (sum.isNormal || sum.validBits != allBits || sum.terms.size() < 2 || bitLength(start) > 16)
+    return std::nullopt;
+  llvm::SmallVector<Digit> terms;
+  for (const Term &term : sum.terms) {
+    if (term.shift > 8)
+      return std::nullopt;
+    terms.push_back((1 << term.shift) * term.digit);
+  }
+  return builder.tryApply(terms, [&](llvm::ArrayRef<int> parts) {
+    return entry(std::accumulate(parts.begin(), parts.end(), int(start.get_si())));
+  });
+}
+
 std::optional<Integer> tryTabulate(CircuitBuilder &builder, llvm::ArrayRef<Integer> operands,
                                    const Range &range, IntegerFunction function) {
   int size = builder.configuration.selectorSize();
@@ -58,7 +75,9 @@ std::optional<Integer> tryTabulate(CircuitBuilder &builder, llvm::ArrayRef<Integ
       return entry(std::accumulate(parts.begin(), parts.end(), 0), range.lo, 0, -1);
     };
     std::optional<Digit> digit;
-    if (count > size)
+    if (operands.size() == 1)
+      digit = ofTerms(builder, operands[0], [&](int at) { return entry(at, range.lo, 0, -1); });
+    if (!digit && count > size)
       digit = builder.tryApply(digits, ofSum);
     if (!digit)
       digit = builder.tryApply({builder.sum(terms)}, ofSum);
