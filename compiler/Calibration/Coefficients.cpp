@@ -21,6 +21,12 @@ std::vector<Coefficient> coefficientsOf(Costs &costs) {
                          {"term_word", &costs.termWord},
                          {"tap_word", &costs.tapWord},
                          {"output_word", &costs.outputWord},
+                         {"input_word", &costs.inputWord},
+                         {"ggsw_word", &costs.ggswWord},
+                         {"cmux_word", &costs.cmuxWord},
+                         {"leaf_word", &costs.leafWord},
+                         {"private_key_word", &costs.privateKeyWord},
+                         {"private_product", &costs.privateProduct},
                          {"batch", &costs.batch},
                          {"cache_bytes", &costs.cacheBytes, 1, 1e15, false},
                          {"fftw_factor", &costs.fftwFactor, 1e-3, 1e3, false}});

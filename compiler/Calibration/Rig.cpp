@@ -11,7 +11,7 @@ namespace {
 static_assert(rotationPassSize == Executor::rotationGroup &&
               keySwitchPassSize == Executor::keySwitchGroup);
 
-/// Slots are numbered after the inputs.
+/// The first slots hold inputs.
 constexpr uint32_t inputCount = 64, firstSlot = inputCount;
 
 /// Leaves out the time that other processes had the processor.
@@ -33,21 +33,65 @@ PreparedKeys randomKeys(const KeyParameters &keys) {
       {.parameters = keys,
        .keySwitches = randomKey(keySwitchBodyBytes(ring, small, keys.keySwitches[0].gadget)),
        .rotations = randomKey(rotationBodyBytes(small, ring, keys.rotations[0])),
-       .packings = randomKey(packingBodyBytes(ring, keys.packings[0]))});
+       .packings = randomKey(packingBodyBytes(ring, keys.packings[0])),
+       .conversions = randomKey(conversionBodyBytes(ring, keys.ggsws[0])),
+       .schemeSwitches = randomKey(schemeSwitchBodyBytes(ring, keys.ggsws[0]))});
 }
 
 } // namespace
 
 Rig::Rig(const KeyParameters &parameters)
-    : keys(randomKeys(parameters)), entry{.slot_count = maxOutputs,
+    : keys(randomKeys(parameters)), entry{.slot_count = inputCount + maxOutputs,
                                           .selector_count = keySwitchPassSize,
                                           .table_count = rotationPassSize,
+                                          .bit_count = maxBits,
                                           .evaluate = evaluate},
-      inputs(inputCount * lweWords(parameters.secrets[0])),
+      bodies(inputCount), parameter{.words = bodies, .seed = Seed{2}}, row{{&parameter, 1}},
       context(entry, keys, lweWords(parameters.secrets[0]), 1) {
-  RandomStream(Seed{2}, 0).fill<Torus>(inputs);
-  for (size_t i = 0; i < inputCount; ++i)
-    row.inputs.push_back(&inputs[i * inputs.size() / inputCount]);
+  RandomStream(Seed{3}, 0).fill<Torus>(bodies);
+  readInputs();
+}
+
+Timing Rig::readInputs() {
+  std::vector<Words> jobs(inputCount);
+  for (uint32_t i = 0; i < inputCount; ++i)
+    jobs[i] = {i, 0, i};
+  return runStage(LUTC_STAGE_INPUT, jobs, {.inputs = inputCount});
+}
+
+Timing Rig::makeBits(uint32_t count) {
+  assert(count <= maxBits);
+  std::vector<Words> jobs(count);
+  for (uint32_t i = 0; i < count; ++i) {
+    jobs[i] = {i};
+    for (int level = 0; level < keys.parameters.ggsws[0].gadget.levels; ++level)
+      jobs[i].push_back(i + level * maxBits);
+  }
+  return runStage(LUTC_STAGE_GGSW, jobs, {.ggsws = count});
+}
+
+Timing Rig::followDiagram(uint32_t levels, uint32_t turns) {
+  uint32_t leaves = 1 << levels;
+  Words job{levels + turns, turns, leaves - 1, leaves}, nodes;
+  for (uint32_t bit = 0; bit < levels + turns; ++bit)
+    job.push_back(bit % maxBits);
+  job.insert(job.end(), turns, 1);
+  uint32_t nextLeaf = 0;
+  auto grow = [&](auto &self, uint32_t level) -> uint32_t {
+    if (level == 0)
+      return ~nextLeaf++;
+    uint32_t low = self(self, level - 1), high = self(self, level - 1);
+    nodes.insert(nodes.end(), {level - 1, low, high});
+    return nodes.size() / 3 - 1;
+  };
+  grow(grow, levels);
+  job.insert(job.end(), nodes.begin(), nodes.end());
+  for (uint32_t leaf = 0; leaf < leaves; ++leaf)
+    job.insert(job.end(), {LUTC_LEAF_LWE, leaf % inputCount, 0});
+  // It is neither kept nor extracted from.
+  job.insert(job.end(), {0, 0});
+  return runStage(LUTC_STAGE_DIAGRAM, {job},
+                  {.diagrams = 1, .cmuxes = leaves - 1 + turns, .leaves = leaves});
 }
 
 Timing Rig::switchKeys(uint32_t count) {
@@ -65,10 +109,10 @@ Timing Rig::rotate(uint32_t count, uint32_t extractions, uint32_t taps) {
   std::vector<uint64_t> pairs;
   for (uint64_t tap = 0; tap < taps; ++tap)
     pairs.insert(pairs.end(), {tap * keys.parameters.secrets[0].degree / taps, tap % 3 + 1});
-  uint32_t tapList = addList(pairs), table = addList({inputs.begin(), inputs.begin() + 16});
+  uint32_t tapList = addList(pairs), table = addList({bodies.begin(), bodies.begin() + 16});
   std::vector<Words> jobs(count);
   for (uint32_t i = 0; i < count; ++i) {
-    jobs[i] = {i, 0, table, extractions};
+    jobs[i] = {i, 1, table, extractions};
     for (uint32_t j = 0; j < extractions; ++j)
       jobs[i].insert(jobs[i].end(), {firstSlot + i * extractions + j, tapList});
   }

@@ -11,7 +11,7 @@ namespace lutc {
 class Rig {
 public:
   /// The most results of one stage.
-  static constexpr uint32_t maxOutputs = 256;
+  static constexpr uint32_t maxOutputs = 256, maxBits = 8;
 
   /// Secret 0 is the ring's, and there is one key of each kind.
   explicit Rig(const KeyParameters &parameters);
@@ -23,6 +23,10 @@ public:
   Timing rotate(uint32_t count, uint32_t extractions = 1, uint32_t taps = 1);
   Timing pack(uint32_t count, uint32_t boxes);
   Timing sum(uint32_t count, uint32_t terms);
+  Timing readInputs();
+  Timing makeBits(uint32_t count);
+  /// On the bits that `makeBits` has made: a full tree of so many levels, and then some turns.
+  Timing followDiagram(uint32_t levels, uint32_t turns);
   Timing runEmptyBatches(uint32_t count);
 
 private:
@@ -45,7 +49,8 @@ private:
   PreparedKeys keys;
   std::vector<uint64_t> constants;
   lutc_entry entry;
-  std::vector<Torus> inputs;
+  std::vector<Torus> bodies;
+  EncryptedValue parameter;
   RowMemory row;
   Context context;
 };

@@ -12,7 +12,7 @@ namespace {
 struct KeyShape {
   int smallDimension, degree, rank, maskLevels, bodyLevels, switchBits, switchLevels;
   RingBackend backend = RingBackend::Fft;
-  /// Of a base-aware packing key; 0 for a trace key.
+  /// Of a base-aware packing key, which comes with a private key switch; 0 for trace keys.
   int boxes = 0;
 };
 
@@ -58,8 +58,16 @@ constexpr double quantile = 0.25;
 KeyParameters keysOf(const KeyShape &shape) {
   constexpr int baseLog = 8, switchBaseLog = 2;
   PackingParameters packing{.backend = shape.backend, .gadget = {baseLog, shape.maskLevels + 1}};
-  if (shape.boxes > 0)
+  GgswParameters ggsw{.backend = shape.backend,
+                      .gadget = {baseLog, shape.maskLevels + 1},
+                      .conversion = {baseLog, shape.bodyLevels + 3},
+                      .schemeSwitch = {baseLog, 2}};
+  if (shape.boxes > 0) {
     packing = {.gadget = {baseLog, 1}, .kind = PackingKind::BaseAware, .boxes = shape.boxes};
+    ggsw = {.kind = GgswKind::KeySwitch,
+            .gadget = {baseLog, shape.boxes / 2},
+            .conversion = {baseLog, 1}};
+  }
   return {
       .secrets = {{.rank = shape.rank, .degree = shape.degree, .log2Sigma = -8},
                   {.rank = shape.smallDimension, .log2Modulus = shape.switchBits, .log2Sigma = -8}},
@@ -69,7 +77,8 @@ KeyParameters keysOf(const KeyShape &shape) {
                      .backend = shape.backend,
                      .mask = {baseLog, shape.maskLevels},
                      .body = {baseLog, shape.bodyLevels}}},
-      .packings = {packing}};
+      .packings = {packing},
+      .ggsws = {ggsw}};
 }
 
 /// The repeats of each kind of work on one shape.
@@ -85,8 +94,10 @@ public:
       add(2, rig.switchKeys(1));
       add(3, rig.rotate(1));
     }
-    if (shape.boxes > 0)
-      return add(4, rig.pack(1, shape.boxes));
+    if (shape.boxes > 0) {
+      add(4, rig.pack(1, shape.boxes));
+      return add(5, rig.makeBits(1));
+    }
     // Only these rings are common enough to decide what the lesser operations cost.
     if (shape.rank * shape.degree > 4096 || shape.smallDimension < 512)
       return;
@@ -97,6 +108,10 @@ public:
     add(8, rig.sum(Rig::maxOutputs, 2));
     add(9, rig.sum(32, 16));
     add(10, rig.runEmptyBatches(4096));
+    add(11, rig.readInputs());
+    add(12, rig.makeBits(Rig::maxBits));
+    add(13, rig.followDiagram(6, 0));
+    add(14, rig.followDiagram(0, 32));
   }
 
   void appendQuantiles(std::vector<Timing> &timings) {

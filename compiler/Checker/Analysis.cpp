@@ -1,7 +1,7 @@
 // One forward sweep over each entry, which gives every ciphertext its noise form.
 #include "compiler/Checker/Checker.h"
+#include "compiler/Checker/DiagramNoise.h"
 #include "runtime/model/FileSize.h"
-#include "runtime/model/NoiseForm.h"
 
 #include <llvm/ADT/TypeSwitch.h>
 
@@ -43,6 +43,8 @@ enum Origin : uint64_t {
   Pack,
   Rotate,
   Extract,
+  Ggsw,
+  Diagram,
   Outside
 };
 
@@ -67,11 +69,13 @@ private:
   double multiple = 0;
 };
 
-double log2FailureWithin(double margin, Variance variance) {
-  if (margin <= 0 || !std::isfinite(variance.value))
+/// `added` is Gaussian, and independent of `noise`.
+double log2FailureWithin(double margin, const NoiseForm &noise, Variance added = {}) {
+  Variance total = noise.variance() + added;
+  if (margin <= 0 || !std::isfinite(total.value))
     return 0;
-  return variance.value > 0 ? log2Failure(margin, variance)
-                            : -std::numeric_limits<double>::infinity();
+  return total.value > 0 ? log2Failure(margin, added, {noise.variance(), noise.tail()})
+                         : -std::numeric_limits<double>::infinity();
 }
 
 class Analyzer {
@@ -102,21 +106,23 @@ public:
     double margin = std::exp2(-interface.result.phaseBits - 1);
     for (Value digit : body.getTerminator()->getOperands()) {
       analysis.resultVariances.push_back(stateOf(digit).noise.variance());
-      failure.add(log2FailureWithin(margin, analysis.resultVariances.back()));
+      analysis.resultTails.push_back(stateOf(digit).noise.tail());
+      failure.add(log2FailureWithin(margin, stateOf(digit).noise));
     }
     analysis.log2Failure = failure.log2();
     return std::move(analysis);
   }
 
-  llvm::DenseMap<Value, Variance> runExcerpt(ArrayRef<Operation *> ops, BoxOracle oracle) && {
-    boxAt = oracle;
+  llvm::DenseMap<Value, ProductNoise> runExcerpt(ArrayRef<Operation *> ops,
+                                                 const RowOracle &oracle) && {
+    row = &oracle;
     for (Operation *op : ops) {
       for (Value operand : op->getOperands())
         live.try_emplace(operand, State{{fingerprint({Outside, live.size()})}});
       State state = analyze(op);
       live[op->getResult(0)] = std::move(state);
     }
-    return std::move(analysis.variances);
+    return std::move(analysis.noises);
   }
 
 private:
@@ -129,16 +135,20 @@ private:
     /// The source of a packing's `added`.
     NoiseSource source = 0;
     size_t usesLeft = 0;
+    /// For a GGSW bit.
+    std::unique_ptr<BitNoise> bit;
   };
 
   State analyze(Operation *op) {
     State state =
         TypeSwitch<Operation *, State>(op)
             .Case<tfhe::InputOp, tfhe::LinearOp, tfhe::PublicOp, tfhe::ScaleOp, tfhe::HalveOp,
-                  tfhe::KeySwitchOp, tfhe::TableOp, tfhe::PackOp, tfhe::RotateOp, tfhe::ExtractOp>(
-                [&](auto typed) { return visit(typed); });
+                  tfhe::KeySwitchOp, tfhe::TableOp, tfhe::PackOp, tfhe::RotateOp, tfhe::ExtractOp,
+                  tfhe::InputGlweOp, tfhe::InputGgswOp, tfhe::CoefficientsOp, tfhe::GgswOp,
+                  tfhe::DiagramOp>([&](auto typed) { return visit(typed); });
     if (keep == KeepVariances::Yes && isa<tfhe::LweType>(op->getResult(0).getType()))
-      analysis.variances[op->getResult(0)] = state.noise.variance() + state.added;
+      analysis.noises[op->getResult(0)] = {state.noise.variance() + state.added,
+                                           state.noise.tail()};
     return state;
   }
 
@@ -148,12 +158,64 @@ private:
     return sources.try_emplace(unknown, sources.size()).first->second;
   }
 
+  NoiseForm inputNoise(uint64_t unknown, unsigned parameter) {
+    const Encoding &encoding = interface.parameters[parameter];
+    if (declarations.interface().composable || encoding.maxTail.value > 0)
+      return NoiseForm::loose(std::sqrt(encoding.maxVariance.value), encoding.maxTail);
+    return NoiseForm::independent(sourceOf(unknown), encoding.maxVariance);
+  }
+
   State visit(tfhe::InputOp op) {
     uint64_t unknown = fingerprint({Input, op.getParameter(), op.getDigit()});
-    Variance variance = interface.parameters[op.getParameter()].maxVariance;
-    if (declarations.interface().composable)
-      return {{unknown}, NoiseForm::loose(std::sqrt(variance.value))};
-    return {{unknown}, NoiseForm::independent(sourceOf(unknown), variance)};
+    return {{unknown}, inputNoise(unknown, op.getParameter())};
+  }
+
+  State visit(tfhe::InputGlweOp op) {
+    uint64_t unknown = fingerprint({Input, Table, op.getParameter(), op.getPolynomial()});
+    return {{unknown}, inputNoise(unknown, op.getParameter())};
+  }
+
+  State visit(tfhe::CoefficientsOp op) {
+    return {{fingerprint({Table, llvm::hash_value(op.getValues())})}};
+  }
+
+  State makeBit(uint64_t unknown, FlatSymbolRefAttr symbol, ArrayRef<const NoiseForm *> levels) {
+    const GgswParameters &key = keys.ggsws[declarations.indexOf(symbol)];
+    return {.identity = {unknown},
+            .bit = std::make_unique<BitNoise>(
+                bitNoise(keys.secrets[key.secret], key, levels, sourceOf(unknown)))};
+  }
+
+  State visit(tfhe::InputGgswOp op) {
+    return makeBit(fingerprint({Input, op.getParameter(), op.getDigit()}), op.getKeyAttr(), {});
+  }
+
+  /// Of an operation whose result depends on all that is unknown about its operands.
+  uint64_t fingerprintOf(Operation *op, uint64_t unknown) const {
+    for (Value operand : op->getOperands()) {
+      Identity identity = stateOf(operand).identity;
+      unknown = fingerprint({unknown, identity.unknown, identity.constant});
+    }
+    return unknown;
+  }
+
+  State visit(tfhe::GgswOp op) {
+    return makeBit(
+        fingerprintOf(op, Ggsw), op.getKeyAttr(),
+        llvm::map_to_vector(op.getLevels(), [&](Value level) { return &stateOf(level).noise; }));
+  }
+
+  /// The result is loose over the sources of its bits. That covers any other diagram on those bits,
+  /// which may repeat some of its CMUXes exactly.
+  State visit(tfhe::DiagramOp op) {
+    uint64_t unknown = fingerprintOf(op, fingerprint({Diagram, llvm::hash_value(op.getNodes()),
+                                                      llvm::hash_value(op.getDistances())}));
+    auto ofBit = [&](Value bit) -> const BitNoise & { return *stateOf(bit).bit; };
+    auto ofLeaf = [&](Value leaf) -> const NoiseForm & { return stateOf(leaf).noise; };
+    if (!row)
+      return {{unknown}, diagramNoise(op, ofBit, ofLeaf)};
+    tfhe::Path path(op, [&](Value bit) { return row->isSet(bit); });
+    return {{unknown}, pathNoise(path, ofBit, ofLeaf)};
   }
 
   State visit(tfhe::LinearOp op) {
@@ -196,7 +258,7 @@ private:
   }
 
   State visit(tfhe::TableOp op) {
-    uint64_t unknown = Table;
+    uint64_t unknown = fingerprint({Table, uint64_t(declarations.strideOf(op))});
     for (Torus box : declarations.boxesOf(op))
       unknown = fingerprint({unknown, box});
     return {{unknown}};
@@ -205,13 +267,9 @@ private:
   State visit(tfhe::PackOp op) {
     ++analysis.packings;
     uint64_t key = declarations.indexOf(op.getKeyAttr());
-    uint64_t unknown = fingerprint({Pack, key, op.getBoxes()});
-    SmallVector<const NoiseForm *> entries;
-    for (Value entry : op.getEntries()) {
-      const State &state = stateOf(entry);
-      unknown = fingerprint({unknown, state.identity.unknown, state.identity.constant});
-      entries.push_back(&state.noise);
-    }
+    uint64_t unknown = fingerprintOf(op, fingerprint({Pack, key, op.getBoxes()}));
+    auto entries =
+        llvm::map_to_vector(op.getEntries(), [&](Value entry) { return &stateOf(entry).noise; });
     const PackingParameters &packing = keys.packings[key];
     Variance added = packingNoise(keys.secrets[packing.secret], packing, op.getBoxes());
     NoiseSource source = sourceOf(unknown);
@@ -240,10 +298,12 @@ private:
   /// The distance from the middle of a box to the nearest phase at which some tap reads another.
   double marginOf(tfhe::RotateOp op, int degree) const {
     int boxes = declarations.boxCount(op.getTable());
-    int width = degree / boxes, furthest = 0;
+    int width = degree / boxes, stride = declarations.strideOf(op.getTable()), furthest = 0;
     for (Operation *user : op->getUsers())
-      for (int32_t position : cast<tfhe::ExtractOp>(user).getPositions())
-        furthest = std::max(furthest, std::min(position % width, width - position % width));
+      for (int32_t position : cast<tfhe::ExtractOp>(user).getPositions()) {
+        int offset = (position & -stride) % width;
+        furthest = std::max(furthest, std::min(offset, width - offset));
+      }
     return 0.25 / boxes - 0.5 * furthest / degree;
   }
 
@@ -256,9 +316,11 @@ private:
     RotationAnalysis &rotation = analysis.rotations.emplace_back();
     rotation.op = op;
     rotation.input = selector.noise.variance();
-    rotation.total = rotation.input + selector.added + modulusSwitchNoise(from, degree);
+    Variance added =
+        selector.added + modulusSwitchNoise(from, degree / declarations.strideOf(op.getTable()));
+    rotation.total = rotation.input + added;
     rotation.margin = marginOf(op, degree);
-    rotation.log2Failure = log2FailureWithin(rotation.margin, rotation.total);
+    rotation.log2Failure = log2FailureWithin(rotation.margin, selector.noise, added);
     failure.add(rotation.log2Failure);
 
     uint64_t unknown =
@@ -280,13 +342,28 @@ private:
     return noise;
   }
 
+  State extractFromDiagram(tfhe::ExtractOp op) {
+    const State &diagram = stateOf(op.getSource());
+    Identity identity;
+    double weightSizes = 0;
+    for (auto [position, weight] : llvm::zip(op.getPositions(), op.getWeights())) {
+      identity.unknown +=
+          weight * fingerprint({Extract, diagram.identity.unknown, Torus(position)});
+      weightSizes += std::abs(double(weight));
+    }
+    return {identity, diagram.noise.scaledByAtMost(weightSizes)};
+  }
+
   State visit(tfhe::ExtractOp op) {
-    auto rotate = op.getRotation().getDefiningOp<tfhe::RotateOp>();
+    auto rotate = op.getSource().getDefiningOp<tfhe::RotateOp>();
+    if (!rotate)
+      return extractFromDiagram(op);
     int key = declarations.indexOf(rotate.getKeyAttr());
     int degree = keys.secrets[keys.rotations[key].to].degree;
     const State &rotation = stateOf(rotate);
     // A constant in the selector moves every tap along, and past the end a tap changes its sign.
     int shift = rotation.identity.constant >> (63 - llvm::Log2_32(degree));
+    shift &= -declarations.strideOf(rotate.getTable());
 
     Identity identity;
     SmallVector<NoiseTap> taps;
@@ -303,9 +380,9 @@ private:
     NoiseForm noise =
         NoiseForm::extracted(sourceOf(rotation.identity.unknown), taps, rotationNoises[key]);
     auto pack = rotate.getTable().getDefiningOp<tfhe::PackOp>();
-    if (pack && boxAt) {
+    if (pack && row) {
       for (auto [position, weight] : llvm::zip(op.getPositions(), op.getWeights()))
-        noise.add(weight, noiseOfBox(pack, boxAt(rotate, position)));
+        noise.add(weight, noiseOfBox(pack, row->boxRead(rotate, position)));
     } else if (pack) {
       NoiseForm packing = NoiseForm::independent(rotation.source, rotation.added);
       noise = NoiseForm::sum(std::array<NoiseForm::Scaled, 3>{
@@ -319,7 +396,7 @@ private:
   const EntryInterface &interface;
   KeepVariances keep;
   /// Null unless the row is known.
-  BoxOracle boxAt;
+  const RowOracle *row = nullptr;
   std::vector<Variance> keySwitchVariances;
   std::vector<RotationNoise> rotationNoises;
 
@@ -341,9 +418,10 @@ PlanAnalysis analyzePlan(ModuleOp module, KeepVariances keep) {
   return analysis;
 }
 
-llvm::DenseMap<Value, Variance> analyzeExcerpt(const tfhe::Declarations &declarations, size_t entry,
-                                               ArrayRef<Operation *> ops, BoxOracle boxAt) {
-  return Analyzer(declarations, entry, KeepVariances::Yes).runExcerpt(ops, boxAt);
+llvm::DenseMap<Value, ProductNoise> analyzeExcerpt(const tfhe::Declarations &declarations,
+                                                   size_t entry, ArrayRef<Operation *> ops,
+                                                   const RowOracle &row) {
+  return Analyzer(declarations, entry, KeepVariances::Yes).runExcerpt(ops, row);
 }
 
 } // namespace lutc

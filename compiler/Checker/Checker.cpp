@@ -92,6 +92,11 @@ private:
           declared.signature.name, interface.entries.front().signature.name);
     for (auto [digit, variance] : llvm::enumerate(entry.resultVariances)) {
       // An input that is returned as it is has been through a square root and back.
+      if (!(entry.resultTails[digit] <= (1 + 1e-12) * declared.result.maxTail)) {
+        add("result digit {0} of '{1}' has heavier tails than an input may have", digit,
+            declared.signature.name);
+        return;
+      }
       if (!(variance <= (1 + 1e-12) * declared.result.maxVariance)) {
         add("result digit {0} of '{1}' has variance 2^{2:F2}, but an input may have only 2^{3:F2}",
             digit, declared.signature.name, variance.log2(), declared.result.maxVariance.log2());

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "dialect/Tfhe/Tfhe.h"
+#include "runtime/model/Noise.h"
 
 #include <mlir/Pass/Pass.h>
 
@@ -27,9 +28,9 @@ struct EntryAnalysis {
   /// In program order.
   std::vector<RotationAnalysis> rotations;
   /// One for each result digit.
-  std::vector<Variance> resultVariances;
+  std::vector<Variance> resultVariances, resultTails;
   /// Of every LWE value, if asked for. A key switch's is without the modulus switch.
-  llvm::DenseMap<mlir::Value, Variance> variances;
+  llvm::DenseMap<mlir::Value, ProductNoise> noises;
 };
 
 struct PlanAnalysis {
@@ -44,16 +45,23 @@ enum class KeepVariances { No, Yes };
 /// The module must be valid.
 PlanAnalysis analyzePlan(mlir::ModuleOp module, KeepVariances keep = KeepVariances::No);
 
-/// The box, below 2P, that a rotation brings to a position.
-using BoxOracle = llvm::function_ref<int(tfhe::RotateOp, int position)>;
+/// What happens in one known row.
+class RowOracle {
+public:
+  virtual ~RowOracle() = default;
+  /// The box, below 2P, that a rotation brings to a position.
+  virtual int boxRead(tfhe::RotateOp op, int position) const = 0;
+  virtual bool isSet(mlir::Value bit) const = 0;
+};
 
-/// The variances of some of an entry's operations, given in program order, for one known row: a
-/// packed table passes on the noise of the entry that is read, and not of its noisiest. Operands
-/// from outside `ops` count as noiseless. This is for measuring, and no promise rests on it.
-llvm::DenseMap<mlir::Value, Variance> analyzeExcerpt(const tfhe::Declarations &declarations,
-                                                     size_t entry,
-                                                     llvm::ArrayRef<mlir::Operation *> ops,
-                                                     BoxOracle boxAt);
+/// The noise of some of an entry's operations, given in program order, for one known row: a packed
+/// table or a diagram passes on the noise of the entry that is read, and not of its noisiest.
+/// Operands from outside `ops` count as noiseless. This is for measuring, and no promise rests on
+/// it.
+llvm::DenseMap<mlir::Value, ProductNoise> analyzeExcerpt(const tfhe::Declarations &declarations,
+                                                         size_t entry,
+                                                         llvm::ArrayRef<mlir::Operation *> ops,
+                                                         const RowOracle &row);
 
 struct PlanLimits {
   double log2Failure = -128;

@@ -21,6 +21,8 @@ public:
     for (const Batch &batch : schedule.batches) {
       tables.starts.push_back(tables.words.size());
       tables.words.push_back(0);
+      addStages(LUTC_STAGE_INPUT, batch.inputs);
+      addStages(LUTC_STAGE_INPUT_GGSW, batch.inputBits);
       for (Operation *op : batch.linear)
         addLinear(op);
       if (&batch == &schedule.batches.back())
@@ -28,6 +30,8 @@ public:
       finishStage(LUTC_STAGE_LINEAR, 0);
       addStages(LUTC_STAGE_KEY_SWITCH, batch.keySwitches);
       addStages(LUTC_STAGE_PACK, batch.packings);
+      addStages(LUTC_STAGE_GGSW, batch.ggsws);
+      addStages(LUTC_STAGE_DIAGRAM, batch.diagrams);
       addStages(LUTC_STAGE_ROTATE, batch.rotations);
       tables.rotations += batch.rotations.size();
     }
@@ -45,14 +49,7 @@ private:
   }
 
   uint32_t numberOf(Place place) const {
-    switch (place.kind) {
-    case Place::Kind::Result:
-      return schedule.inputCount + place.index;
-    case Place::Kind::Slot:
-      return schedule.inputCount + results.size() + place.index;
-    default:
-      return place.index;
-    }
+    return place.index + (place.kind == Place::Kind::Slot ? results.size() : 0);
   }
   uint32_t numberOf(Value value) const { return numberOf(schedule.places.at(value)); }
 
@@ -115,8 +112,49 @@ private:
   void addJob(tfhe::RotateOp op) {
     auto clear = op.getTable().getDefiningOp<tfhe::TableOp>();
     uint32_t table = clear ? intern(declarations.boxesOf(clear)) : numberOf(op.getTable());
-    beginJob({numberOf(op.getSelector()), !clear, table, op.getResult().getNumUses()});
-    for (Operation *user : op->getUsers()) {
+    beginJob(
+        {numberOf(op.getSelector()), clear ? uint32_t(declarations.strideOf(clear)) : 0, table});
+    addExtractions(op);
+  }
+
+  void addJob(tfhe::InputOp op) { beginJob({numberOf(op), op.getParameter(), op.getDigit()}); }
+  void addJob(tfhe::InputGgswOp op) { beginJob({numberOf(op), op.getParameter(), op.getDigit()}); }
+
+  void addJob(tfhe::GgswOp op) {
+    beginJob({numberOf(op)});
+    addOperands(op.getLevels());
+  }
+
+  void addJob(tfhe::DiagramOp op) {
+    beginJob({uint32_t(op.getBits().size()), uint32_t(op.getDistances().size()),
+              uint32_t(op.view().size()), uint32_t(op.getLeaves().size())});
+    addOperands(op.getBits());
+    llvm::append_range(jobs, op.getDistances());
+    llvm::append_range(jobs, op.getNodes());
+    for (Value leaf : op.getLeaves())
+      addLeaf(leaf);
+    add({schedule.places.contains(op) ? numberOf(op) + 1 : 0});
+    addExtractions(op);
+  }
+
+  void addLeaf(Value leaf) {
+    if (auto clear = leaf.getDefiningOp<tfhe::CoefficientsOp>()) {
+      ArrayRef<int8_t> bytes = clear.getValues();
+      SmallVector<uint64_t> words(llvm::divideCeil(bytes.size(), sizeof(uint64_t)), 0);
+      llvm::copy(bytes, reinterpret_cast<int8_t *>(words.data()));
+      add({LUTC_LEAF_CLEAR, intern(words), 0});
+    } else if (auto input = leaf.getDefiningOp<tfhe::InputGlweOp>()) {
+      add({LUTC_LEAF_INPUT, input.getParameter(), input.getPolynomial()});
+    } else {
+      add({isa<tfhe::LweType>(leaf.getType()) ? LUTC_LEAF_LWE : LUTC_LEAF_TABLE, numberOf(leaf),
+           0});
+    }
+  }
+
+  void addExtractions(Operation *op) {
+    auto users = llvm::make_filter_range(op->getUsers(), llvm::IsaPred<tfhe::ExtractOp>);
+    add({uint32_t(std::distance(users.begin(), users.end()))});
+    for (Operation *user : users) {
       auto extract = cast<tfhe::ExtractOp>(user);
       SmallVector<uint64_t> pairs;
       for (auto [position, weight] : llvm::zip(extract.getPositions(), extract.getWeights()))
@@ -125,12 +163,15 @@ private:
     }
   }
 
+  int keyOf(tfhe::InputOp op) const { return declarations.secretOf(op); }
+  int keyOf(auto op) const { return declarations.indexOf(op.getKeyAttr()); }
+
   /// One stage for each key in use.
   template <class Op>
   void addStages(lutc_stage_kind kind, const std::vector<Op> &ops) {
     std::map<int, SmallVector<Op>> byKey;
     for (Op op : ops)
-      byKey[declarations.indexOf(op.getKeyAttr())].push_back(op);
+      byKey[keyOf(op)].push_back(op);
     for (const auto &[key, group] : byKey) {
       for (Op op : group)
         addJob(op);

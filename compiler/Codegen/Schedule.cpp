@@ -10,15 +10,31 @@ namespace {
 /// Hands out indexes, the most recently freed first, since that one is likeliest to be cached.
 class Pool {
 public:
-  unsigned take() { return freed.empty() ? size++ : freed.pop_back_val(); }
+  unsigned take() {
+    unsigned index = freed.empty() ? size++ : freed.pop_back_val();
+    idle = std::min(idle, freed.size());
+    return index;
+  }
+  /// One that nothing has used since `settle`.
+  unsigned takeIdle() {
+    if (idle == 0)
+      return size++;
+    std::swap(freed[--idle], freed.back());
+    return freed.pop_back_val();
+  }
   void giveBack(unsigned index) { freed.push_back(index); }
+  void settle() { idle = freed.size(); }
   unsigned alive() const { return size - freed.size(); }
 
   unsigned size = 0;
 
 private:
   SmallVector<unsigned> freed;
+  /// How many at the start of `freed` are idle.
+  size_t idle = 0;
 };
+
+bool isHeavy(Operation *op) { return isa<tfhe::RotateOp, tfhe::DiagramOp>(op); }
 
 bool isLinear(Operation *op) {
   return isa<tfhe::LinearOp, tfhe::PublicOp, tfhe::ScaleOp, tfhe::HalveOp>(op);
@@ -35,10 +51,12 @@ public:
     for (Operation &op : function.front().without_terminator()) {
       indexes[op.getResult(0)] = nodes.size();
       nodes.push_back(
-          {.op = &op, .waitingFor = op.getNumOperands(), .usesLeft = op.getResult(0).getNumUses()});
+          {.op = &op,
+           .waitingFor = op.getNumOperands(),
+           .usesLeft = op.getResult(0).getNumUses(),
+           .isPlaced = isa<tfhe::TableOp, tfhe::CoefficientsOp, tfhe::InputGlweOp>(op)});
     }
     measureChains();
-    placeInputs(declarations.interface().entries[entry]);
     for (auto [index, result] : llvm::enumerate(results))
       schedule.places.try_emplace(result, Place{Place::Kind::Result, unsigned(index)});
   }
@@ -55,6 +73,7 @@ public:
     schedule.slotCount = slots.size;
     schedule.selectorCount = selectors.size;
     schedule.tableCount = tables.size;
+    schedule.bitCount = bits.size;
     return std::move(schedule);
   }
 
@@ -74,27 +93,11 @@ private:
 
   void measureChains() {
     for (Node &node : llvm::reverse(nodes)) {
-      node.chain += isa<tfhe::RotateOp>(node.op);
+      node.chain += isHeavy(node.op);
       for (Value operand : node.op->getOperands()) {
         int &chain = nodeOf(operand).chain;
         chain = std::max(chain, node.chain);
       }
-    }
-  }
-
-  void placeInputs(const EntryInterface &interface) {
-    std::vector<unsigned> firstDigits;
-    for (auto [parameter, encoding] :
-         llvm::zip(interface.signature.parameters, interface.parameters)) {
-      firstDigits.push_back(schedule.inputCount);
-      if (!parameter.isPublic)
-        schedule.inputCount += digitCount(parameter.shape, encoding);
-    }
-    for (Node &node : nodes) {
-      node.isPlaced = isa<tfhe::InputOp, tfhe::TableOp>(node.op);
-      if (auto input = dyn_cast<tfhe::InputOp>(node.op))
-        schedule.places[input] = {Place::Kind::Input,
-                                  firstDigits[input.getParameter()] + input.getDigit()};
     }
   }
 
@@ -103,7 +106,7 @@ private:
     SmallVector<Node *> stack{&first};
     while (!stack.empty()) {
       Node &node = *stack.pop_back_val();
-      if (isa<tfhe::RotateOp>(node.op) && !node.isPlaced) {
+      if (isHeavy(node.op) && !node.isPlaced) {
         readyInOrder.insert(indexOf(node));
         readyByUrgency.emplace(-node.chain, indexOf(node));
         continue;
@@ -124,7 +127,7 @@ private:
       return true; // A result has its own memory.
     return llvm::any_of(node.op->getOperands(), [&](Value operand) {
       Node &source = nodeOf(operand);
-      return source.isPlaced && source.usesLeft == 1 && !isa<tfhe::InputOp>(source.op);
+      return source.isPlaced && source.usesLeft == 1;
     });
   }
 
@@ -132,22 +135,39 @@ private:
     return isa<tfhe::LinearOp>(op) && op->hasOneUse() && isa<tfhe::KeySwitchOp>(*op->user_begin());
   }
 
+  /// A GGSW bit that a diagram still needs takes about the time of a rotation, and more memory.
+  unsigned loadOf(unsigned index) {
+    auto diagram = dyn_cast<tfhe::DiagramOp>(nodes[index].op);
+    if (!diagram)
+      return 1;
+    return 1 + llvm::count_if(diagram.getBits(), [&](Value bit) {
+             return !nodeOf(bit).isPlaced && awaited.insert(bit).second;
+           });
+  }
+
   std::vector<unsigned> chooseRotations() {
     std::vector<unsigned> chosen;
-    if (slots.alive() + selectors.alive() + tables.alive() <= options.slotBudget) {
+    unsigned load = 0;
+    awaited.clear();
+    auto choose = [&](unsigned index) {
+      chosen.push_back(index);
+      load += loadOf(index);
+    };
+    if (slots.alive() + selectors.alive() + tables.alive() + bitWeight * bits.alive() <=
+        options.slotBudget) {
       for (auto [urgency, index] : readyByUrgency) {
-        if (chosen.size() == options.maxBatchRotations)
+        if (load >= options.maxBatchRotations)
           break;
-        chosen.push_back(index);
+        choose(index);
       }
     } else {
       // The first rotation that has not run is always ready. Work that lies far after it would only
       // add to what is alive.
       unsigned end = *readyInOrder.begin() + lookAhead * options.maxBatchRotations;
       for (unsigned index : readyInOrder) {
-        if (chosen.size() == options.maxBatchRotations || index >= end)
+        if (load >= options.maxBatchRotations || index >= end)
           break;
-        chosen.push_back(index);
+        choose(index);
       }
     }
     if (chosen.size() > options.threads)
@@ -173,7 +193,22 @@ private:
   void place(Node &node) {
     node.isPlaced = true;
     Operation *op = node.op;
-    if (auto keySwitch = dyn_cast<tfhe::KeySwitchOp>(op)) {
+    if (auto input = dyn_cast<tfhe::InputOp>(op)) {
+      batch.inputs.push_back(input);
+      // Inputs are read first, before the sums that free slots in this batch have run.
+      if (!schedule.places.contains(input))
+        schedule.places[input] = {Place::Kind::Slot, slots.takeIdle()};
+    } else if (auto given = dyn_cast<tfhe::InputGgswOp>(op)) {
+      batch.inputBits.push_back(given);
+      allocate(given, Place::Kind::Bit);
+    } else if (auto ggsw = dyn_cast<tfhe::GgswOp>(op)) {
+      batch.ggsws.push_back(ggsw);
+      allocate(ggsw, Place::Kind::Bit);
+    } else if (auto diagram = dyn_cast<tfhe::DiagramOp>(op)) {
+      batch.diagrams.push_back(diagram);
+      if (llvm::any_of(op->getUsers(), llvm::IsaPred<tfhe::DiagramOp>))
+        allocate(diagram, Place::Kind::Table);
+    } else if (auto keySwitch = dyn_cast<tfhe::KeySwitchOp>(op)) {
       batch.keySwitches.push_back(keySwitch);
       allocate(keySwitch, Place::Kind::Selector);
     } else if (auto pack = dyn_cast<tfhe::PackOp>(op)) {
@@ -201,18 +236,22 @@ private:
     }
     for (tfhe::PackOp pack : batch.packings)
       releaseOperands(pack);
+    for (tfhe::GgswOp ggsw : batch.ggsws)
+      releaseOperands(ggsw);
     SmallVector<Value> unused;
-    for (tfhe::RotateOp rotate : batch.rotations)
-      for (Operation *extract : rotate->getUsers()) {
-        Value value = extract->getResult(0);
-        nodeOf(value).isPlaced = true;
-        allocate(value, Place::Kind::Slot);
-        if (value.use_empty())
-          unused.push_back(value);
-      }
+    for (unsigned index : chosen)
+      for (Operation *user : nodes[index].op->getUsers())
+        if (auto extract = dyn_cast<tfhe::ExtractOp>(user)) {
+          nodeOf(extract).isPlaced = true;
+          allocate(extract, Place::Kind::Slot);
+          releaseOperands(extract);
+          if (extract->use_empty())
+            unused.push_back(extract);
+        }
     llvm::for_each(unused, [&](Value value) { release(value); });
-    for (tfhe::RotateOp rotate : batch.rotations)
-      releaseOperands(rotate);
+    for (unsigned index : chosen)
+      releaseOperands(nodes[index].op);
+    slots.settle();
     schedule.batches.push_back(std::exchange(batch, {}));
     for (unsigned index : chosen)
       becomeReady(nodes[index]);
@@ -226,6 +265,8 @@ private:
       return &selectors;
     case Place::Kind::Table:
       return &tables;
+    case Place::Kind::Bit:
+      return &bits;
     default:
       return nullptr;
     }
@@ -250,6 +291,8 @@ private:
 
   /// The operations to look through for each place in a batch: about four rotations' worth.
   static constexpr unsigned lookAhead = 16;
+  /// About how many LWE ciphertexts take the memory of a GGSW bit.
+  static constexpr unsigned bitWeight = 8;
 
   ScheduleOptions options;
   std::vector<Node> nodes;
@@ -257,7 +300,9 @@ private:
   ValueRange results;
   std::set<unsigned> readyInOrder;
   std::set<std::pair<int, unsigned>> readyByUrgency;
-  Pool slots, selectors, tables;
+  Pool slots, selectors, tables, bits;
+  /// The bits that the diagrams chosen for this batch still need.
+  llvm::DenseSet<Value> awaited;
   Batch batch;
   Schedule schedule;
 };

@@ -15,37 +15,40 @@ struct ScheduleOptions {
 
 /// The lists run in this order. Only the operations of `linear` depend on others in their list.
 struct Batch {
+  std::vector<tfhe::InputOp> inputs;
+  std::vector<tfhe::InputGgswOp> inputBits;
   /// `LinearOp`s, `PublicOp`s, `ScaleOp`s and `HalveOp`s.
   std::vector<mlir::Operation *> linear;
   std::vector<tfhe::KeySwitchOp> keySwitches;
   std::vector<tfhe::PackOp> packings;
-  /// Each with all its extractions.
+  std::vector<tfhe::GgswOp> ggsws;
+  /// These two each with all their extractions.
+  std::vector<tfhe::DiagramOp> diagrams;
   std::vector<tfhe::RotateOp> rotations;
 };
 
 /// Where a value lives.
 struct Place {
-  enum class Kind { Input, Result, Slot, Selector, Table };
+  enum class Kind { Result, Slot, Selector, Table, Bit };
 
   Kind kind = Kind::Slot;
-  /// Inputs are counted across all encrypted parameters.
   unsigned index = 0;
 };
 
 struct Schedule {
   std::vector<Batch> batches;
-  /// Clear tables and rotations have no place. Nor has a sum that only feeds one key switch: it is
-  /// part of that job. A returned value that is not in its result's place is copied there at the
-  /// end.
+  /// Clear tables, packed inputs, rotations, and diagrams that are only extracted from have no
+  /// place. Nor has a sum that only feeds one key switch: it is part of that job. A returned value
+  /// that is not in its result's place is copied there at the end.
   llvm::DenseMap<mlir::Value, Place> places;
-  unsigned inputCount = 0;
   unsigned slotCount = 0;
   unsigned selectorCount = 0;
   unsigned tableCount = 0;
+  unsigned bitCount = 0;
 };
 
 /// List scheduling: of the rotations that are ready, those with the longest chain of rotations
-/// after them go first.
+/// after them go first. A diagram is scheduled as a rotation is.
 Schedule scheduleEntry(const tfhe::Declarations &declarations, size_t entry,
                        const ScheduleOptions &options = {});
 

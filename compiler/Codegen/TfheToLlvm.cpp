@@ -17,7 +17,7 @@ namespace {
 
 /// What one `lutc_entry` holds.
 struct EntryCode {
-  uint64_t slots, selectors, tables, rotations;
+  uint64_t slots, selectors, tables, bits, rotations;
   PublicCode publicCode;
   LLVM::GlobalOp constants;
   LLVM::LLVMFuncOp evaluate;
@@ -45,16 +45,16 @@ LLVM::LLVMFuncOp defineEvaluate(LlvmBuilder &builder, const std::string &prefix,
 void defineProgram(LlvmBuilder &builder, const Interface &interface,
                    MutableArrayRef<EntryCode> entries) {
   // Every field is one word, so an array of entries is laid out like one struct of all the fields.
-  static_assert(sizeof(lutc_entry) == 10 * sizeof(uint64_t));
+  static_assert(sizeof(lutc_entry) == 11 * sizeof(uint64_t));
   LLVM::GlobalOp array = builder.defineStruct("lutc_entries", [&] {
     SmallVector<Value> fields;
     for (EntryCode &entry : entries)
       fields.append(
           {builder.word(entry.slots), builder.word(entry.selectors), builder.word(entry.tables),
-           builder.word(entry.rotations), builder.word(entry.publicCode.slotCount),
-           builder.word(entry.publicCode.leafWords), builder.word(entry.publicCode.workWords),
-           builder.addressOf(entry.constants), builder.addressOf(entry.publicCode.function),
-           builder.addressOf(entry.evaluate)});
+           builder.word(entry.bits), builder.word(entry.rotations),
+           builder.word(entry.publicCode.slotCount), builder.word(entry.publicCode.leafWords),
+           builder.word(entry.publicCode.workWords), builder.addressOf(entry.constants),
+           builder.addressOf(entry.publicCode.function), builder.addressOf(entry.evaluate)});
     return fields;
   });
   LLVM::GlobalOp json = builder.defineBytes("lutc_interface", toJson(interface) + '\0');
@@ -67,7 +67,8 @@ void defineProgram(LlvmBuilder &builder, const Interface &interface,
 
 bool usesFftw(const KeyParameters &keys) {
   auto isFftw = [](const auto &key) { return key.backend == RingBackend::Fftw; };
-  return llvm::any_of(keys.rotations, isFftw) || llvm::any_of(keys.packings, isFftw);
+  return llvm::any_of(keys.rotations, isFftw) || llvm::any_of(keys.packings, isFftw) ||
+         llvm::any_of(keys.ggsws, isFftw);
 }
 
 LogicalResult lowerArith(ModuleOp module) {
@@ -136,6 +137,7 @@ private:
     EntryCode code{.slots = schedule.slotCount,
                    .selectors = schedule.selectorCount,
                    .tables = schedule.tableCount,
+                   .bits = schedule.bitCount,
                    .rotations = tables.rotations,
                    .constants = builder.defineWords(prefix + ".constants", tables.constants),
                    .evaluate = defineEvaluate(builder, prefix, tables, runBatch)};

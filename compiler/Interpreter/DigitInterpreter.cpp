@@ -1,6 +1,7 @@
 #include "compiler/Interpreter/DigitInterpreter.h"
 
 #include "runtime/base/Error.h"
+#include "runtime/model/Digits.h"
 
 namespace lutc {
 
@@ -15,16 +16,23 @@ DigitInterpreter::DigitInterpreter(mlir::func::FuncOp function) : block(function
     publicFunction.emplace(slots);
 }
 
-static std::vector<int> toDigits(const Shape &shape, const Leaves &leaves, unsigned width) {
-  std::vector<int> digits;
-  size_t next = 0;
-  shape.forEachLeaf([&](const Shape &leaf) {
-    DigitLayout layout = digitLayout(leaf.range, width);
-    BigInt rest = leaves.at(next++) - layout.offset;
-    for (unsigned i = 0; i < layout.count; ++i, rest >>= width)
-      digits.push_back(BigInt(rest & ((1 << width) - 1)).get_si());
-  });
+static std::vector<uint8_t> toDigits(const Parameter &parameter, Encoding encoding,
+                                     const Leaves &leaves) {
+  if (encoding.form == Form::GgswPacked)
+    encoding.form = Form::Ggsw;
+  std::vector<Torus> phases(digitCount(parameter.shape, encoding));
+  encodePhases(phases, parameter, encoding, leaves);
+  std::vector<uint8_t> digits(phases.size());
+  llvm::transform(phases, digits.begin(),
+                  [&](Torus phase) { return phase >> (64 - encoding.phaseBits); });
   return digits;
+}
+
+static int positionAmong(digit::BitsOp op, int selector, int allBoxes) {
+  int boxes = int(op.getBoxes()), step = allBoxes / boxes;
+  if (step == 0 || selector % step != 0)
+    throw Error("internal error: the selector of a circuit bootstrap is not scaled to its boxes");
+  return int(llvm::mod(selector / step, 2 * boxes));
 }
 
 static Leaves toLeaves(const Shape &shape, llvm::ArrayRef<int> digits, unsigned width) {
@@ -42,11 +50,11 @@ static Leaves toLeaves(const Shape &shape, llvm::ArrayRef<int> digits, unsigned 
 }
 
 Leaves DigitInterpreter::run(const Row &row) const {
-  std::vector<std::vector<int>> inputs;
+  std::vector<std::vector<uint8_t>> inputs;
   for (auto [parameter, encoding, leaves] :
        llvm::zip(entry.signature.parameters, entry.parameters, row))
-    inputs.push_back(parameter.isPublic ? std::vector<int>()
-                                        : toDigits(parameter.shape, leaves, encoding.digitBits));
+    inputs.push_back(parameter.isPublic ? std::vector<uint8_t>()
+                                        : toDigits(parameter, encoding, leaves));
   Leaves slots = publicFunction ? publicFunction->run(row) : Leaves();
 
   llvm::DenseMap<Value, int> values;
@@ -60,6 +68,15 @@ Leaves DigitInterpreter::run(const Row &row) const {
   };
   auto positionOf = [&](Value selector) {
     return values.at(selector) - digit::typeOf(selector).getLo();
+  };
+  auto indexOf = [&](auto op) {
+    digit::BitIndex index = op.index();
+    int position = index.base;
+    for (auto [bit, weight] : llvm::zip(op.getBits(), index.weights))
+      position += weight * values.at(bit);
+    if (!index.mayReach(position, 1))
+      throw Error("internal error: an index is outside its fields");
+    return position;
   };
 
   for (mlir::Operation &operation : block.without_terminator())
@@ -84,6 +101,31 @@ Leaves DigitInterpreter::run(const Row &row) const {
           size_t size = digit::typeOf(op.getSelector()).size();
           for (auto [i, result] : llvm::enumerate(op.getResults()))
             define(result, values.at(op.getEntries()[i * size + positionOf(op.getSelector())]));
+        })
+        .Case([&](digit::InputBitOp op) {
+          values[op] = inputs.at(op.getParameter()).at(op.getDigit());
+        })
+        .Case([&](digit::BitsOp op) {
+          size_t position =
+              positionAmong(op, values.at(op.getSelector()), 1 << (entry.result.phaseBits - 1));
+          if (position >= op.table(0).size())
+            throw Error("internal error: the selector of a circuit bootstrap is past its table");
+          for (auto [i, result] : llvm::enumerate(op.getResults()))
+            values[result] = op.table(i)[position];
+        })
+        .Case([&](digit::ReadOp op) {
+          for (auto [i, result, scale] : llvm::enumerate(op.getResults(), op.getScales()))
+            define(result, scale * op.table(i)[indexOf(op)]);
+        })
+        .Case([&](digit::ReadInputOp op) {
+          for (auto [result, first] : llvm::zip(op.getResults(), op.getDigits()))
+            define(result, inputs.at(op.getParameter()).at(first + op.getStride() * indexOf(op)));
+        })
+        .Case([&](digit::ChooseOp op) {
+          size_t leaf = DiagramView(op.getNodes()).follow([&](DiagramView::Node node) {
+            return values.at(op.getBits()[node.bit]) != 0;
+          });
+          define(op, values.at(op.getLeaves()[leaf]));
         });
 
   auto digits = llvm::map_to_vector(block.getTerminator()->getOperands(),

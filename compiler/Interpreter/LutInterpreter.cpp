@@ -9,8 +9,7 @@ using namespace mlir;
 namespace lutc {
 namespace {
 
-const BigInt &readInput(lut::InputOp input, const Row &row) {
-  size_t parameter = input.getParameter(), leaf = input.getLeaf();
+const BigInt &leafOf(const Row &row, size_t parameter, size_t leaf) {
   if (parameter >= row.size() || leaf >= row[parameter].size())
     throw Error(
         llvm::formatv("internal error: the row has no leaf {0} of parameter {1}", leaf, parameter));
@@ -51,8 +50,13 @@ Leaves LutInterpreter::run(const Row &row) const {
       operand = &values[*place++];
     if (op == ops.back())
       break;
-    auto input = dyn_cast<lut::InputOp>(op);
-    value = input ? readInput(input, row) : lut::evaluate(op, operands, symbols);
+    if (auto input = dyn_cast<lut::InputOp>(op))
+      value = leafOf(row, input.getParameter(), input.getLeaf());
+    else if (auto read = dyn_cast<lut::ReadOp>(op))
+      value = leafOf(row, read.getParameter(),
+                     read.getLeaf() + read.getStride() * operands[0]->get_ui());
+    else
+      value = lut::evaluate(op, operands, symbols);
     checkRange(op, value);
   }
 

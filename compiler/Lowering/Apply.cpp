@@ -94,7 +94,8 @@ std::optional<TruthTable> CircuitBuilder::tabulate(llvm::ArrayRef<Digit> operand
   size_t count = 1;
   for (NodeId node : cut) {
     table.sizes.push_back(circuit.nodes[node].range.size());
-    if ((count *= table.sizes.back()) > maxTruthTable)
+    count *= table.sizes.back();
+    if (count > maxTruthTable)
       return std::nullopt;
   }
   spend(count * operands.size());
@@ -130,7 +131,7 @@ std::optional<Digit> CircuitBuilder::asLookup(const Cut &cut, TruthTable &table,
     if (entry != unreachable)
       range = range.hull({entry, entry});
   if (cut.size() == 1) {
-    if (table.entries.size() > size_t(2 * half))
+    if (table.entries.size() > 2 * size_t(half))
       return std::nullopt;
     if (!completeNegacyclic(table.entries, half) &&
         !completeNegacyclic(table.entries, configuration.tableSize()))

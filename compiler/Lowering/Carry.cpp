@@ -95,8 +95,8 @@ private:
     for (auto column = terms.begin(); column != terms.end() && column->first < end; ++column)
       for (Digit digit : column->second) {
         unsigned shift = column->first - position;
-        if (shift > selectorBits ||
-            (total += builder.rangeOf(digit).hi << shift) >= 2 * selectorSize)
+        total += shift > selectorBits ? 2 * selectorSize : builder.rangeOf(digit).hi << shift;
+        if (total >= 2 * selectorSize)
           return 2 * selectorSize;
       }
     return total;
@@ -175,7 +175,8 @@ private:
     for (const auto &[shift, column] : terms)
       for (Digit digit : column) {
         int64_t weight = int64_t(digit.scale) << (shift - position);
-        if ((norm += weight * weight) > 2 * selectorSize * selectorSize)
+        norm += weight * weight;
+        if (norm > 2 * selectorSize * selectorSize)
           return false;
       }
     return true;

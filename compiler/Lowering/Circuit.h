@@ -2,16 +2,15 @@
 // only the winner becomes IR.
 #pragma once
 
+#include "compiler/Lowering/TableBits.h"
+#include "dialect/Digit/Digit.h"
+
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/Support/Allocator.h>
 
 #include <algorithm>
 #include <vector>
-
-namespace mlir {
-class Operation;
-} // namespace mlir
 
 namespace lutc {
 
@@ -25,7 +24,7 @@ struct Digit {
 
   static Digit constant(int value) { return {-1, 0, value}; }
   bool isConstant() const { return scale == 0; }
-  bool operator==(const Digit &) const = default;
+  auto operator<=>(const Digit &) const = default;
   friend Digit operator+(Digit digit, int value) {
     return {digit.node, digit.scale, digit.offset + value};
   }
@@ -56,7 +55,26 @@ struct Node {
   /// - Scale: none; the node is operand 0 times operand 1, a Public node.
   /// - Lookup: the entry for each value of operand 0's node, from its lowest.
   /// - Pick: none; operand 0's node selects among the other operands.
-  enum class Kind : char { Input, Public, Sum, Scale, Lookup, Pick };
+  /// - InputBit: as for Input. This and the next are GGSW bits, which only Read and Choice take.
+  /// - Bit: the boxes, and then the table. The selector is the sum of the operands.
+  /// - Read: see `ReadNumbers`; the operands are the index's bits. Only its Entry nodes have
+  /// values.
+  /// - Entry: of a clear table, its position in `tables`, then the digit's shift, width and offset;
+  ///   of a parameter, the digit's position in it for index 0. Operand 0 is a Read node.
+  /// - Choice: how many operands are bits, and then a diagram. The other operands are its leaves.
+  enum class Kind : char {
+    Input,
+    Public,
+    Sum,
+    Scale,
+    Lookup,
+    Pick,
+    InputBit,
+    Bit,
+    Read,
+    Entry,
+    Choice
+  };
 
   Kind kind = Kind::Sum;
   Role role = Role::None;
@@ -69,8 +87,31 @@ struct Node {
   /// The lut operation that first needed this node.
   mlir::Operation *origin = nullptr;
 
-  bool rotates() const { return kind == Kind::Lookup || kind == Kind::Pick; }
+  bool rotates() const { return kind == Kind::Lookup || kind == Kind::Pick || kind == Kind::Bit; }
   NodeId selector() const { return operands[0].node; }
+};
+
+/// The numbers of a Read node.
+struct ReadNumbers {
+  explicit ReadNumbers(const Node &read)
+      : parameter(read.numbers[0]), stride(read.numbers[1]),
+        index{read.numbers[2], read.numbers.slice(3, read.operands.size()),
+              read.numbers.drop_front(3 + read.operands.size())} {}
+
+  bool isClear() const { return parameter < 0; }
+
+  int parameter, stride;
+  digit::BitIndex index;
+};
+
+/// A Choice node in its parts.
+struct ChoiceParts {
+  explicit ChoiceParts(const Node &choice)
+      : bits(choice.operands.take_front(choice.numbers[0])),
+        leaves(choice.operands.drop_front(bits.size())), nodes(choice.numbers.drop_front()) {}
+
+  llvm::ArrayRef<Digit> bits, leaves;
+  llvm::ArrayRef<int> nodes;
 };
 
 /// One bit of a public value, in two's complement.
@@ -84,6 +125,7 @@ struct Circuit {
   std::vector<Node> nodes;
   std::vector<Digit> results;
   std::vector<PublicBit> slots;
+  std::vector<TableBits> tables;
   llvm::BumpPtrAllocator storage;
 
   Interval rangeOf(Digit digit) const {

@@ -5,6 +5,7 @@
 #include "compiler/Lowering/Selector.h"
 
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLFunctionalExtras.h>
 
 #include <optional>
@@ -13,6 +14,15 @@ namespace lutc {
 
 /// Takes the operands' values, and returns the result or `unreachable`.
 using DigitFunction = llvm::function_ref<int(llvm::ArrayRef<int>)>;
+
+/// A Bit or InputBit node, perhaps negated. With no node it is the constant `isNegated`.
+struct GgswBit {
+  NodeId node = -1;
+  bool isNegated = false;
+
+  bool isConstant() const { return node < 0; }
+  GgswBit operator!() const { return {node, !isNegated}; }
+};
 
 /// Thrown when lowering has used up the steps that it was allowed.
 struct OutOfSteps {};
@@ -49,6 +59,26 @@ public:
   /// `entries[i]` is the result when the selector is its i-th lowest value, counting every integer
   /// in its range.
   Digit pick(Digit selector, llvm::ArrayRef<Digit> entries);
+
+  // CircuitBits.cpp
+
+  /// One digit of a parameter in a GGSW form, as an ordinary digit that `bitOf` sees through.
+  Digit inputBit(int parameter, int position);
+  /// A function, to 0 or 1, of a digit with at most 2^bitsPerRotation values.
+  GgswBit bitOf(Digit digit, llvm::function_ref<int(int)> function);
+  /// The rotations that these bits need, beyond those that earlier reads and choices pay for.
+  size_t newRotations(llvm::ArrayRef<NodeId> bits) const;
+
+  /// Takes a diagram with at least one node.
+  Digit choose(llvm::ArrayRef<NodeId> bits, llvm::ArrayRef<Digit> leaves,
+               llvm::ArrayRef<int> nodes);
+  /// The diagram of a digit that only chooses among constants.
+  std::optional<ChoiceParts> asConstantChoice(Digit digit) const;
+
+  /// A clear table's entries come from a read whose `parameter` is -1.
+  NodeId read(llvm::ArrayRef<NodeId> bits, const digit::BitIndex &index, int parameter, int stride);
+  Digit entry(NodeId read, const TableBits &table, EntryDigit part, Interval range);
+  Digit entry(NodeId read, int position, Interval range);
 
   Interval rangeOf(Digit digit) const { return circuit.rangeOf(digit); }
   int sizeOf(Digit digit) const { return rangeOf(digit).size(); }
@@ -87,12 +117,20 @@ private:
   std::optional<Digit> asSum(const Cut &cut, const TruthTable &table);
   std::optional<Digit> asLookup(const Cut &cut, TruthTable &table, bool needsPadding);
 
+  void addParity(Digit digit, Cut &terms, bool &isOdd, int &effort) const;
+  GgswBit parityOf(Digit digit);
+  NodeId rotationOf(NodeId bit) const;
+  llvm::SmallVector<Digit> useBits(llvm::ArrayRef<NodeId> bits);
+
   Circuit &circuit;
   SelectorFinder &finder;
   size_t spent = 0, stepLimit;
   /// By a hash of the node, with collisions moved to the next key.
   llvm::DenseMap<uint64_t, NodeId> shared;
   llvm::DenseMap<std::pair<mlir::Operation *, unsigned>, int> slots;
+  llvm::DenseMap<const void *, int> tableNumbers;
+  /// The rotations of the bits that have been used, as `rotationOf` names them.
+  llvm::DenseSet<NodeId> paidRotations;
 };
 
 /// Gives the nodes made in a scope a role.

@@ -1,4 +1,5 @@
 #include "compiler/Lowering/Arithmetic.h"
+#include "compiler/Lowering/Cmux.h"
 
 namespace lutc {
 namespace {
@@ -31,10 +32,14 @@ Digit isNegative(CircuitBuilder &builder, const Integer &value) {
 /// The difference's digits are never made. Only its carries are, each from a selector that uses its
 /// padding bit.
 Digit less(CircuitBuilder &builder, const Integer &a, const Integer &b) {
+  if (auto digit = tryCompareByDiagram(builder, Relation::Less, a, b))
+    return *digit;
   return isNegative(builder, subtract(builder, a, b));
 }
 
 Digit equal(CircuitBuilder &builder, const Integer &a, const Integer &b) {
+  if (auto digit = tryCompareByDiagram(builder, Relation::Equal, a, b))
+    return *digit;
   int size = builder.configuration.selectorSize();
   auto differenceOf = [](Interval x, Interval y) { return Interval{x.lo - y.hi, x.hi - y.lo}; };
   auto fits = [&](llvm::ArrayRef<Interval> ranges) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "runtime/model/Interface.h"
+
 #include <compare>
 #include <stdexcept>
 
@@ -36,6 +38,19 @@ struct Configuration {
   /// How, if at all, a table that fills the padding bit but is not negacyclic is read.
   enum class FullDomain { Never, Chain, EvalFunc } fullDomain = FullDomain::Never;
 
+  /// Read a clear table by CMUXes on the bits of its index.
+  Choice verticalPacking = Choice::Never;
+  /// Compare, select and read among encrypted values by decision diagrams of CMUXes.
+  Choice diagrams = Choice::Never;
+  /// The most bits that one circuit bootstrap takes from a digit.
+  int bitsPerRotation = 1;
+  /// Whether parameters that are read at an index come packed, and the form of all the others.
+  bool packedTables = false;
+  Form inputForm = Form::Lwe;
+
+  bool usesCmuxes() const {
+    return verticalPacking != Choice::Never || diagrams != Choice::Never || packedTables;
+  }
   int selectorSize() const { return 1 << selectorBits; }
   /// The most entries that any table at all may have.
   int tableSize() const { return selectorSize() << (fullDomain != FullDomain::Never); }

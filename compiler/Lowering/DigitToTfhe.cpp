@@ -2,6 +2,7 @@
 // Guimarães, "Accelerating FHE for arbitrary computation".
 #include "compiler/Lowering/DigitToTfhe.h"
 
+#include "compiler/Lowering/BitsToTfhe.h"
 #include "compiler/Lowering/TestVector.h"
 #include "dialect/Lut/Lut.h"
 #include "dialect/Tfhe/Builder.h"
@@ -15,16 +16,18 @@ using mlir::Value;
 
 class EntryLowering {
 public:
-  EntryLowering(tfhe::Builder &builder, const Interface &interface, const Encoding &encoding)
-      : builder(builder), keys(interface.keys), secret(encoding.secret),
-        degree(keys.secrets[secret].degree), boxes(1 << (encoding.phaseBits - 1)),
-        step(Torus(1) << (64 - encoding.phaseBits)) {}
+  EntryLowering(tfhe::Builder &builder, const KeyParameters &keys, const EntryInterface &entry)
+      : builder(builder), keys(keys), bits(builder, keys, entry), secret(entry.result.secret),
+        degree(keys.secrets[secret].degree), boxes(1 << (entry.result.phaseBits - 1)),
+        step(Torus(1) << (64 - entry.result.phaseBits)) {}
 
   void lower(mlir::Block &block) {
     for (mlir::Operation &op : block.without_terminator())
       llvm::TypeSwitch<mlir::Operation *>(&op)
           .Case<digit::InputOp, digit::PublicOp, digit::ScaleOp, digit::SumOp, digit::LookupOp,
                 digit::PickOp>([&](auto typed) { lowerOp(typed); })
+          .Case<digit::InputBitOp, digit::BitsOp, digit::ReadOp, digit::ReadInputOp,
+                digit::ChooseOp>([&](auto typed) { lowerWithBits(typed); })
           .Default([](mlir::Operation *other) {
             throw Error("cannot lower " + other->getName().getStringRef().str());
           });
@@ -45,6 +48,14 @@ private:
 
   Value plus(Location loc, Value value, Torus constant) {
     return constant ? builder.linear(loc, value, {1}, constant) : value;
+  }
+
+  void lowerWithBits(auto op) {
+    if (keys.ggsws.empty())
+      throw Error("the interface has no key for GGSW bits");
+    for (auto [result, value] :
+         llvm::zip_equal(op->getResults(), bits.lower(op, mapped(op->getOperands()))))
+      values[result] = value;
   }
 
   void lowerOp(digit::InputOp op) {
@@ -133,9 +144,9 @@ private:
 
   void lowerOp(digit::LookupOp op) {
     Location loc = op.getLoc();
-    std::vector<std::vector<int>> tables;
-    for (size_t i = 0; i < op.getNumResults(); ++i)
-      tables.push_back(op.table(i).vec());
+    std::vector<std::vector<int>> tables(op.getNumResults());
+    for (size_t i = 0; i < tables.size(); ++i)
+      tables[i] = op.table(i).vec();
     int keySet = op.getNarrow().has_value(), boxCount = op.getNarrow().value_or(boxes);
     if (boxCount == 0 || boxes % boxCount != 0)
       throw Error("a narrow lookup's boxes do not divide the interface's");
@@ -162,7 +173,7 @@ private:
         throw Error("a table is too long for its boxes, and not negacyclic");
 
     if (op.getMethod() == "multi-value")
-      readMultiValue(op, selector, tables, boxCount, keySet);
+      readShared(op, selector, tables, boxCount, keySet);
     else
       readSideBySide(op, selector, tables, boxCount, keySet);
   }
@@ -191,24 +202,13 @@ private:
     }
   }
 
-  /// Alg. 8.
-  void readMultiValue(digit::LookupOp op, Value selector, llvm::ArrayRef<std::vector<int>> tables,
-                      int boxCount, int keySet) {
+  void readShared(digit::LookupOp op, Value selector, llvm::ArrayRef<std::vector<int>> tables,
+                  int boxCount, int keySet) {
     Location loc = op.getLoc();
     Value halves = builder.table(loc, secret, std::vector<Torus>(boxCount, step / 2));
     Value rotation = builder.rotate(loc, selector, halves, keySet);
-    for (auto [table, result] : llvm::zip(tables, op.getResults())) {
-      llvm::SmallVector<int32_t> positions;
-      llvm::SmallVector<int64_t> weights;
-      for (BoxTap tap : multiValueTaps(table, boxCount)) {
-        positions.push_back(tap.box * (degree / boxCount));
-        weights.push_back(tap.weight);
-      }
-      Torus centre = *negacyclicSum(table, boxCount) * (step / 2);
-      values[result] = positions.empty()
-                           ? builder.constant(loc, secret, centre)
-                           : plus(loc, builder.extract(loc, rotation, positions, weights), centre);
-    }
+    for (auto [table, result] : llvm::zip(tables, op.getResults()))
+      values[result] = readMultiValue(builder, loc, rotation, table, {boxCount, degree, 0, step});
   }
 
   /// One level of a tree (Alg. 9).
@@ -226,6 +226,7 @@ private:
 
   tfhe::Builder &builder;
   const KeyParameters &keys;
+  BitLowering bits;
   const int secret, degree, boxes;
   /// The phase of the value 1.
   const Torus step;
@@ -246,7 +247,7 @@ mlir::OwningOpRef<mlir::ModuleOp> lowerDigitToTfhe(mlir::ModuleOp digits) {
     if (!function)
       throw Error("the module has no function '" + entry.signature.name + "'");
     builder.beginEntry(function.getLoc(), index);
-    EntryLowering(builder, interface, entry.result).lower(function.front());
+    EntryLowering(builder, interface.keys, entry).lower(function.front());
   }
   for (mlir::Operation &op : *digits.getBody())
     if (llvm::isa<lut::TableOp>(op) || op.hasAttr(lut::publicOfAttrName))

@@ -2,6 +2,7 @@
 #include "compiler/Lowering/LutToCircuit.h"
 
 #include "compiler/Lowering/Arithmetic.h"
+#include "compiler/Lowering/Parameters.h"
 #include "compiler/Lowering/Table.h"
 #include "dialect/Lut/Ranges.h"
 #include "runtime/model/Interface.h"
@@ -43,7 +44,16 @@ FunctionLowering::FunctionLowering(mlir::func::FuncOp function, const mlir::Symb
     }
     if (bits != allBits)
       neededBits[value] = bits;
+    if (auto read = llvm::dyn_cast<lut::ReadOp>(op))
+      tables.insert(read.getParameter());
   }
+}
+
+Encoding FunctionLowering::encodingOf(size_t parameter, const Configuration &configuration) const {
+  Encoding encoding = digitsOfParameter(configuration, tables.contains(parameter));
+  if (signature.parameters[parameter].isPublic)
+    encoding.form = Form::Lwe;
+  return encoding;
 }
 
 class FunctionLowering::Run {
@@ -88,11 +98,6 @@ private:
     size_t usesLeft = 0;
   };
 
-  struct InputLeaf {
-    const Range *range;
-    int firstDigit;
-  };
-
   Integer valueOf(Value value) {
     if (auto constant = lut::constantOf(value))
       return Integer::fromConstant(*constant);
@@ -108,26 +113,11 @@ private:
     return {bits, 0, range, allBits, true};
   }
 
-  Integer lowerInput(lut::InputOp input) {
-    std::vector<InputLeaf> &leaves = inputs[input.getParameter()];
-    unsigned width = configuration.inputBits;
-    if (leaves.empty()) {
-      int count = 0, next = 0;
-      lowering.signature.parameters[input.getParameter()].shape.forEachLeaf([&](const Shape &leaf) {
-        if (leaves.empty() || leaves.back().range != &leaf.range)
-          count = digitLayout(leaf.range, width).count;
-        leaves.push_back({&leaf.range, std::exchange(next, next + count)});
-      });
-    }
-    auto [range, firstDigit] = leaves[input.getLeaf()];
-    DigitLayout layout = digitLayout(*range, width);
-    Integer value{{}, layout.offset, *range};
-    for (unsigned i = 0; i < layout.count; ++i) {
-      BigInt top = (range->hi - layout.offset) >> (i * width);
-      Interval span{0, i + 1 < layout.count ? (1 << width) - 1 : int(top.get_si())};
-      value.terms.push_back({builder.input(input.getParameter(), firstDigit + i, span), i * width});
-    }
-    return normalize(builder, value);
+  ParameterDigits &parameter(size_t number) {
+    return parameters
+        .try_emplace(number, builder, number, lowering.signature.parameters[number].shape,
+                     lowering.encodingOf(number, configuration))
+        .first->second;
   }
 
   void appendResult(std::vector<Digit> &results, Integer value, const Range &declared) {
@@ -182,13 +172,14 @@ private:
   }
 
   /// Whether small operands are better served by one table than by the operation's own lowering.
-  static bool prefersTable(Operation *op) {
+  bool prefersTable(Operation *op) const {
+    if (llvm::isa<lut::LookupOp>(op))
+      return configuration.verticalPacking != Configuration::Choice::Always;
     if (auto wrap = llvm::dyn_cast<lut::WrapOp>(op))
       return !lut::exactLog2(wrap.getTargetRange().size());
     if (llvm::isa<lut::ShrOp, lut::MulOp>(op))
       return llvm::none_of(op->getOperands(), lut::isPublic);
-    return llvm::isa<lut::DivOp, lut::RemOp, lut::ShlOp, lut::MinOp, lut::MaxOp, lut::NarrowOp,
-                     lut::LookupOp>(op);
+    return llvm::isa<lut::DivOp, lut::RemOp, lut::ShlOp, lut::MinOp, lut::MaxOp, lut::NarrowOp>(op);
   }
 
   Integer compute(Operation *op, llvm::ArrayRef<Integer> x, unsigned needed, bool isExact) {
@@ -202,7 +193,10 @@ private:
       return computeBinary(*kind, x[0], x[1], needed);
     }
     return llvm::TypeSwitch<Operation *, Integer>(op)
-        .Case([&](lut::InputOp input) { return lowerInput(input); })
+        .Case([&](lut::InputOp input) {
+          return parameter(input.getParameter()).leaf(input.getLeaf());
+        })
+        .Case([&](lut::ReadOp read) { return parameter(read.getParameter()).read(read, x[0]); })
         .Case([&](lut::SumOp sum) {
           std::vector<Weighted> terms;
           terms.reserve(x.size());
@@ -256,7 +250,7 @@ private:
   CircuitBuilder &builder;
   const Configuration &configuration;
   llvm::DenseMap<Value, Lowered> values;
-  std::map<size_t, std::vector<InputLeaf>> inputs;
+  std::map<size_t, ParameterDigits> parameters;
 };
 
 void FunctionLowering::lower(CircuitBuilder &builder, Circuit &circuit) const {

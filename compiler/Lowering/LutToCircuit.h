@@ -13,6 +13,9 @@ public:
   /// Throws `Unfit` or `OutOfSteps`.
   void lower(CircuitBuilder &builder, Circuit &circuit) const;
 
+  /// Of a parameter, apart from what depends on the keys.
+  Encoding encodingOf(size_t parameter, const Configuration &configuration) const;
+
   mlir::func::FuncOp function;
   const Signature signature;
 
@@ -22,6 +25,8 @@ private:
   const mlir::SymbolTable &symbols;
   /// How many low bits of a value its users read, where that is not all of them.
   llvm::DenseMap<mlir::Value, unsigned> neededBits;
+  /// The parameters that are read at an index.
+  llvm::DenseSet<size_t> tables;
 };
 
 } // namespace lutc

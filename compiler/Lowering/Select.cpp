@@ -1,5 +1,6 @@
 // Selections, and the minimum and maximum that are made of them.
 #include "compiler/Lowering/Arithmetic.h"
+#include "compiler/Lowering/Cmux.h"
 #include "dialect/Lut/Ranges.h"
 
 namespace lutc {
@@ -49,6 +50,8 @@ Integer select(CircuitBuilder &builder, Digit condition, const Integer &ifTrue,
                const Integer &ifFalse) {
   if (condition.isConstant())
     return condition.offset ? ifTrue : ifFalse;
+  if (auto result = trySelectByDiagram(builder, condition, ifTrue, ifFalse))
+    return *result;
   const Configuration &configuration = builder.configuration;
   int size = configuration.selectorSize();
   bool isPublic = builder.isPublicBit(condition);

@@ -90,7 +90,7 @@ std::optional<Selector> SelectorFinder::search(const TruthTable &table) {
     if (auto selector = trySpan(table, weights, span, limit))
       return selector;
 
-  if (table.entries.size() > size_t(2 * selectorSize))
+  if (table.entries.size() > 2 * size_t(selectorSize))
     return std::nullopt;
   int weight = 1;
   for (int size : table.sizes) {

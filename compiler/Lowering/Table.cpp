@@ -3,25 +3,11 @@
 #include "compiler/Lowering/Table.h"
 
 #include "compiler/Lowering/Arithmetic.h"
+#include "compiler/Lowering/Cmux.h"
 #include "dialect/Lut/Ranges.h"
 #include "runtime/model/Interface.h"
 
-#include <llvm/ADT/StringExtras.h>
-
 namespace lutc {
-
-TableBits::TableBits(lut::TableOp table)
-    : bytes(llvm::arrayRefFromStringRef(table.getEntries().getBytes())),
-      bytesEach(table.getEntries().getBytesEach()) {}
-
-int TableBits::field(size_t index, unsigned shift, unsigned width) const {
-  const uint8_t *entry = &bytes[index * bytesEach];
-  auto byte = [&](unsigned at) {
-    return at < bytesEach ? entry[at] : entry[bytesEach - 1] < 128 ? 0 : 255;
-  };
-  return (byte(shift / 8) | byte(shift / 8 + 1) << 8) >> shift % 8 & ((1 << width) - 1);
-}
-
 namespace {
 
 using Digits = llvm::SmallVector<Digit, 8>;
@@ -53,8 +39,8 @@ class Tree {
 public:
   using Entries = llvm::function_ref<Digits(size_t)>;
 
-  Tree(CircuitBuilder &builder, const Integer &value, bool isClear, Entries entries)
-      : builder(builder), entries(entries),
+  Tree(CircuitBuilder &builder, const Integer &value, bool isClear)
+      : builder(builder),
         packs(builder.configuration.packing && !builder.isPublicBit(value.terms[0].digit)),
         index(builder, value, packs || isClear ? builder.configuration.selectorSize() : 2,
               allBits) {
@@ -75,7 +61,8 @@ public:
     return total;
   }
 
-  Digits read() {
+  Digits read(Entries given) {
+    entries = given;
     if (index.digits.size() > 1 && !builder.configuration.trees)
       throw Unfit("a table needs a tree");
     RoleScope scope(builder, index.digits.size() > 1 ? Role::Tree : Role::None);
@@ -182,7 +169,7 @@ private:
     if (level == digits.size())
       return entry(index.clamp(position));
     int size = builder.sizeOf(digits[level].digit);
-    builder.spend(size);
+    builder.spend(4 * size_t(size));
     llvm::SmallVector<int, 8> next;
     for (int value = 0; value < size; ++value) {
       next.push_back(stateAt(builder, index, entry, level + 1,
@@ -217,51 +204,101 @@ std::optional<Chain> shortestChain(CircuitBuilder &builder, const Integer &value
   return std::nullopt;
 }
 
-/// The width of the digits that a tree carries.
+/// The width of the digits that a table is read in.
 unsigned entryBits(const Configuration &configuration) {
   unsigned width = configuration.wideEntries ? configuration.selectorBits : configuration.digitBits;
   return configuration.packing ? width
                                : std::clamp<unsigned>(configuration.selectorBits - 1, 1, width);
 }
 
+/// The digits of a table's entries, each read as a chain where that is allowed and shorter, and
+/// otherwise in one tree.
+class TreeOrChains {
+public:
+  TreeOrChains(CircuitBuilder &builder, const TableBits &table, const Integer &index,
+               llvm::ArrayRef<EntryDigit> parts)
+      : builder(builder), table(table), parts(parts), tree(builder, index, true) {
+    Configuration::Choice choice = builder.configuration.tableChains;
+    for (EntryDigit part : parts) {
+      std::optional<Chain> &chain = chains.emplace_back();
+      if (choice != Configuration::Choice::Never && tree.rotations() > 0)
+        chain = shortestChain(builder, index, [&](size_t at) { return table.digit(at, part); });
+      if (chain && choice != Configuration::Choice::Always &&
+          chain->rotations() >= tree.rotations())
+        chain.reset();
+    }
+  }
+
+  size_t rotations() const {
+    size_t total = llvm::is_contained(llvm::map_range(chains, std::logical_not()), true);
+    for (const std::optional<Chain> &chain : chains)
+      total += chain ? chain->rotations() : tree.rotations();
+    return total;
+  }
+
+  Digits read() {
+    Digits digits(parts.size());
+    llvm::SmallVector<size_t> inTree;
+    for (auto [i, chain] : llvm::enumerate(chains))
+      if (chain)
+        digits[i] = chain->read(builder);
+      else
+        inTree.push_back(i);
+    if (inTree.empty())
+      return digits;
+    Digits fromTree = tree.read([&](size_t at) {
+      return llvm::map_to_vector<8>(
+          inTree, [&](size_t i) { return Digit::constant(table.digit(at, parts[i])); });
+    });
+    for (auto [i, digit] : llvm::zip(inTree, fromTree))
+      digits[i] = digit;
+    return digits;
+  }
+
+private:
+  CircuitBuilder &builder;
+  const TableBits &table;
+  llvm::ArrayRef<EntryDigit> parts;
+  Tree tree;
+  llvm::SmallVector<std::optional<Chain>, 0> chains;
+};
+
+Digits readEntries(CircuitBuilder &builder, const TableBits &table, const Integer &index,
+                   llvm::ArrayRef<EntryDigit> parts, int lastMost) {
+  using enum Configuration::Choice;
+  const Configuration &configuration = builder.configuration;
+  if (configuration.verticalPacking == Always)
+    return readVertically(builder, IndexBits(builder, index), table, parts, lastMost);
+  if (configuration.diagrams == Always)
+    if (auto digits = readAsDiagrams(builder, IndexBits(builder, index), table, parts))
+      return *digits;
+  TreeOrChains rotating(builder, table, index, parts);
+  if (configuration.verticalPacking == IfCheaper) {
+    IndexBits bits(builder, index);
+    if (cmuxCost(builder, bits.bits, cmuxesToRead(bits.index(), parts.size())) <
+        double(rotating.rotations()))
+      return readVertically(builder, bits, table, parts, lastMost);
+  }
+  return rotating.read();
+}
+
 } // namespace
 
 Integer lookUp(CircuitBuilder &builder, const TableBits &table, const Integer &index,
                const Range &range) {
-  const Configuration &configuration = builder.configuration;
-  Integer position = normalize(builder, index);
-  unsigned width = entryBits(configuration);
+  int width = int(entryBits(builder.configuration));
   DigitLayout layout = digitLayout(range, width);
-  unsigned topShift = (layout.count - 1) * width;
-  int topOffset = BigInt((layout.offset >> topShift) & ((1 << width) - 1)).get_si();
-  auto digitOf = [&](size_t at, unsigned shift) {
-    return (table.field(at, shift, width) - (shift == topShift ? topOffset : 0)) &
-           ((1 << width) - 1);
-  };
-
-  llvm::SmallVector<unsigned> treeShifts;
-  auto entries = [&](size_t at) {
-    Digits digits;
-    for (unsigned shift : treeShifts)
-      digits.push_back(Digit::constant(digitOf(at, shift)));
-    return digits;
-  };
-  Tree tree(builder, position, true, entries);
+  llvm::SmallVector<EntryDigit> parts;
+  for (unsigned i = 0; i < layout.count; ++i)
+    parts.push_back({int(i) * width, width});
+  int topShift = parts.back().shift;
+  parts.back().offset = int(BigInt((layout.offset >> topShift) & ((1 << width) - 1)).get_si());
+  int topMost = int(BigInt((range.hi - layout.offset) >> topShift).get_si());
 
   Integer result{{}, layout.offset, range};
-  for (unsigned shift = 0; shift <= topShift; shift += width) {
-    std::optional<Chain> chain;
-    if (configuration.tableChains != Configuration::Choice::Never && tree.rotations() > 0)
-      chain = shortestChain(builder, position, [&](size_t at) { return digitOf(at, shift); });
-    if (chain && (configuration.tableChains == Configuration::Choice::Always ||
-                  chain->rotations() < tree.rotations()))
-      result.terms.push_back({chain->read(builder), shift});
-    else
-      treeShifts.push_back(shift);
-  }
-  if (!treeShifts.empty())
-    for (auto [digit, shift] : llvm::zip(tree.read(), treeShifts))
-      result.terms.push_back({digit, shift});
+  for (auto [digit, part] :
+       llvm::zip(readEntries(builder, table, normalize(builder, index), parts, topMost), parts))
+    result.terms.push_back({digit, unsigned(part.shift)});
   return result;
 }
 
@@ -281,7 +318,8 @@ Integer pick(CircuitBuilder &builder, const Integer &index, llvm::ArrayRef<Integ
     normal.push_back(normalize(builder, entry));
     range = lut::hull(range, entry.range);
   }
-  int maxSize = configuration.packing && configuration.packedSelect
+  int maxSize = (configuration.packing && configuration.packedSelect) ||
+                        configuration.diagrams == Configuration::Choice::Always
                     ? configuration.selectorSize()
                     : std::max(configuration.selectorSize() / 2, 2);
   auto fits = [&](llvm::ArrayRef<Interval> ranges) {
@@ -303,9 +341,21 @@ Integer pick(CircuitBuilder &builder, const Integer &index, llvm::ArrayRef<Integ
       digits.push_back(column.digits[at - first]);
     return digits;
   };
+  std::optional<IndexBits> bits;
+  if (configuration.diagrams != Configuration::Choice::Never &&
+      !builder.isPublicBit(position.terms[0].digit))
+    bits.emplace(builder, position);
+  if (bits && configuration.diagrams == Configuration::Choice::IfCheaper &&
+      cmuxCost(builder, bits->bits, double(normal.size() * columns.size())) >=
+          double(normal.size() * columns.size()) / (configuration.selectorSize() - 1))
+    bits.reset();
+
+  Digits chosen = bits ? Digits() : Tree(builder, position, false).read(entry);
   llvm::SmallVector<Term> digits;
-  for (auto [digit, column] : llvm::zip(Tree(builder, position, false, entry).read(), columns))
-    digits.push_back({digit, column.shift});
+  for (auto [i, column] : llvm::enumerate(columns)) {
+    auto leaf = [&column = column, first](size_t at) { return column.digits[at - first]; };
+    digits.push_back({bits ? *chooseByIndex(builder, *bits, leaf) : chosen[i], column.shift});
+  }
   return fromDigits(digits, range);
 }
 

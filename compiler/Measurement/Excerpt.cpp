@@ -1,7 +1,7 @@
 #include "compiler/Measurement/Excerpt.h"
 
-#include "compiler/Checker/Checker.h"
 #include "runtime/bootstrap/Extraction.h"
+#include "runtime/bootstrap/Forms.h"
 
 using namespace mlir;
 
@@ -16,7 +16,8 @@ constexpr int laneSkew = 5;
 
 Excerpt::Excerpt(const tfhe::Declarations &declarations, size_t entry, const NoiselessRow &row,
                  ArrayRef<Value> targets, Bench &bench)
-    : declarations(declarations), keys(declarations.interface().keys), row(row), bench(bench) {
+    : declarations(declarations), keys(declarations.interface().keys),
+      interface(declarations.interface().entries[entry]), row(row), bench(bench) {
   func::FuncOp function = declarations.entries()[entry];
   std::vector<Operation *> ops = choose(function.front(), targets);
   laneCount = std::clamp<size_t>(maxLanesTimesValues / ops.size(), 1, maxLanes);
@@ -26,12 +27,10 @@ Excerpt::Excerpt(const tfhe::Declarations &declarations, size_t entry, const Noi
       continue;
     for (Value operand : op->getOperands())
       if (Slot &slot = slots.find(operand)->second; --slot.usesLeft == 0)
-        slot.lanes.clear();
+        slot = {.need = slot.need};
   }
   llvm::erase_if(ops, [&](Operation *op) { return isStandIn(op); });
-  predictions = analyzeExcerpt(declarations, entry, ops, [&](tfhe::RotateOp op, int position) {
-    return row.boxAt(op, row.turnOf(op), position);
-  });
+  predictions = analyzeExcerpt(declarations, entry, ops, row);
 }
 
 SmallVector<Torus, 16> Excerpt::errorsOf(Value target) const {
@@ -52,7 +51,7 @@ std::vector<Operation *> Excerpt::choose(Block &body, ArrayRef<Value> targets) {
     if (isStandIn(&op))
       continue;
     bool isSum = isa<tfhe::LinearOp, tfhe::ScaleOp, tfhe::HalveOp>(op);
-    Need need = isSum ? found->second.need : Need::Phase;
+    Need need = isSum ? found->second.need : isa<tfhe::GgswOp>(op) ? Need::Noise : Need::Phase;
     for (Value operand : op.getOperands()) {
       Slot &slot = slots[operand];
       slot.need = std::max(slot.need, need);
@@ -61,10 +60,14 @@ std::vector<Operation *> Excerpt::choose(Block &body, ArrayRef<Value> targets) {
     auto extract = dyn_cast<tfhe::ExtractOp>(op);
     if (!extract)
       continue;
-    auto rotate = extract.getRotation().getDefiningOp<tfhe::RotateOp>();
+    if (auto diagram = extract.getSource().getDefiningOp<tfhe::DiagramOp>()) {
+      slots[row.pathOf(diagram).leaf].need = Need::Noise;
+      continue;
+    }
+    auto rotate = extract.getSource().getDefiningOp<tfhe::RotateOp>();
     if (auto pack = rotate.getTable().getDefiningOp<tfhe::PackOp>())
       for (int32_t position : extract.getPositions())
-        if (size_t box = row.boxAt(rotate, row.turnOf(rotate), position) % pack.getBoxes();
+        if (size_t box = row.boxRead(rotate, position) % pack.getBoxes();
             box < pack.getEntries().size())
           slots[pack.getEntries()[box]].need = Need::Noise;
   }
@@ -93,8 +96,9 @@ Excerpt::Lanes Excerpt::run(Operation *op) {
       .Case([&](tfhe::PublicOp value) { return sum(op, {}, row.phaseOf(value)); })
       .Case([&](tfhe::ScaleOp scale) { return sum(op, int64_t(row.slot(scale.getSlot())), 0); })
       .Case([](tfhe::TableOp) { return Lanes(); })
-      .Case<tfhe::HalveOp, tfhe::KeySwitchOp, tfhe::PackOp, tfhe::RotateOp, tfhe::ExtractOp>(
-          [&](auto typed) { return run(typed); });
+      .Case<tfhe::HalveOp, tfhe::KeySwitchOp, tfhe::PackOp, tfhe::RotateOp, tfhe::ExtractOp,
+            tfhe::InputGlweOp, tfhe::CoefficientsOp, tfhe::InputGgswOp, tfhe::GgswOp,
+            tfhe::DiagramOp>([&](auto typed) { return run(typed); });
 }
 
 Excerpt::Lanes Excerpt::encrypt(Operation *op) {
@@ -154,7 +158,8 @@ Excerpt::Lanes Excerpt::run(tfhe::RotateOp op) {
   int key = declarations.indexOf(op.getKeyAttr());
   const SecretParameters &ring = bench.keys.rotations[key].to;
   Ciphertext selector = lanesOf(op.getSelector())[0];
-  int turn = bench.turnOf(selector, key), intended = row.turnOf(op);
+  int stride = declarations.strideOf(op.getTable());
+  int turn = bench.turnOf(selector, key, stride), intended = row.turnOf(op);
   auto misreads = [&](Operation *user) {
     return llvm::any_of(cast<tfhe::ExtractOp>(user).getPositions(), [&](int32_t position) {
       return row.boxAt(op, turn, position) != row.boxAt(op, intended, position);
@@ -168,7 +173,7 @@ Excerpt::Lanes Excerpt::run(tfhe::RotateOp op) {
   turns[op] = turn;
 
   Lanes out(1, Ciphertext(ring.dimension() + ring.degree));
-  RotationJob job{.out = out[0], .selector = selector};
+  RotationJob job{.out = out[0], .selector = selector, .stride = size_t(stride)};
   if (auto table = op.getTable().getDefiningOp<tfhe::TableOp>())
     job.boxes = declarations.boxesOf(table);
   else
@@ -178,11 +183,12 @@ Excerpt::Lanes Excerpt::run(tfhe::RotateOp op) {
 }
 
 Excerpt::Lanes Excerpt::run(tfhe::ExtractOp op) {
-  auto rotate = op.getRotation().getDefiningOp<tfhe::RotateOp>();
+  auto rotate = op.getSource().getDefiningOp<tfhe::RotateOp>();
   const SecretParameters &ring = keys.secrets[declarations.secretOf(op)];
-  // Other coefficients of a packed table hold the same entry again, or one with other noise.
-  bool isPacked = isa<tfhe::PackOp>(rotate.getTable().getDefiningOp());
-  Lanes lanes(isPacked ? 1 : laneCountOf(op), Ciphertext(lweWords(ring)));
+  // Other coefficients of a packed table or a diagram hold the same entry again, or one with other
+  // noise.
+  bool isUniform = rotate && isa<tfhe::TableOp>(rotate.getTable().getDefiningOp());
+  Lanes lanes(isUniform ? laneCountOf(op) : 1, Ciphertext(lweWords(ring)));
   for (auto [index, lane] : llvm::enumerate(lanes)) {
     int shift = index * (ring.degree / laneCount + laneSkew);
     SmallVector<Tap> taps;
@@ -190,13 +196,82 @@ Excerpt::Lanes Excerpt::run(tfhe::ExtractOp op) {
       int moved = (position + shift) % (2 * ring.degree);
       taps.push_back({moved % ring.degree, moved < ring.degree ? weight : -weight});
     }
-    extract(lane, lanesOf(rotate)[0], taps);
+    extract(lane, lanesOf(op.getSource())[0], taps);
     // The moved taps read other boxes; a constant gives this lane the program's value again.
     if (index > 0)
       lane.back() += row.phaseOf(op) -
                      row.read(rotate, turns.at(rotate) + shift, op.getPositions(), op.getWeights());
   }
   return lanes;
+}
+
+/// Encrypts in a parameter's own form.
+static EncryptedValue encryptAs(const Encoding &encoding, std::span<const Torus> phases,
+                                Bench &bench) {
+  auto seeded = std::make_shared<SeededCiphertexts>(
+      encryptPhases(phases, encoding, bench.secrets.secrets[encoding.secret], bench.entropy));
+  return {encoding, seeded->bodies, seeded->seed, 0, seeded};
+}
+
+Excerpt::Lanes Excerpt::run(tfhe::InputGlweOp op) {
+  const SecretParameters &ring = keys.secrets[declarations.secretOf(op)];
+  std::vector<Torus> phases = row.input(op.getParameter())
+                                  .drop_front(size_t(op.getPolynomial()) * ring.degree)
+                                  .take_front(ring.degree);
+  phases.resize(ring.degree);
+  Lanes out(1, Ciphertext(glweWords(ring)));
+  readGlwe(out[0], encryptAs(interface.parameters[op.getParameter()], phases, bench), 0, ring);
+  return out;
+}
+
+Excerpt::Lanes Excerpt::run(tfhe::CoefficientsOp op) {
+  const SecretParameters &ring = keys.secrets[declarations.secretOf(op)];
+  Lanes out(1, Ciphertext(glweWords(ring)));
+  llvm::transform(op.getValues(), &out[0][ring.dimension()],
+                  [](int8_t top) { return Torus(uint8_t(top)) << 56; });
+  return out;
+}
+
+std::byte *Excerpt::makeBit(Value bit, const GgswKey &key) {
+  Buffer &memory = slots.find(bit)->second.bit;
+  memory = Buffer(key.ring->matrixBytes(key.gadget()));
+  return memory.data();
+}
+
+Excerpt::Lanes Excerpt::run(tfhe::InputGgswOp op) {
+  int index = declarations.indexOf(op.getKeyAttr());
+  const GgswKey &key = bench.keys.ggsws[index];
+  Ciphertext spare(glweWords(key.secret));
+  readGgsw(makeBit(op, key),
+           encryptAs(interface.parameters[op.getParameter()], std::array{row.phaseOf(op)}, bench),
+           0, key, spare, bench.ggsws[index].preparing);
+  return {};
+}
+
+Excerpt::Lanes Excerpt::run(tfhe::GgswOp op) {
+  int index = declarations.indexOf(op.getKeyAttr());
+  const GgswKey &key = bench.keys.ggsws[index];
+  auto levels =
+      llvm::map_to_vector(op.getLevels(), [&](Value level) { return LweView(lanesOf(level)[0]); });
+  makeGgsw(makeBit(op, key), levels, key, bench.ggsws[index]);
+  return {};
+}
+
+Excerpt::Lanes Excerpt::run(tfhe::DiagramOp op) {
+  int index = declarations.indexOf(op.getKeyAttr());
+  const GgswKey &key = bench.keys.ggsws[index];
+  auto bits =
+      llvm::map_to_vector(op.getBits(), [&](Value bit) { return slots.at(bit).bit.data(); });
+  auto leafAt = [&](size_t position, GlweRef spare) -> GlweView {
+    Value leaf = op.getLeaves()[position];
+    if (isa<tfhe::GlweType>(leaf.getType()))
+      return lanesOf(leaf)[0];
+    embed(spare, lanesOf(leaf)[0]);
+    return spare;
+  };
+  Lanes out(1, Ciphertext(glweWords(key.secret)));
+  runDiagram(out[0], {op.view(), bits, op.getDistances(), leafAt}, key, bench.diagrams[index]);
+  return out;
 }
 
 } // namespace lutc

@@ -16,8 +16,9 @@ public:
   /// One error from each of the target's lanes. Lane 0 is the program's own ciphertext. The others
   /// are built alike from other encryptions of the inputs, and other coefficients of the rotations.
   llvm::SmallVector<Torus, 16> errorsOf(mlir::Value target) const;
-  /// The checking pass's variance, for the entries of packed tables that this row reads.
-  Variance predictionFor(mlir::Value target) const { return predictions.at(target); }
+  /// The checking pass's variance, for the entries of packed tables and diagrams that this row
+  /// reads.
+  ProductNoise predictionFor(mlir::Value target) const { return predictions.at(target); }
   size_t rotationCount() const { return turns.size(); }
 
 private:
@@ -28,6 +29,8 @@ private:
     Need need = Need::Phase;
     size_t usesLeft = 0;
     Lanes lanes;
+    /// A GGSW bit has this in place of lanes.
+    Buffer bit;
   };
 
   /// The operations to run, in program order.
@@ -45,16 +48,23 @@ private:
   Lanes run(tfhe::PackOp op);
   Lanes run(tfhe::RotateOp op);
   Lanes run(tfhe::ExtractOp op);
+  Lanes run(tfhe::InputGlweOp op);
+  Lanes run(tfhe::CoefficientsOp op);
+  Lanes run(tfhe::InputGgswOp op);
+  Lanes run(tfhe::GgswOp op);
+  Lanes run(tfhe::DiagramOp op);
+  std::byte *makeBit(mlir::Value bit, const GgswKey &key);
 
   const tfhe::Declarations &declarations;
   const KeyParameters &keys;
+  const EntryInterface &interface;
   const NoiselessRow &row;
   Bench &bench;
   size_t laneCount = 1;
   llvm::DenseMap<mlir::Value, Slot> slots;
   /// How far each rotation really turned.
   llvm::DenseMap<mlir::Value, int> turns;
-  llvm::DenseMap<mlir::Value, Variance> predictions;
+  llvm::DenseMap<mlir::Value, ProductNoise> predictions;
 };
 
 } // namespace lutc

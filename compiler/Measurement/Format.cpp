@@ -17,13 +17,16 @@ static const char *nameOf(Verdict verdict) {
 std::string formatJson(const NoiseMeasurement &measurement) {
   llvm::json::Array points;
   for (const NoisePoint &point : measurement.points)
-    points.push_back(llvm::json::Object{{"name", point.name},
-                                        {"samples", point.samples},
-                                        {"predicted_log2_variance", log2Of(point.predicted)},
-                                        {"measured_log2_variance", log2Of(point.measured)},
-                                        {"allowed_log2_variance", log2Of(point.allowed)},
-                                        {"worst_case", point.isWorstCase},
-                                        {"verdict", nameOf(point.verdict())}});
+    points.push_back(
+        llvm::json::Object{{"name", point.name},
+                           {"samples", point.samples},
+                           {"predicted_log2_variance", log2Of(point.predicted)},
+                           {"measured_log2_variance", log2Of(point.measured)},
+                           {"allowed_log2_variance", log2Of(point.allowed)},
+                           {"kurtosis", std::isfinite(point.kurtosis) ? point.kurtosis : 0},
+                           {"kurtosis_bound", point.kurtosisBound},
+                           {"worst_case", point.isWorstCase},
+                           {"verdict", nameOf(point.verdict())}});
   llvm::json::Value whole = llvm::json::Object{{"entry", measurement.entry},
                                                {"key_draws", measurement.keyDraws},
                                                {"blind_rotations", measurement.rotations},
@@ -43,17 +46,20 @@ std::string formatText(const NoiseMeasurement &measurement) {
   auto label = [&](const std::string &name) {
     return name + std::string(width - std::min(width, name.size()), ' ');
   };
-  text += label("point") + "  samples  allowed  predicted  measured  ratio  limit\n";
+  text +=
+      label("point") + "  samples  allowed  predicted  measured  ratio  limit  kurtosis  bound\n";
   for (const NoisePoint &point : measurement.points) {
-    text += llvm::formatv("{0}  {1,7}  {2,7:f2}  {3,9:f2}  {4,8:f2}  {5,5:f2}  {6,5:f2}  {7}\n",
-                          label(point.name), point.samples, point.allowed.log2(),
-                          point.predicted.log2(), log2Of(point.measured), point.ratio(),
-                          1 + point.tolerance(), nameOf(point.verdict()));
+    text += llvm::formatv(
+        "{0}  {1,7}  {2,7:f2}  {3,9:f2}  {4,8:f2}  {5,5:f2}  {6,5:f2}  {7,8:f2}  {8,5:f2}  {9}\n",
+        label(point.name), point.samples, point.allowed.log2(), point.predicted.log2(),
+        log2Of(point.measured), point.ratio(), 1 + point.tolerance(), point.kurtosis,
+        point.kurtosisBound, nameOf(point.verdict()));
     disagreeing += point.verdict() == Verdict::TooHigh || point.verdict() == Verdict::TooLow;
   }
   text += "\nVariances are log2, on a torus of 1. A ratio of measured to predicted agrees from\n"
           "0.5 up to the limit. Where the data picks an entry of a packed table, the plan allows\n"
-          "for the noisiest, and the prediction is for the one that was read.\n\n";
+          "for the noisiest, and the prediction is for the one that was read. A Gaussian has a\n"
+          "kurtosis of 3, and CMUXes have more.\n\n";
   if (disagreeing == 0)
     return text + "Every point agrees with the model.\n";
   return text + llvm::formatv("Points that disagree with the model: {0} of {1}.\n", disagreeing,

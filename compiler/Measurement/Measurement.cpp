@@ -30,6 +30,8 @@ enum class Kind {
   MultiValue,
   Spread,
   Packed,
+  Levels,
+  Diagram,
   Result
 };
 
@@ -43,6 +45,8 @@ constexpr std::array kindNames{"encryption",
                                "rotation: multi-value",
                                "rotation: multi-value-extract",
                                "rotation: packed table",
+                               "rotation: circuit bootstrap",
+                               "CMUXes",
                                "result"};
 
 struct PointName {
@@ -80,6 +84,9 @@ public:
     for (Operation &op : function.front()) {
       if (isWorstCase(&op))
         worstCases.insert(op.getResult(0));
+      if (isa<tfhe::DiagramOp>(op) || (isa<tfhe::LinearOp, tfhe::ExtractOp>(op) &&
+                                       llvm::any_of(op.getOperands(), isIn(fromDiagrams))))
+        fromDiagrams.insert(op.getResult(0));
       TypeSwitch<Operation *>(&op)
           .Case([&](tfhe::InputOp input) { add({Kind::Encryption}, input); })
           .Case([&](tfhe::HalveOp halve) { add({Kind::Halving}, halve); })
@@ -91,18 +98,32 @@ public:
   std::map<PointName, Point> points;
 
 private:
+  static auto isIn(const llvm::DenseSet<Value> &set) -> std::function<bool(Value)> {
+    return [&set](Value value) { return set.contains(value); };
+  }
+
   bool isWorstCase(Operation *op) const {
     if (isa<tfhe::InputOp>(op))
       return declarations.interface().composable;
     if (isa<tfhe::KeySwitchOp, func::ReturnOp>(op))
       return false;
-    return isa<tfhe::ScaleOp>(op) ||
-           llvm::any_of(op->getOperands(), [&](Value value) { return worstCases.contains(value); });
+    // With so few bits, the first CMUX is much of the noise, and it has next to no masks.
+    if (auto diagram = dyn_cast<tfhe::DiagramOp>(op);
+        diagram && diagram.getBits().size() <= 2 && llvm::all_of(diagram.getLeaves(), isNoiseless))
+      return true;
+    if (isa<tfhe::LinearOp>(op) && llvm::count_if(op->getOperands(), isIn(fromDiagrams)) > 1)
+      return true;
+    return isa<tfhe::ScaleOp>(op) || llvm::any_of(op->getOperands(), isIn(worstCases));
+  }
+
+  static bool isNoiseless(Value value) {
+    Operation *op = value.getDefiningOp();
+    return isa<tfhe::CoefficientsOp, tfhe::LinearOp>(op) && op->getNumOperands() == 0;
   }
 
   void add(PointName name, Value value) {
     name.isWorstCase = worstCases.contains(value);
-    if (analysis.variances.at(value).value > 0)
+    if (analysis.noises.at(value).variance.value > 0)
       points[name].values.push_back(value);
   }
 
@@ -124,14 +145,18 @@ private:
   void visit(tfhe::RotateOp op) {
     int key = declarations.indexOf(op.getKeyAttr());
     const RotationParameters &rotation = keys.rotations[key];
-    if (modulusSwitchNoise(keys.secrets[rotation.from], keys.secrets[rotation.to].degree).value > 0)
+    int stride = declarations.strideOf(op.getTable());
+    if (modulusSwitchNoise(keys.secrets[rotation.from], keys.secrets[rotation.to].degree / stride)
+            .value > 0)
       points[{Kind::ModulusSwitch, keySetOf(key, keys.rotations)}].probe = [=](Bench &bench) {
-        return probeModulusSwitch(bench, key);
+        return probeModulusSwitch(bench, key, stride);
       };
   }
 
   void visit(tfhe::ExtractOp op) {
-    auto rotate = op.getRotation().getDefiningOp<tfhe::RotateOp>();
+    auto rotate = op.getSource().getDefiningOp<tfhe::RotateOp>();
+    if (!rotate)
+      return add({Kind::Diagram}, op);
     int key = declarations.indexOf(rotate.getKeyAttr());
     int width =
         keys.secrets[keys.rotations[key].to].degree / declarations.boxCount(rotate.getTable());
@@ -140,6 +165,8 @@ private:
       kind = Kind::Spread;
     if (rotate.getTable().getDefiningOp<tfhe::PackOp>())
       kind = Kind::Packed;
+    if (declarations.strideOf(rotate.getTable()) > 1)
+      kind = Kind::Levels;
     add({kind, keySetOf(key, keys.rotations)}, op);
   }
 
@@ -151,7 +178,7 @@ private:
   const tfhe::Declarations &declarations;
   const KeyParameters &keys;
   const EntryAnalysis &analysis;
-  llvm::DenseSet<Value> worstCases;
+  llvm::DenseSet<Value> worstCases, fromDiagrams;
 };
 
 class Sampler {
@@ -176,12 +203,15 @@ public:
       if (total.count == 0)
         continue;
       Variance predicted = 1.0 / total.count * total.predicted;
-      result.points.push_back({.name = name.str(),
-                               .samples = point.tally.effectiveSamples(),
-                               .predicted = predicted,
-                               .measured = total.ratios / total.count * predicted,
-                               .allowed = 1.0 / total.count * total.allowed,
-                               .isWorstCase = name.isWorstCase});
+      result.points.push_back(
+          {.name = name.str(),
+           .samples = point.tally.effectiveSamples(),
+           .predicted = predicted,
+           .measured = total.ratios / total.count * predicted,
+           .allowed = 1.0 / total.count * total.allowed,
+           .kurtosis = total.squaredRatios * total.count / std::pow(total.ratios, 2),
+           .kurtosisBound = total.kurtosisBounds / total.count,
+           .isWorstCase = name.isWorstCase});
     }
     return result;
   }
@@ -254,9 +284,9 @@ private:
     Excerpt excerpt(declarations, entry, row, targets, bench);
     trial.rotations = excerpt.rotationCount();
     for (auto [target, cluster] : llvm::zip(targets, destinations))
-      if (Variance predicted = excerpt.predictionFor(target); predicted.value > 0)
+      if (ProductNoise predicted = excerpt.predictionFor(target); predicted.variance.value > 0)
         for (Torus error : excerpt.errorsOf(target))
-          cluster->add(error, predicted, analysis.variances.at(target));
+          cluster->add(error, predicted, analysis.noises.at(target).variance);
   }
 
   tfhe::Declarations declarations;

@@ -26,7 +26,11 @@ struct NoisePoint {
   Variance measured;
   /// Like `predicted`, but whichever entries are read: what the plan's failure bound rests on.
   Variance allowed;
-  /// Whether the prediction is for the worst composable inputs or public weights.
+  /// The fourth moment over the squared variance, and the most that the model allows: 3 for a
+  /// Gaussian.
+  double kurtosis = 0, kurtosisBound = 0;
+  /// Whether the prediction is for the worst composable inputs, public weights, clear table or
+  /// correlation between the results of diagrams.
   bool isWorstCase = false;
 
   double ratio() const { return measured.value / predicted.value; }

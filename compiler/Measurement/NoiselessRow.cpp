@@ -26,21 +26,22 @@ NoiselessRow::NoiselessRow(const tfhe::Declarations &declarations, size_t entry,
   Row row = randomRow(interface.signature, random);
   if (publicFunction)
     publicSlots = publicFunction->run(row);
-  std::vector<std::vector<Torus>> inputs;
   for (auto [parameter, encoding, leaves] :
        llvm::zip(interface.signature.parameters, interface.parameters, row)) {
-    inputs.emplace_back(parameter.isPublic ? 0 : digitCount(parameter.shape, encoding));
+    inputs.emplace_back(parameter.isPublic ? 0 : phaseCount(parameter.shape, encoding));
     if (!parameter.isPublic)
       encodePhases(inputs.back(), parameter, encoding, leaves);
   }
 
   func::FuncOp function = declarations.entries()[entry];
   for (Operation &op : function.front().without_terminator()) {
-    if (!isa<tfhe::LweType>(op.getResult(0).getType()))
+    if (isa<tfhe::GlweType>(op.getResult(0).getType()))
       continue;
     Torus phase =
         TypeSwitch<Operation *, Torus>(&op)
-            .Case([&](tfhe::InputOp in) { return inputs[in.getParameter()][in.getDigit()]; })
+            .Case<tfhe::InputOp, tfhe::InputGgswOp>(
+                [&](auto in) { return inputs[in.getParameter()][in.getDigit()]; })
+            .Case([&](tfhe::GgswOp bit) { return phaseOf(bit.getLevels().front()); })
             .Case([&](tfhe::LinearOp linear) {
               Torus sum = linear.getConstant();
               for (auto [input, weight] : llvm::zip(linear.getInputs(), linear.getWeights()))
@@ -56,11 +57,24 @@ NoiselessRow::NoiselessRow(const tfhe::Declarations &declarations, size_t entry,
             })
             .Case([&](tfhe::KeySwitchOp keySwitch) { return phaseOf(keySwitch.getInput()); })
             .Case([&](tfhe::ExtractOp extract) {
-              auto rotate = extract.getRotation().getDefiningOp<tfhe::RotateOp>();
+              if (auto diagram = extract.getSource().getDefiningOp<tfhe::DiagramOp>())
+                return read(diagram, extract);
+              auto rotate = extract.getSource().getDefiningOp<tfhe::RotateOp>();
               return read(rotate, turnOf(rotate), extract.getPositions(), extract.getWeights());
             });
     phases[op.getResult(0)] = phase;
   }
+}
+
+Torus NoiselessRow::read(tfhe::DiagramOp op, tfhe::ExtractOp extract) const {
+  tfhe::Path path = pathOf(op);
+  int degree = declarations.interface().keys.secrets[declarations.secretOf(op)].degree;
+  Torus sum = 0;
+  for (auto [position, weight] : llvm::zip(extract.getPositions(), extract.getWeights()))
+    sum += weight * (isa<tfhe::LweType>(path.leaf.getType())
+                         ? phaseOf(path.leaf)
+                         : path.coefficient(position, degree, inputs));
+  return sum;
 }
 
 int NoiselessRow::degreeOf(tfhe::RotateOp op) const {
@@ -68,7 +82,8 @@ int NoiselessRow::degreeOf(tfhe::RotateOp op) const {
 }
 
 int NoiselessRow::turnOf(tfhe::RotateOp op) const {
-  return phaseOf(op.getSelector()) >> (63 - llvm::Log2_32(degreeOf(op)));
+  int turn = phaseOf(op.getSelector()) >> (63 - llvm::Log2_32(degreeOf(op)));
+  return turn & -declarations.strideOf(op.getTable());
 }
 
 static int boxOf(int coefficient, int degree, int boxes) {
@@ -84,6 +99,7 @@ Torus NoiselessRow::read(tfhe::RotateOp op, int turn, ArrayRef<int32_t> position
                          ArrayRef<int64_t> weights) const {
   int degree = degreeOf(op), boxes = declarations.boxCount(op.getTable());
   auto pack = op.getTable().getDefiningOp<tfhe::PackOp>();
+  int stride = declarations.strideOf(op.getTable());
   ArrayRef<Torus> clear;
   if (!pack)
     clear = declarations.boxesOf(op.getTable().getDefiningOp<tfhe::TableOp>());
@@ -93,7 +109,7 @@ Torus NoiselessRow::read(tfhe::RotateOp op, int turn, ArrayRef<int32_t> position
     size_t index = box % boxes;
     Torus content = 0;
     if (!pack)
-      content = clear[index];
+      content = clear[index * stride + (turn + position) % stride];
     else if (index < pack.getEntries().size())
       content = phaseOf(pack.getEntries()[index]);
     sum += weight * (box < boxes ? content : -content);

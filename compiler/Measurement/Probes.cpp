@@ -15,11 +15,15 @@ Bench::Bench(const SecretKeys &secrets, const PreparedKeys &keys) : secrets(secr
     rotations.emplace_back(key);
   for (const PackingKey &key : keys.packings)
     packings.emplace_back(key);
+  for (const GgswKey &key : keys.ggsws) {
+    ggsws.emplace_back(key);
+    diagrams.emplace_back(key);
+  }
 }
 
 Ciphertext Bench::encrypt(Torus phase, int secret) {
   const SecretKey &key = secrets.secrets[secret];
-  SeededLwes seeded = lutc::encrypt({&phase, 1}, key, entropy);
+  SeededCiphertexts seeded = lutc::encrypt({&phase, 1}, key, entropy);
   Ciphertext words(lweWords(key.parameters));
   expand(words, key.parameters, seeded.seed, 0, seeded.bodies[0]);
   return words;
@@ -29,15 +33,15 @@ Torus Bench::phaseOf(LweView ciphertext, int secret) const {
   return phase(ciphertext, secrets.secrets[secret]);
 }
 
-int Bench::turnOf(LweView selector, int key) const {
-  int degree = keys.rotations[key].to.degree;
+int Bench::turnOf(LweView selector, int key, int stride) const {
+  int degree = keys.rotations[key].to.degree / stride;
   std::vector<uint32_t> words(selector.size());
   switchModulus(words, selector, degree);
   uint32_t turn = words.back();
   const SecretKey &secret = secrets.secrets[keys.parameters.rotations[key].from];
   for (auto [word, bit] : llvm::zip(words, secret.coefficients))
     turn -= word * bit;
-  return turn % (2 * degree);
+  return turn % (2 * degree) * stride;
 }
 
 Cluster probeKeySwitch(Bench &bench, int key) {
@@ -56,23 +60,25 @@ Cluster probeKeySwitch(Bench &bench, int key) {
   Cluster cluster;
   for (const KeySwitchJob &job : jobs)
     cluster.add(bench.phaseOf(job.out, parameters.to) - bench.phaseOf(job.in, parameters.from),
-                predicted, predicted);
+                {predicted}, predicted);
   return cluster;
 }
 
-Cluster probeModulusSwitch(Bench &bench, int rotationKey) {
+Cluster probeModulusSwitch(Bench &bench, int rotationKey, int stride) {
   const RotationKey &key = bench.keys.rotations[rotationKey];
   int secret = bench.keys.parameters.rotations[rotationKey].from;
   // A turn stands for the phases up to the next one. Taking their middle is one more rounding,
   // which the model leaves out because it moves no selector over the edge of a box.
+  int degree = key.to.degree / stride;
   Variance predicted =
-      modulusSwitchNoise(key.from, key.to.degree) + Variance{std::pow(2 * key.to.degree, -2) / 12};
+      modulusSwitchNoise(key.from, degree) + Variance{std::pow(2 * degree, -2) / 12};
   Torus coefficient = (Torus(1) << 63) / key.to.degree;
   Cluster cluster;
   for (size_t i = 0; i < probeSize; ++i) {
     Ciphertext selector = bench.encrypt(bench.random() << (64 - key.from.log2Modulus), secret);
-    Torus switched = bench.turnOf(selector, rotationKey) * coefficient + coefficient / 2;
-    cluster.add(switched - bench.phaseOf(selector, secret), predicted, predicted);
+    Torus switched =
+        bench.turnOf(selector, rotationKey, stride) * coefficient + stride * coefficient / 2;
+    cluster.add(switched - bench.phaseOf(selector, secret), {predicted}, predicted);
   }
   return cluster;
 }
@@ -94,7 +100,7 @@ Cluster probePacking(Bench &bench, int key, int boxes) {
   for (int box = 0; box < boxes; ++box) {
     int position = box * width + int(bench.random() % width) - width / 2;
     Torus content = position < 0 ? -phases[position + degree] : phases[position];
-    cluster.add(content - bench.phaseOf(entries[box], parameters.secret), predicted, predicted);
+    cluster.add(content - bench.phaseOf(entries[box], parameters.secret), {predicted}, predicted);
   }
   return cluster;
 }

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "compiler/Measurement/Tally.h"
+#include "runtime/bootstrap/CmuxDiagram.h"
+#include "runtime/bootstrap/Ggsw.h"
 #include "runtime/bootstrap/Packing.h"
 #include "runtime/bootstrap/Rotation.h"
 #include "runtime/core/KeySwitch.h"
@@ -18,7 +20,7 @@ struct Bench {
   Ciphertext encrypt(Torus phase, int secret);
   Torus phaseOf(LweView ciphertext, int secret) const;
   /// How many coefficients, below 2N, the rotation key turns a table by for this selector.
-  int turnOf(LweView selector, int key) const;
+  int turnOf(LweView selector, int key, int stride) const;
 
   const SecretKeys &secrets;
   const PreparedKeys &keys;
@@ -26,6 +28,8 @@ struct Bench {
   std::vector<KeySwitchScratch> keySwitches;
   std::vector<RotationScratch> rotations;
   std::vector<PackingScratch> packings;
+  std::vector<GgswScratch> ggsws;
+  std::vector<DiagramScratch> diagrams;
 
   Entropy entropy;
   std::mt19937_64 random;
@@ -35,7 +39,7 @@ struct Bench {
 // given fresh encryptions, and its output's phase is compared with its input's.
 
 Cluster probeKeySwitch(Bench &bench, int key);
-Cluster probeModulusSwitch(Bench &bench, int rotationKey);
+Cluster probeModulusSwitch(Bench &bench, int rotationKey, int stride);
 Cluster probePacking(Bench &bench, int key, int boxes);
 
 } // namespace lutc

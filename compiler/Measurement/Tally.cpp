@@ -4,11 +4,14 @@
 
 namespace lutc {
 
-void Cluster::add(Torus error, Variance prediction, Variance allowance) {
+void Cluster::add(Torus error, ProductNoise prediction, Variance allowance) {
   double turns = static_cast<int64_t>(error) * 0x1p-64;
   ++count;
-  ratios += turns * turns / prediction.value;
-  predicted += prediction;
+  double ratio = turns * turns / prediction.variance.value;
+  ratios += ratio;
+  squaredRatios += ratio * ratio;
+  kurtosisBounds += prediction.kurtosisBound();
+  predicted += prediction.variance;
   allowed += allowance;
 }
 
@@ -18,6 +21,8 @@ void Tally::add(const Cluster &cluster) {
   ++clusterCount;
   sum.count += cluster.count;
   sum.ratios += cluster.ratios;
+  sum.squaredRatios += cluster.squaredRatios;
+  sum.kurtosisBounds += cluster.kurtosisBounds;
   sum.predicted += cluster.predicted;
   sum.allowed += cluster.allowed;
   ratiosSquared += cluster.ratios * cluster.ratios;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/model/Parameters.h"
+#include "runtime/model/Noise.h"
 
 #include <cstddef>
 
@@ -11,9 +11,11 @@ struct Cluster {
   size_t count = 0;
   /// The sum of each squared error over its predicted variance.
   double ratios = 0;
+  /// The sum of the squares of those, and of the most that the model lets each be on average.
+  double squaredRatios = 0, kurtosisBounds = 0;
   Variance predicted, allowed;
 
-  void add(Torus error, Variance prediction, Variance allowance);
+  void add(Torus error, ProductNoise prediction, Variance allowance);
 };
 
 /// Pools clusters, and finds from their scatter how many independent samples they are worth.

@@ -8,8 +8,8 @@ namespace {
 
 /// Replaces the module by the one that `Derived::lower` makes from it.
 template <class Derived>
-struct LoweringPass
-    : mlir::PassWrapper<Derived, mlir::OperationPass<mlir::ModuleOp>> { // NOLINT(*-crtp-*)
+struct LoweringPass // NOLINT(*-crtp-*)
+    : mlir::PassWrapper<Derived, mlir::OperationPass<mlir::ModuleOp>> {
   void getDependentDialects(mlir::DialectRegistry &registry) const override {
     registry.insert<digit::DigitDialect, tfhe::TfheDialect>();
   }

@@ -2,6 +2,7 @@
 
 #include "dialect/Lut/Lut.h"
 #include "runtime/base/Error.h"
+#include "runtime/model/Names.h"
 
 namespace lutc {
 
@@ -11,6 +12,11 @@ using enum Technique;
 
 /// Wider selectors cost so much that they are tried only when `--digit-bits` asks for them.
 constexpr int searchedSelectorBits = 6;
+/// A table of fewer entries takes at most a few rotations, and one of more than the second number
+/// is read among packed inputs wherever that is allowed.
+constexpr size_t smallestCmuxTable = 33, largestUnpackedRead = 4096;
+constexpr int maxBitsPerRotation = 3;
+constexpr std::array inputForms{Form::GlwePacked, Form::Ggsw, Form::GgswPacked};
 
 static void checkOptions(const PlanOptions &options) {
   auto quoted = [](Technique technique) { return "'" + std::string(nameOf(technique)) + "'"; };
@@ -20,11 +26,17 @@ static void checkOptions(const PlanOptions &options) {
   for (auto [a, b] : {std::pair{Fft, Fftw},
                       {PackBaseAware, PackTrace},
                       {EvalFunc, FullDomainChain},
+                      {CircuitTrace, CircuitKeySwitch},
+                      {InputGgsw, InputGgswPacked},
                       {Direct, ManyLut},
                       {Direct, MultiValue}})
     if (options.use.contains(a) && options.use.contains(b))
       throw UsageError(quoted(a) + " and " + quoted(b) +
                        " do the same job, so --use can force only one");
+  for (Form form : inputForms)
+    if (options.composable && options.use.contains(techniqueOf(form)))
+      throw UsageError(quoted(techniqueOf(form)) +
+                       " cannot go with --composable, under which inputs have the form of results");
   if (options.avoid.contains(Fft) && options.avoid.contains(Fftw))
     throw UsageError("--avoid leaves no ring back end: allow 'fft' or 'fftw'");
 }
@@ -35,7 +47,17 @@ Candidates::Candidates(mlir::ModuleOp program, const PlanOptions &options) : opt
     hasBitwise |= llvm::isa<lut::AndOp, lut::OrOp, lut::XorOp>(op) &&
                   lut::rangeOf(op->getResult(0)).size() > 2;
     hasTables |= llvm::isa<lut::LookupOp>(op);
-    hasPicks |= llvm::isa<lut::PickOp>(op);
+    hasPicks |= llvm::isa<lut::PickOp, lut::ReadOp>(op);
+    if (op->getNumResults() != 1 || lut::isPublic(op->getResult(0)))
+      return;
+    hasChoices |= llvm::isa<lut::LessOp, lut::EqualOp, lut::SelectOp, lut::MinOp, lut::MaxOp,
+                            lut::NarrowOp, lut::PickOp, lut::ReadOp>(op) ||
+                  (llvm::isa<lut::ShlOp, lut::ShrOp, lut::DivOp, lut::RemOp>(op) &&
+                   !lut::constantOf(op->getOperand(1)));
+    if (llvm::isa<lut::LookupOp, lut::ReadOp>(op)) {
+      size_t &largest = llvm::isa<lut::LookupOp>(op) ? largestTable : largestRead;
+      largest = std::max<size_t>(largest, lut::rangeOf(op->getOperand(0)).size().get_ui());
+    }
   });
 }
 
@@ -58,7 +80,66 @@ Configuration Candidates::constrained(Configuration c) const {
     c.fullDomain = use.contains(EvalFunc) ? FullDomain::EvalFunc : FullDomain::Chain;
   else if (c.fullDomain == FullDomain::Chain && avoid.contains(FullDomainChain))
     c.fullDomain = avoid.contains(EvalFunc) ? FullDomain::Never : FullDomain::EvalFunc;
+  constrainCmuxes(c);
   return c;
+}
+
+void Candidates::constrainCmuxes(Configuration &c) const {
+  const TechniqueSet &use = options.use, &avoid = options.avoid;
+  for (Form form : inputForms)
+    if (use.contains(techniqueOf(form)))
+      c.inputForm = form;
+  bool givesBits = c.inputForm == Form::Ggsw || c.inputForm == Form::GgswPacked;
+  bool mustBootstrap = use.contains(CircuitTrace) || use.contains(CircuitKeySwitch);
+  bool hasBits = givesBits || !options.ggswKinds().empty();
+  bool mustRotate = use.contains(Tree) || use.contains(Chain) || use.contains(PackTrace) ||
+                    use.contains(PackBaseAware);
+
+  if (!hasBits || avoid.contains(VerticalPacking) ||
+      (!use.contains(VerticalPacking) && (mustRotate || use.contains(CmuxDiagram))))
+    c.verticalPacking = Choice::Never;
+  else if (use.contains(VerticalPacking) || mustBootstrap)
+    c.verticalPacking = Choice::Always;
+  if (use.contains(CmuxDiagram))
+    c.diagrams = Choice::Always;
+  else if (!hasBits || avoid.contains(CmuxDiagram) || mustRotate)
+    c.diagrams = Choice::Never;
+
+  bool mayPack = largestRead > 0 && hasBits && !options.composable &&
+                 !avoid.contains(InputGlwePacked) && !avoid.contains(VerticalPacking);
+  c.packedTables =
+      mayPack && (c.inputForm != Form::Lwe || use.contains(VerticalPacking) ||
+                  largestRead > largestUnpackedRead || (c.packedTables && !mustRotate));
+  c.bitsPerRotation = c.usesCmuxes() && !avoid.contains(MultiValue)
+                          ? std::min(c.bitsPerRotation, c.selectorBits)
+                          : 1;
+}
+
+/// Circuit bootstraps want narrow selectors, which the search would not reach one step at a time.
+std::vector<Configuration> Candidates::cmuxSeeds() const {
+  bool isForced = llvm::any_of(std::array{CircuitTrace, CircuitKeySwitch, VerticalPacking,
+                                          CmuxDiagram, InputGgsw, InputGgswPacked},
+                               [&](Technique each) { return options.use.contains(each); });
+  if (!isForced && std::max(largestTable, largestRead) < smallestCmuxTable)
+    return {};
+  std::vector<Configuration> seeds;
+  for (int bits : {2, 1, 3, 4}) {
+    int digitBits = options.digitBits.value_or(bits);
+    seeds.push_back({.selectorBits = std::max(bits, digitBits),
+                     .digitBits = digitBits,
+                     .inputBits = digitBits,
+                     .columnBits = digitBits,
+                     .bitwiseInBits = hasBitwise && digitBits == 1,
+                     .verticalPacking = hasTables ? Choice::IfCheaper : Choice::Never,
+                     .diagrams = largestRead > 0 ? Choice::IfCheaper : Choice::Never,
+                     .bitsPerRotation = std::min(bits, 2),
+                     .packedTables = true});
+    if (isForced) {
+      seeds.push_back(seeds.back());
+      seeds.back().diagrams = Choice::Always;
+    }
+  }
+  return seeds;
 }
 
 std::vector<Configuration> Candidates::seeds() const {
@@ -67,6 +148,7 @@ std::vector<Configuration> Candidates::seeds() const {
     if (seed = constrained(seed); !llvm::is_contained(seeds, seed))
       seeds.push_back(seed);
   };
+  llvm::for_each(cmuxSeeds(), add);
   for (int selectorBits : {4, 3, 2, 1, 5, 6, maxSelectorBits})
     for (int digitBits : {2, 1, 3, 4, 5, 6, maxSelectorBits}) {
       if (digitBits > selectorBits || digitBits != options.digitBits.value_or(digitBits) ||
@@ -96,6 +178,9 @@ std::vector<Configuration> Candidates::neighbours(const Configuration &from) con
   };
   auto flip = [&](bool Configuration::*choice) { vary(choice, !(from.*choice)); };
 
+  if (from.usesCmuxes())
+    for (int bits = 1; bits <= maxBitsPerRotation; ++bits)
+      vary(&Configuration::bitsPerRotation, bits);
   if (hasBitwise)
     flip(&Configuration::bitwiseInBits);
   for (int bits : {1, 2, from.digitBits})
@@ -116,6 +201,13 @@ std::vector<Configuration> Candidates::neighbours(const Configuration &from) con
     vary(&Configuration::fullDomain,
          from.fullDomain == FullDomain::Never ? FullDomain::Chain : FullDomain::Never);
   }
+  for (Choice choice : {Choice::Never, Choice::IfCheaper, Choice::Always}) {
+    if (largestTable >= smallestCmuxTable)
+      vary(&Configuration::verticalPacking, choice);
+    if (hasChoices)
+      vary(&Configuration::diagrams, choice);
+  }
+  flip(&Configuration::packedTables);
   return found;
 }
 
@@ -135,6 +227,13 @@ std::string describe(const Configuration &c) {
   mention(c.tableChains == Choice::Always, "tables as chains");
   mention(c.shallow, "carry lookahead");
   mention(c.fullDomain != FullDomain::Never, "full-domain tables");
+  mention(c.verticalPacking == Choice::IfCheaper, "large tables by CMUXes");
+  mention(c.verticalPacking == Choice::Always, "all tables by CMUXes");
+  mention(c.diagrams == Choice::IfCheaper, "some choices by CMUXes");
+  mention(c.diagrams == Choice::Always, "all choices by CMUXes");
+  mention(c.bitsPerRotation > 1, std::to_string(c.bitsPerRotation) + " bits a circuit bootstrap");
+  mention(c.packedTables, "packed input tables");
+  mention(c.inputForm != Form::Lwe, "inputs as " + std::string(nameOf(c.inputForm)));
   return text;
 }
 

@@ -22,9 +22,13 @@ public:
 private:
   /// Overrides the choices that the options force.
   Configuration constrained(Configuration configuration) const;
+  void constrainCmuxes(Configuration &configuration) const;
+  std::vector<Configuration> cmuxSeeds() const;
 
   const PlanOptions &options;
-  bool hasBitwise = false, hasTables = false, hasPicks = false;
+  bool hasBitwise = false, hasTables = false, hasPicks = false, hasChoices = false;
+  /// The most entries that any lookup, and any read in a parameter, can reach.
+  size_t largestTable = 0, largestRead = 0;
 };
 
 /// For a reader: the widths, and the choices that are not the usual ones.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
 namespace lutc {
 namespace {
@@ -13,6 +14,8 @@ static_assert(minRingDegree << (Costs().transform.size() - 1) == maxRingDegree);
 /// From about this many terms on, the runtime shares a batch's sums among threads, in strips of
 /// which even the shortest ciphertext has this many.
 constexpr size_t parallelTerms = 128, leastStrips = 4;
+/// About where a large table is cut into diagrams that threads can share.
+constexpr double coefficientsPerDiagram = 1 << 18;
 
 size_t divideUp(size_t a, size_t b) { return (a + b - 1) / b; }
 
@@ -51,13 +54,38 @@ double ringKeyBytes(int matrices, const SecretParameters &ring, int rows) {
   return 8.0 * matrices * rows * (ring.rank + 1) * ring.degree;
 }
 
+double arithmeticSeconds(const Costs &costs, const SecretParameters &ring, RingBackend backend,
+                         int transforms, int products) {
+  int depth = std::countr_zero(unsigned(ring.degree));
+  double transform = depth * costs.transform[depth - std::countr_zero(unsigned(minRingDegree))];
+  double seconds = ring.degree * (transforms * transform + products * costs.product);
+  return backend == RingBackend::Fftw ? costs.fftwFactor * seconds : seconds;
+}
+
 /// Decomposing into `rows` polynomials, multiplying them by a key and transforming back.
 double productSeconds(const Costs &costs, const SecretParameters &ring, RingBackend backend,
                       int rows) {
-  int depth = std::countr_zero(unsigned(ring.degree)), columns = ring.rank + 1;
-  double transform = depth * costs.transform[depth - std::countr_zero(unsigned(minRingDegree))];
-  double seconds = ring.degree * ((rows + columns) * transform + rows * columns * costs.product);
-  return backend == RingBackend::Fftw ? costs.fftwFactor * seconds : seconds;
+  int columns = ring.rank + 1;
+  return arithmeticSeconds(costs, ring, backend, rows + columns, rows * columns);
+}
+
+/// A step of a trace, or a scheme switch.
+double switchSeconds(const Costs &costs, const SecretParameters &ring, RingBackend backend,
+                     Gadget gadget) {
+  return productSeconds(costs, ring, backend, ring.rank * gadget.levels) +
+         (ring.dimension() + ring.degree) * costs.packingWord;
+}
+
+/// From the levels of one bit to its rows.
+double conversionSeconds(const Costs &costs, const SecretParameters &ring,
+                         const GgswParameters &key) {
+  if (key.kind == GgswKind::Trace)
+    return key.gadget.levels *
+           (std::countr_zero(unsigned(ring.degree)) *
+                switchSeconds(costs, ring, key.backend, key.conversion) +
+            ring.rank * switchSeconds(costs, ring, key.backend, key.schemeSwitch));
+  double keyWords = double(conversionBodyBytes(ring, key)) / sizeof(Torus) * (ring.rank + 1);
+  return keyWords * (costs.privateKeyWord + key.gadget.levels * costs.privateProduct);
 }
 
 } // namespace
@@ -71,10 +99,20 @@ void Workload::add(const BatchWork &batch, unsigned threads) {
   packings += packingShare * batch.packings;
   packedEntries += packingShare * batch.packedEntries;
 
+  inputs += divideUp(batch.inputs, threads);
+  ggsws += divideUp(batch.ggsws, threads);
+  givenGgsws += divideUp(batch.givenGgsws, threads);
+  double diagramShare =
+      busiestShare(batch.diagrams + size_t(batch.coefficients / coefficientsPerDiagram), threads);
+  cmuxes += diagramShare * batch.cmuxes;
+  leaves += diagramShare * batch.leaves;
+  coefficients += diagramShare * batch.coefficients;
+
   // An extraction runs with its rotation, and most sums with the key switch that reads them.
-  double rotationShare = busiestShare(batch.rotations[0] + batch.rotations[1], threads);
-  size_t sumJobs = std::max(batch.keySwitches[0] + batch.keySwitches[1],
-                            batch.terms >= parallelTerms ? leastStrips : 1);
+  auto total = [](const auto &bySet) { return std::reduce(bySet.begin(), bySet.end()); };
+  double rotationShare = busiestShare(total(batch.rotations) + batch.diagrams, threads);
+  size_t sumJobs =
+      std::max(total(batch.keySwitches), batch.terms >= parallelTerms ? leastStrips : 1);
   terms += busiestShare(sumJobs, threads) * batch.terms;
   taps += rotationShare * batch.taps;
   outputs += rotationShare * batch.outputs;
@@ -114,14 +152,26 @@ double packingSeconds(const Costs &costs, const Workload &work, const SecretPara
     automorphisms += std::min(work.packings * nodes, work.packedEntries);
   int rows = ring.rank * packing.gadget.levels, matrices = std::countr_zero(unsigned(ring.degree));
   return work.packings * ringKeyBytes(matrices, ring, rows) * costs.packingFetch +
-         automorphisms * (productSeconds(costs, ring, packing.backend, rows) +
-                          (ring.dimension() + ring.degree) * costs.packingWord);
+         automorphisms * switchSeconds(costs, ring, packing.backend, packing.gadget);
+}
+
+double ggswSeconds(const Costs &costs, const Workload &work, const SecretParameters &ring,
+                   const GgswParameters &key) {
+  int rows = (ring.rank + 1) * key.gadget.levels;
+  double words = ring.dimension() + ring.degree, polynomials = work.coefficients / ring.degree;
+  double row =
+      arithmeticSeconds(costs, ring, key.backend, ring.rank + 1, 0) + words * costs.ggswWord;
+  return work.ggsws * (conversionSeconds(costs, ring, key) + rows * row) +
+         work.givenGgsws * rows * (row + ring.dimension() * costs.inputWord) +
+         (work.cmuxes + polynomials) *
+             (productSeconds(costs, ring, key.backend, rows) + words * costs.cmuxWord) +
+         (work.leaves + polynomials) * words * costs.leafWord;
 }
 
 double linearSeconds(const Costs &costs, const Workload &work, const SecretParameters &ring) {
   return work.batches * costs.batch +
          ring.dimension() * (work.terms * costs.termWord + work.taps * costs.tapWord +
-                             work.outputs * costs.outputWord);
+                             work.outputs * costs.outputWord + work.inputs * costs.inputWord);
 }
 
 double totalSeconds(const Costs &costs, const Workload &work, const KeyParameters &keys,
@@ -136,6 +186,8 @@ double totalSeconds(const Costs &costs, const Workload &work, const KeyParameter
   }
   for (const PackingParameters &packing : keys.packings)
     seconds += packingSeconds(costs, work, ring, packing, boxes);
+  for (const GgswParameters &key : keys.ggsws)
+    seconds += ggswSeconds(costs, work, ring, key);
   return seconds;
 }
 

@@ -31,6 +31,13 @@ struct Costs {
   /// The words of a ciphertext: for each term of a sum, each tap of an extraction, and each result
   /// of either.
   double termWord = 3.2e-10, tapWord = 4.0e-10, outputWord = 8.6e-10;
+  /// The words of a ciphertext, for each digit of an input that is read.
+  double inputWord = 2.0e-9;
+  /// The words of a table: for each row of a GGSW bit, apart from its transforms; for each CMUX,
+  /// apart from its product; and for each leaf of a diagram.
+  double ggswWord = 1.0e-9, cmuxWord = 5.0e-10, leafWord = 1.0e-9;
+  /// For each private key switch, the words of its key; and the same for each of its levels.
+  double privateKeyWord = 4.0e-10, privateProduct = 2.0e-10;
   /// For each batch.
   double batch = 3.5e-9;
 
@@ -45,15 +52,24 @@ struct Costs {
 /// The most ciphertexts that the runtime takes through a key in one pass.
 inline constexpr size_t rotationPassSize = 8, keySwitchPassSize = 16;
 
+/// For lookups, for narrow lookups and for circuit bootstraps.
+inline constexpr size_t maxKeySets = 3;
+
 /// The operations of one batch, which may run side by side.
 struct BatchWork {
   /// By key set.
-  std::array<size_t, 2> rotations{}, keySwitches{};
+  std::array<size_t, maxKeySets> rotations{}, keySwitches{};
   size_t packings = 0, packedEntries = 0;
   /// Of sums, and of extractions.
   size_t terms = 0, taps = 0;
   /// The sums and the extractions themselves.
   size_t outputs = 0;
+  size_t inputs = 0;
+  /// GGSW bits that are made, and those that come from the client.
+  size_t ggsws = 0, givenGgsws = 0;
+  size_t diagrams = 0, cmuxes = 0, leaves = 0;
+  /// Of tables that are not yet cut into polynomials. Each N are one more CMUX and leaf.
+  double coefficients = 0;
 };
 
 /// Ciphertexts that go through a key.
@@ -65,8 +81,9 @@ struct KeyLoad {
 
 /// The work of the busiest thread, added up over batches.
 struct Workload {
-  std::array<KeyLoad, 2> rotations, keySwitches;
+  std::array<KeyLoad, maxKeySets> rotations, keySwitches;
   double packings = 0, packedEntries = 0, terms = 0, taps = 0, outputs = 0, batches = 0;
+  double inputs = 0, ggsws = 0, givenGgsws = 0, cmuxes = 0, leaves = 0, coefficients = 0;
 
   void add(const BatchWork &batch, unsigned threads);
 };
@@ -78,6 +95,9 @@ double keySwitchSeconds(const Costs &costs, const KeyLoad &load, const SecretPar
                         const SecretParameters &small, Gadget gadget);
 double packingSeconds(const Costs &costs, const Workload &work, const SecretParameters &ring,
                       const PackingParameters &packing, int boxes);
+/// Making GGSW bits from their levels, and the CMUXes.
+double ggswSeconds(const Costs &costs, const Workload &work, const SecretParameters &ring,
+                   const GgswParameters &key);
 /// Everything that needs no key.
 double linearSeconds(const Costs &costs, const Workload &work, const SecretParameters &ring);
 

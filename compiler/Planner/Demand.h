@@ -2,52 +2,88 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 
 namespace lutc {
 
-// Before parameters are known, variances are in units of one rotation's output. The parameter
-// search keeps these two under their bounds.
+// Before parameters are known, variances are in units of one rotation's output, or of more than
+// that if CMUXes would otherwise exceed `Demand::cmuxNoise`. The parameter search keeps these two
+// under their bounds.
 inline constexpr double freshNoiseBound = 1.0 / 4096;
 inline constexpr double packingNoiseBound = 1.0 / 16;
 
 /// Ciphertexts that are rounded to boxes of one width.
 struct Roundings {
   size_t count = 0;
-  /// The largest variance among them.
-  double noise = 0;
+  /// The largest variance among them, and the heaviest tail. A tail counts all the noise that one
+  /// circuit bootstrap causes as one product; the parameter search knows how much less it is.
+  double noise = 0, tail = 0;
 
-  void add(double variance) {
+  void add(double variance, double ofTail) {
     ++count;
     noise = std::max(noise, variance);
+    tail = std::max(tail, ofTail);
   }
   /// Covers both, for entry points that are run apart.
   void cover(const Roundings &other) {
     count = std::max(count, other.count);
     noise = std::max(noise, other.noise);
+    tail = std::max(tail, other.tail);
   }
 };
 
 struct Demand {
   int boxes = 0;
-  /// The boxes of the second key set, or 0.
-  int narrowBoxes = 0;
-  /// Selectors on `boxes`, on twice as many, and on `narrowBoxes`; then the results.
-  Roundings standard, fullDomain, narrow, results;
+  /// The boxes of the second key set, or 0; and those of circuit bootstraps that split a digit.
+  int narrowBoxes = 0, splitBoxes = 0;
+  /// Selectors on `boxes`, on twice as many, and on `narrowBoxes`; those of circuit bootstraps, on
+  /// one box and on `splitBoxes`; then the results.
+  Roundings standard, fullDomain, narrow, parities, splits, results;
   bool packs = false;
+  /// Whether any GGSW bits are made from ciphertexts that the client packed.
+  bool unpacksBits = false;
+  /// The most that one CMUX may add, or 0 if there are none.
+  double cmuxNoise = 0;
   /// The furthest that any tap lies from the centre of its box, in coefficients.
   int tapOffset = 0;
 
-  size_t rotations() const { return standard.count + fullDomain.count + narrow.count; }
+  static constexpr std::array allRoundings{&Demand::standard, &Demand::fullDomain,
+                                           &Demand::narrow,   &Demand::parities,
+                                           &Demand::splits,   &Demand::results};
+
+  size_t lookups() const { return standard.count + fullDomain.count + narrow.count; }
+  size_t circuitBootstraps() const { return parities.count + splits.count; }
+  size_t rotations() const { return lookups() + circuitBootstraps(); }
+  /// Circuit bootstraps have their own key set, after any others.
+  int bitKeySet() const { return (lookups() > 0) + (narrow.count > 0); }
 
   void cover(const Demand &other) {
-    standard.cover(other.standard);
-    fullDomain.cover(other.fullDomain);
-    narrow.cover(other.narrow);
-    results.cover(other.results);
+    for (Roundings Demand::*each : allRoundings)
+      (this->*each).cover(other.*each);
+    splitBoxes = std::max(splitBoxes, other.splitBoxes);
     packs |= other.packs;
+    unpacksBits |= other.unpacksBits;
+    cmuxNoise = std::max(cmuxNoise, other.cmuxNoise);
     tapOffset = std::max(tapOffset, other.tapOffset);
   }
+
+  void scaleNoise(double factor) {
+    for (Roundings Demand::*each : allRoundings) {
+      (this->*each).noise *= factor;
+      (this->*each).tail *= factor;
+    }
+  }
+};
+
+/// The noise of a composable interface's inputs, and the most that a result may have.
+struct InterfaceNoise {
+  double variance = 0, tail = 0;
+
+  bool allows(InterfaceNoise result, double slack) const {
+    return result.variance <= variance * (1 + slack) && result.tail <= tail * (1 + slack);
+  }
+  auto operator<=>(const InterfaceNoise &) const = default;
 };
 
 } // namespace lutc

@@ -142,12 +142,88 @@ private:
       return digit::ScaleOp::create(builder, loc, type, input,
                                     slotOf(circuit.nodes[node.operands[1].node]));
     }
+    case Node::Kind::InputBit:
+      return digit::InputBitOp::create(builder, loc, bitType(), node.numbers[0], node.numbers[1]);
     default:
-      return sum(loc, node.range,
-                 llvm::map_to_vector(node.operands, [&](Digit term) { return values[term.node]; }),
-                 llvm::map_to_vector(node.operands, [&](Digit term) { return weightOf(term); }),
-                 node.numbers[0], step.spread);
+      return sumOf(loc, node.range, node.operands, node.numbers[0], step);
     }
+  }
+
+  Value sumOf(Location loc, Interval range, llvm::ArrayRef<Digit> terms, int constant,
+              const Step &step) {
+    return sum(loc, range, valuesOfNodes(terms),
+               llvm::map_to_vector(terms, [&](Digit term) { return weightOf(term); }), constant,
+               step.spread);
+  }
+
+  llvm::SmallVector<Value> valuesOfNodes(llvm::ArrayRef<Digit> digits) const {
+    return llvm::map_to_vector(digits, [&](Digit digit) { return values[digit.node]; });
+  }
+
+  mlir::Type bitType() { return digit::BitType::get(builder.getContext()); }
+
+  void emitBits(const Step &step) {
+    const Node &first = circuit.nodes[step.nodes[0]];
+    Location loc = locationOf(step.nodes[0]);
+    Interval range;
+    int constant = 0;
+    for (Digit term : first.operands) {
+      range = {range.lo + circuit.rangeOf(term).lo, range.hi + circuit.rangeOf(term).hi};
+      constant += term.offset;
+    }
+    auto tables = llvm::map_to_vector(step.nodes, [&](NodeId id) -> mlir::Attribute {
+      return builder.getDenseI32ArrayAttr(circuit.nodes[id].numbers.drop_front());
+    });
+    Value selector = sumOf(loc, range, first.operands, constant, step);
+    define(step, digit::BitsOp::create(builder, loc,
+                                       llvm::SmallVector<mlir::Type>(tables.size(), bitType()),
+                                       selector, first.numbers[0], builder.getArrayAttr(tables))
+                     .getResults());
+  }
+
+  /// Entries that the index cannot reach repeat the nearest that it can.
+  mlir::Attribute tableOf(const Node &entry, const digit::BitIndex &index) {
+    const TableBits &table = circuit.tables[entry.numbers[0]];
+    EntryDigit part{entry.numbers[1], entry.numbers[2], entry.numbers[3]};
+    std::vector<int8_t> digits(index.last() + 1);
+    for (int i = 0; i <= index.last(); ++i)
+      digits[i] = int8_t(std::min(table.digit(std::max(i, index.first()), part), entry.range.hi));
+    return builder.getDenseI8ArrayAttr(digits);
+  }
+
+  void emitRead(const Step &step) {
+    const Node &read = circuit.nodes[circuit.nodes[step.nodes[0]].selector()];
+    ReadNumbers numbers(read);
+    const digit::BitIndex &index = numbers.index;
+    llvm::SmallVector<mlir::Type> types;
+    llvm::SmallVector<mlir::Attribute> tables;
+    llvm::SmallVector<int> scales, digits;
+    for (NodeId id : step.nodes) {
+      scales.push_back(placement.factors[id]);
+      types.push_back(typeOf(circuit.rangeOf({id, scales.back(), 0})));
+      if (numbers.isClear())
+        tables.push_back(tableOf(circuit.nodes[id], index));
+      else
+        digits.push_back(circuit.nodes[id].numbers[0]);
+    }
+    Location loc = locationOf(step.nodes[0]);
+    llvm::SmallVector<Value> bits = valuesOfNodes(read.operands);
+    mlir::Operation *op =
+        numbers.isClear()
+            ? digit::ReadOp::create(builder, loc, types, bits, index.weights, index.base,
+                                    index.fields, builder.getArrayAttr(tables), scales)
+                  .getOperation()
+            : digit::ReadInputOp::create(builder, loc, types, bits, index.weights, index.base,
+                                         index.fields, numbers.parameter, digits, numbers.stride);
+    define(step, op->getResults());
+  }
+
+  Value emitChoice(NodeId id) {
+    Location loc = locationOf(id);
+    ChoiceParts parts(circuit.nodes[id]);
+    auto leaves = llvm::map_to_vector(parts.leaves, [&](Digit leaf) { return valueOf(loc, leaf); });
+    return digit::ChooseOp::create(builder, loc, typeOf(circuit.nodes[id].range),
+                                   valuesOfNodes(parts.bits), leaves, parts.nodes);
   }
 
   mlir::ResultRange lookUp(Location loc, const Step &step, NodeId selector,
@@ -216,6 +292,12 @@ private:
       return emitLookup(step);
     case Step::Kind::Pick:
       return emitPick(step);
+    case Step::Kind::Bits:
+      return emitBits(step);
+    case Step::Kind::Read:
+      return emitRead(step);
+    case Step::Kind::Choice:
+      return define(step, emitChoice(step.nodes[0]));
     case Step::Kind::Refresh:
       return define(step, emitRefresh(step, step.nodes[0], 1));
     case Step::Kind::RefreshResult: {

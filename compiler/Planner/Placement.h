@@ -13,17 +13,19 @@ struct NoisePolicy {
   /// A value is refreshed rather than let a sum pass this. It guides and does not promise: the
   /// parameters are fitted to the noise that results.
   double cap = 0;
-  /// For a composable interface: the variance of inputs, and the most that a result may have.
-  std::optional<double> interface;
+  /// Only for a composable interface.
+  std::optional<InterfaceNoise> interface;
   bool limitsResults = true;
   /// Lookups that fit this many boxes use a second, cheaper key set; 0 for none.
   int narrowBoxes = 0;
   /// Whether to scale by multi-value extract.
   bool spreads = false;
+  /// What one CMUX may add, if its bit is one tap of a rotation.
+  double cmuxNoise = 8;
 };
 
 struct Step {
-  enum class Kind : char { Linear, Lookup, Pick, Refresh, RefreshResult };
+  enum class Kind : char { Linear, Lookup, Pick, Refresh, RefreshResult, Bits, Read, Choice };
 
   Kind kind = Kind::Linear;
   /// Direct, ManyLut or MultiValue, for a lookup or a refresh.
@@ -40,11 +42,11 @@ struct Placement {
   /// A node's value is held times its factor, which its table absorbed from all its users' weights.
   std::vector<int> factors;
   Demand demand;
-  /// By depth.
+  /// By depth. Circuit bootstraps are under the last key set that there can be.
   std::vector<BatchWork> batches;
   TechniqueCounts techniques;
-  std::vector<double> resultNoise;
-  size_t refreshes = 0;
+  std::vector<InterfaceNoise> resultNoise;
+  size_t refreshes = 0, bootstrappedBits = 0;
   /// The work that it took to find, in the planner's steps.
   size_t effort = 0;
 };
@@ -57,7 +59,7 @@ public:
   Placement place(const NoisePolicy &policy) const;
 
 private:
-  class Sweep;
+  friend class Sweep;
 
   struct Usage {
     int count = 0;
@@ -65,9 +67,10 @@ private:
     int divisor = 0;
     /// Its largest weight as a result, or 0.
     int resultScale = 0;
-    /// For a lookup: its variance if it is read by multi-value.
+    /// For a lookup or a bit: its variance if it is read by multi-value.
     float sharedNoise = 0;
-    /// The next lookup on the same selector, or pick in the same rotation.
+    /// The next lookup or bit on the same selector, pick in the same rotation, or entry of one
+    /// read.
     NodeId next = -1;
     bool isFirst = true, isFullDomain = false;
   };

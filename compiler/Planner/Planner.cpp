@@ -18,11 +18,13 @@ namespace lutc {
 namespace {
 
 /// The search may take this many steps, or so many times those of its first plan if that is more.
-constexpr size_t leastStepBudget = 80'000'000, budgetInFirstPlans = 4;
+constexpr size_t leastStepBudget = 60'000'000, budgetInFirstPlans = 4;
 /// How many of the best seeds are improved one choice at a time.
 constexpr size_t seedsImproved = 4;
 /// The loosest first. The step from one level of rotation gadget to two lies near 256.
 constexpr double noiseCaps[] = {1 << 18, 256, 1024, 64, 1 << 14, 16};
+/// Besides the policy's own. These matter only beside lookups, whose noise is the unit.
+constexpr double otherCmuxNoises[] = {0.5, 128};
 
 /// The best way found to run one configuration's circuits.
 struct Outcome {
@@ -30,7 +32,7 @@ struct Outcome {
   Demand demand;
   Workload work;
   TechniqueCounts techniques;
-  std::vector<double> resultNoise;
+  std::vector<InterfaceNoise> resultNoise;
   size_t rotations = 0;
   std::optional<FittedKeys> fitted;
   std::string ruledOut;
@@ -47,24 +49,27 @@ struct Lowered {
   std::deque<Placer> placers;
 };
 
-Interface interfaceOf(llvm::ArrayRef<Signature> signatures, const Plan &plan,
-                      const FittedKeys &fitted) {
-  const Configuration &configuration = plan.configuration;
+/// Gives the plan's interface these keys, and the encodings what depends on them.
+void adoptKeys(Plan &plan, const FittedKeys &fitted) {
   // The slack covers rounding, since the checking pass adds the same terms in another order.
-  Variance unit = (1 + 1e-6) * fitted.unit;
-  Encoding input{0, configuration.inputBits, configuration.selectorBits + 1,
-                 plan.interfaceNoise ? *plan.interfaceNoise * unit
-                                     : fitted.keys.secrets[0].variance()};
-  Encoding result = input;
-  if (!plan.interfaceNoise) {
-    result.digitBits = configuration.digitBits;
-    result.maxVariance = plan.demand.results.noise * unit;
+  auto limit = [&](Encoding &encoding, InterfaceNoise noise) {
+    encoding.maxVariance = (1 + 1e-6) * noise.variance * fitted.unit;
+    encoding.maxTail = (1 + 1e-6) * noise.tail * fitted.tailUnit;
+  };
+  Interface &interface = plan.interface;
+  interface.keys = fitted.keys;
+  for (EntryInterface &entry : interface.entries) {
+    const Roundings &results = plan.demand.results;
+    limit(entry.result, plan.interfaceNoise.value_or(InterfaceNoise{results.noise, results.tail}));
+    for (Encoding &input : entry.parameters) {
+      input.maxVariance = fitted.keys.secrets[0].variance();
+      if (plan.interfaceNoise)
+        limit(input, *plan.interfaceNoise);
+      if (input.isGgsw())
+        input.gadget = fitted.keys.ggsws.at(0).gadget;
+    }
   }
-  Interface interface{.keys = fitted.keys, .composable = plan.interfaceNoise.has_value()};
-  for (const Signature &signature : signatures)
-    interface.entries.push_back(
-        {signature, std::vector(signature.parameters.size(), input), result});
-  return interface;
+  digit::setInterface(*plan.digits, interface);
 }
 
 class Search {
@@ -106,7 +111,7 @@ public:
       outcome = bestPolicy(*lowered);
       if (outcome.fitted && !best)
         budget = spent + std::max(leastStepBudget, budgetInFirstPlans * (spent - before));
-      if (best ? outcome.beats(bestOutcome()) : outcome.fitted.has_value())
+      if (outcome.fitted && (!best || replacesBest(configuration, outcome)))
         best = std::move(lowered);
     } catch (const Unfit &reason) {
       outcome.ruledOut = reason.what();
@@ -135,18 +140,28 @@ public:
               .demand = outcome.demand,
               .work = outcome.work,
               .interfaceNoise = outcome.policy.interface};
-    std::vector<Signature> signatures;
+    const Configuration &configuration = plan.configuration;
+    plan.interface.composable = options.composable;
     for (auto [function, circuit, placer] : llvm::zip(functions, best->circuits, best->placers)) {
-      emitDigits(*plan.digits, function.function, circuit, plan.configuration,
+      emitDigits(*plan.digits, function.function, circuit, configuration,
                  placer.place(outcome.policy));
-      signatures.push_back(function.signature);
+      EntryInterface &entry = plan.interface.entries.emplace_back(function.signature);
+      entry.result = {0, configuration.digitBits, configuration.selectorBits + 1};
+      for (size_t i = 0; i < function.signature.parameters.size(); ++i)
+        entry.parameters.push_back(function.encodingOf(i, configuration));
     }
-    plan.interface = interfaceOf(signatures, plan, *outcome.fitted);
-    digit::setInterface(*plan.digits, plan.interface);
+    adoptKeys(plan, *outcome.fitted);
     return plan;
   }
 
 private:
+  /// Of equals, the one with the fewest unusual choices is kept.
+  bool replacesBest(const Configuration &configuration, const Outcome &outcome) const {
+    return outcome.beats(bestOutcome()) ||
+           (!bestOutcome().beats(outcome) &&
+            describe(configuration).size() < describe(best->configuration).size());
+  }
+
   void descend(Configuration current) {
     for (bool moved = true; moved;) {
       moved = false;
@@ -190,39 +205,60 @@ private:
     Outcome outcome{.policy = policy};
     outcome.demand = {.boxes = lowered.configuration.selectorSize(),
                       .narrowBoxes = policy.narrowBoxes};
-    size_t packings = 0;
+    size_t packings = 0, bootstrappedBits = 0;
+    std::vector<BatchWork> batches;
     for (const Placer &placer : lowered.placers) {
       Placement placement = placer.place(policy);
       spent += placement.effort;
       outcome.demand.cover(placement.demand);
       outcome.rotations += placement.demand.rotations();
+      bootstrappedBits += placement.bootstrappedBits;
       llvm::append_range(outcome.resultNoise, placement.resultNoise);
-      for (const BatchWork &batch : placement.batches) {
-        outcome.work.add(batch, options.threads);
-        packings += batch.packings;
-      }
+      llvm::append_range(batches, placement.batches);
       for (auto [total, count] : llvm::zip(outcome.techniques.counts, placement.techniques.counts))
         total += count;
     }
     // A composable interface can refresh any digit, whether or not this program does.
     if (policy.interface)
-      outcome.demand.standard.add(*policy.interface);
-    bool usesFftw = options.use.contains(Technique::Fftw) || options.avoid.contains(Technique::Fft);
+      outcome.demand.standard.add(policy.interface->variance, policy.interface->tail);
+    for (BatchWork &batch : batches) {
+      for (auto *bySet : {&batch.rotations, &batch.keySwitches})
+        (*bySet)[outcome.demand.bitKeySet()] += std::exchange(bySet->back(), 0);
+      outcome.work.add(batch, options.threads);
+      packings += batch.packings;
+    }
+    countInputs(outcome, lowered.configuration);
     // The parameter search chooses among the allowed kinds, and any of them obeys the rules.
-    for (PackingKind kind : allowedPackings(options))
+    for (PackingKind kind : options.packingKinds())
       outcome.techniques[techniqueOf(kind)] = packings;
+    for (GgswKind kind : options.ggswKinds())
+      outcome.techniques[techniqueOf(kind)] = bootstrappedBits;
     outcome.techniques[Technique::Ginx] = outcome.rotations;
-    outcome.techniques[usesFftw ? Technique::Fftw : Technique::Fft] = outcome.rotations;
+    outcome.techniques[techniqueOf(options.backend())] = outcome.rotations;
     return outcome;
+  }
+
+  void countInputs(Outcome &outcome, const Configuration &configuration) const {
+    for (const FunctionLowering &function : functions)
+      for (size_t i = 0; i < function.signature.parameters.size(); ++i) {
+        Encoding encoding = function.encodingOf(i, configuration);
+        if (encoding.form != Form::Lwe)
+          ++outcome.techniques[techniqueOf(encoding.form)];
+        // Even a parameter that is never read needs a gadget.
+        if (encoding.isGgsw())
+          outcome.demand.cmuxNoise = outcome.policy.cmuxNoise;
+      }
   }
 
   Outcome evaluate(const Lowered &lowered, const NoisePolicy &policy) {
     Outcome outcome = place(lowered, policy);
     outcome.ruledOut = brokenRule(outcome.techniques);
-    if (policy.interface && outcome.demand.results.noise > *policy.interface * (1 + 1e-7))
+    const Roundings &results = outcome.demand.results;
+    if (policy.interface && !policy.interface->allows({results.noise, results.tail}, 1e-7))
       outcome.ruledOut = "its results are too noisy to be inputs";
     size_t narrow = outcome.demand.narrow.count;
-    if (policy.narrowBoxes > 0 && (narrow == 0 || narrow >= outcome.rotations))
+    if (policy.narrowBoxes > 0 &&
+        (narrow == 0 || narrow >= outcome.rotations - outcome.demand.circuitBootstraps()))
       outcome.ruledOut = "one of its two key sets is unused";
     if (outcome.ruledOut.empty())
       outcome.fitted = fit(outcome.demand, outcome.work);
@@ -232,50 +268,76 @@ private:
   }
 
   std::optional<FittedKeys> fit(const Demand &demand, const Workload &work) {
-    spent += 5000;
+    spent += demand.cmuxNoise > 0 ? 60000 : 5000;
     return parameters.fit(demand, work);
   }
 
   /// What this work would score if nothing in it were noisy, which no policy can beat.
   double lowerBound(const Outcome &loosest) {
     Demand demand = loosest.demand;
-    demand.standard.noise = demand.fullDomain.noise = demand.results.noise = 0;
+    demand.scaleNoise(0);
     std::optional<FittedKeys> fitted = fit(demand, loosest.work);
     return fitted ? fitted->score : std::numeric_limits<double>::infinity();
   }
 
   /// The variances worth trying for a composable interface: that of a refresh, and those that the
   /// results have anyway.
-  static std::vector<std::optional<double>> interfaceLevels(std::vector<double> resultNoise) {
-    llvm::sort(resultNoise);
-    std::vector<std::optional<double>> levels;
-    for (double level : {1.0, resultNoise.back(), resultNoise[resultNoise.size() / 2]})
-      if (level = std::max(level, 1.0) * (1 + 1e-6); !llvm::is_contained(levels, level))
+  static std::vector<std::optional<InterfaceNoise>>
+  interfaceLevels(std::vector<InterfaceNoise> results) {
+    llvm::sort(results);
+    std::vector<std::optional<InterfaceNoise>> levels;
+    for (double variance : {1.0, results.back().variance, results[results.size() / 2].variance}) {
+      InterfaceNoise level{std::max(variance, 1.0) * (1 + 1e-6)};
+      for (InterfaceNoise result : results)
+        if (result.variance <= level.variance)
+          level.tail = std::max(level.tail, result.tail * (1 + 1e-6));
+      if (!llvm::is_contained(levels, level))
         levels.emplace_back(level);
+    }
     return levels;
   }
 
   Outcome bestPolicy(const Lowered &lowered) {
+    Outcome chosen = bestPolicyWith(lowered, NoisePolicy().cmuxNoise);
+    bool isMixed =
+        chosen.demand.cmuxNoise > 0 && chosen.demand.lookups() > size_t(options.composable);
+    for (double cmuxNoise : otherCmuxNoises)
+      if (isMixed && spent < budget && (!chosen.fitted || isClose(chosen.fitted->score)))
+        if (Outcome other = bestPolicyWith(lowered, cmuxNoise); other.beats(chosen))
+          chosen = std::move(other);
+    return chosen;
+  }
+
+  /// Whether some fine tuning might make this score the best.
+  bool isClose(double score) const { return !best || score * 0.8 < bestOutcome().fitted->score; }
+
+  Outcome bestPolicyWith(const Lowered &lowered, double cmuxNoise) {
     NoisePolicy policy{.cap = noiseCaps[0],
-                       .interface = options.composable ? std::optional(1.0) : std::nullopt,
+                       .interface =
+                           options.composable ? std::optional(InterfaceNoise{1}) : std::nullopt,
                        .limitsResults = false,
-                       .spreads = options.use.contains(Technique::MultiValueExtract)};
+                       .spreads = options.use.contains(Technique::MultiValueExtract),
+                       .cmuxNoise = cmuxNoise};
     Outcome loosest = place(lowered, policy), chosen;
     policy.limitsResults = true;
     auto consider = [&](const NoisePolicy &trial) {
       Outcome outcome = evaluate(lowered, trial);
-      double noise = std::max(outcome.demand.standard.noise, outcome.demand.fullDomain.noise);
+      const Demand &demand = outcome.demand;
+      double noise =
+          std::max({demand.standard.noise, demand.fullDomain.noise,
+                    demand.parities.noise / std::pow(demand.boxes, 2),
+                    demand.splits.noise * std::pow(double(demand.splitBoxes) / demand.boxes, 2)});
       if (outcome.beats(chosen) || (!chosen.fitted && chosen.ruledOut.empty()))
         chosen = std::move(outcome);
       return noise;
     };
 
-    std::vector<std::optional<double>> levels{std::nullopt};
+    std::vector<std::optional<InterfaceNoise>> levels{std::nullopt};
     if (options.composable)
       levels = interfaceLevels(loosest.resultNoise);
     // A circuit that cannot win, even with a cheaper second key set, is only priced.
-    bool canWin = !best || lowerBound(loosest) * 0.8 < bestOutcome().fitted->score;
-    for (std::optional<double> level : levels) {
+    bool canWin = !best || isClose(lowerBound(loosest));
+    for (std::optional<InterfaceNoise> level : levels) {
       policy.interface = level;
       double reached = std::numeric_limits<double>::infinity();
       for (double cap : noiseCaps) {
@@ -382,6 +444,11 @@ Plan planProgram(mlir::ModuleOp program, const PlanOptions &options) {
   throw Error(explainFailure(program, options, search.commonestReason()));
 }
 
+std::optional<Plan> tryPlanProgram(mlir::ModuleOp program, const PlanOptions &options) {
+  Search search(program, options, Objective::Time);
+  return search.run() ? std::optional(search.finish()) : std::nullopt;
+}
+
 std::optional<Plan> planWith(mlir::ModuleOp program, const PlanOptions &options,
                              const Configuration &configuration) {
   Search search(program, options, Objective::Time);
@@ -389,21 +456,14 @@ std::optional<Plan> planWith(mlir::ModuleOp program, const PlanOptions &options,
 }
 
 bool refit(Plan &plan, const PlanOptions &options, double factor) {
-  Demand &demand = plan.demand;
-  for (Roundings *roundings :
-       {&demand.standard, &demand.fullDomain, &demand.narrow, &demand.results})
-    roundings->noise *= factor;
-  if (plan.interfaceNoise)
-    *plan.interfaceNoise *= factor;
+  plan.demand.scaleNoise(factor);
+  if (std::optional<InterfaceNoise> &noise = plan.interfaceNoise)
+    noise = {noise->variance * factor, noise->tail * factor};
   std::optional<FittedKeys> fitted =
-      ParameterSearch(options, Objective::Time).fit(demand, plan.work);
+      ParameterSearch(options, Objective::Time).fit(plan.demand, plan.work);
   if (!fitted)
     return false;
-  plan.interface = interfaceOf(
-      llvm::map_to_vector<1>(plan.interface.entries,
-                             [](const EntryInterface &entry) { return entry.signature; }),
-      plan, *fitted);
-  digit::setInterface(*plan.digits, plan.interface);
+  adoptKeys(plan, *fitted);
   return true;
 }
 

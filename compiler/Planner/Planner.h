@@ -31,12 +31,15 @@ struct Plan {
   /// What the keys were fitted to. `interfaceNoise` is in the demand's units.
   Demand demand;
   Workload work;
-  std::optional<double> interfaceNoise;
+  std::optional<InterfaceNoise> interfaceNoise;
 };
 
 /// Plans every entry point of a lut module under one set of keys, leaving the module as it is.
 /// Throws an `Error`, with the nearest limit that can be met, if the options allow no plan.
 Plan planProgram(mlir::ModuleOp program, const PlanOptions &options);
+
+/// The same, but with nothing in place of the error, which takes further searches to word.
+std::optional<Plan> tryPlanProgram(mlir::ModuleOp program, const PlanOptions &options);
 
 /// Lowers under one configuration, with no search among others. Nothing if it allows no plan.
 std::optional<Plan> planWith(mlir::ModuleOp program, const PlanOptions &options,

@@ -33,6 +33,28 @@ constexpr std::array<TechniqueInfo, techniqueCount> techniques{{
      "any table with no padding bit: a sign rotation folds the selector's upper half into its "
      "lower",
      GUIMARAES "Alg. 22", "examples/suite/table4.lut"},
+    {Technique::CircuitTrace, "circuit-trace", "lowering",
+     "a circuit bootstrap: one rotation, then a trace and a scheme switch, make GGSW bits",
+     "Wang et al., Circuit Bootstrapping: Faster and Smaller", "examples/suite/sbox.lut"},
+    {Technique::CircuitKeySwitch, "circuit-keyswitch", "lowering",
+     "a circuit bootstrap by private key switches, with a far larger key", GUIMARAES "Alg. 23",
+     "examples/suite/table6.lut"},
+    {Technique::VerticalPacking, "vertical-packing", "lowering",
+     "GGSW bits choose one polynomial of a clear or encrypted table, and turn its entry to the "
+     "front",
+     GUIMARAES "Alg. 6", "examples/suite/table12.lut"},
+    {Technique::CmuxDiagram, "cmux-diagram", "lowering",
+     "a decision diagram on GGSW bits: comparisons, selections, shifts and decision trees",
+     GUIMARAES "section 3.5", "examples/suite/max8.lut"},
+    {Technique::InputGlwePacked, "input-glwe-packed", "input encoding",
+     "the client puts N digits in each ciphertext, so an array is already a table",
+     GUIMARAES "section 5.2.1", "examples/suite/private_read.lut"},
+    {Technique::InputGgsw, "input-ggsw", "input encoding",
+     "the client sends each bit as a GGSW ciphertext: tens of kilobytes, but no bootstrap",
+     GUIMARAES "section 5.2.1", "examples/suite/table12.lut"},
+    {Technique::InputGgswPacked, "input-ggsw-packed", "input encoding",
+     "the client packs the levels of each GGSW bit, so a trace takes the place of a bootstrap",
+     GUIMARAES "section 5.2.1", "examples/suite/table12.lut"},
     {Technique::PackBaseAware, "pack-base-aware", "key switch",
      "packs ciphertexts into a table by one key switch, whose large key already fills a box",
      GUIMARAES "Alg. 10", "examples/suite/table6.lut"},
@@ -62,6 +84,24 @@ std::optional<Technique> techniqueNamed(std::string_view name) {
     if (info.name == name)
       return info.technique;
   return std::nullopt;
+}
+
+Technique techniqueOf(PackingKind kind) {
+  return kind == PackingKind::Trace ? Technique::PackTrace : Technique::PackBaseAware;
+}
+
+Technique techniqueOf(RingBackend backend) {
+  return backend == RingBackend::Fft ? Technique::Fft : Technique::Fftw;
+}
+
+Technique techniqueOf(GgswKind kind) {
+  return kind == GgswKind::Trace ? Technique::CircuitTrace : Technique::CircuitKeySwitch;
+}
+
+Technique techniqueOf(Form form) {
+  if (form == Form::GlwePacked)
+    return Technique::InputGlwePacked;
+  return form == Form::Ggsw ? Technique::InputGgsw : Technique::InputGgswPacked;
 }
 
 } // namespace lutc

@@ -1,6 +1,8 @@
 // The techniques that `--use`, `--avoid` and reports name.
 #pragma once
 
+#include "runtime/model/Interface.h"
+
 #include <array>
 #include <bitset>
 #include <optional>
@@ -18,6 +20,13 @@ enum class Technique {
   Chain,
   EvalFunc,
   FullDomainChain,
+  CircuitTrace,
+  CircuitKeySwitch,
+  VerticalPacking,
+  CmuxDiagram,
+  InputGlwePacked,
+  InputGgsw,
+  InputGgswPacked,
   PackBaseAware,
   PackTrace,
   Ginx,
@@ -42,6 +51,13 @@ struct TechniqueInfo {
 std::span<const TechniqueInfo> allTechniques();
 std::string_view nameOf(Technique technique);
 std::optional<Technique> techniqueNamed(std::string_view name);
+
+Technique techniqueOf(PackingKind kind);
+Technique techniqueOf(RingBackend backend);
+/// Not for `Given`.
+Technique techniqueOf(GgswKind kind);
+/// Not for `Lwe`.
+Technique techniqueOf(Form form);
 
 class TechniqueSet {
 public:

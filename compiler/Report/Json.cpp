@@ -60,6 +60,14 @@ Object objectOf(const PackingParameters &key) {
                 {"boxes", key.boxes}};
 }
 
+Object objectOf(const GgswParameters &key) {
+  return Object{{"secret", key.secret},
+                {"kind", textOf(nameOf(key.kind))},
+                {"gadget", objectOf(key.gadget)},
+                {"conversion", objectOf(key.conversion)},
+                {"scheme_switch", objectOf(key.schemeSwitch)}};
+}
+
 Object objectOf(const LineReport &line) {
   return Object{{"file", textOf(line.file)},
                 {"line", line.line},
@@ -121,6 +129,7 @@ std::string formatJson(const Report &report) {
                       {"key_switch_keys", arrayOf(keys.keySwitches)},
                       {"rotation_keys", arrayOf(keys.rotations)},
                       {"packing_keys", arrayOf(keys.packings)},
+                      {"ggsw_keys", arrayOf(keys.ggsws)},
                       {"lines", arrayOf(report.lines)},
                       {"alternatives", arrayOf(llvm::drop_begin(report.alternatives))}});
 }

@@ -2,7 +2,6 @@
 #include "compiler/Report/Report.h"
 
 #include "compiler/Codegen/Schedule.h"
-#include "compiler/Planner/ParameterSearch.h"
 #include "dialect/Digit/Digit.h"
 #include "runtime/model/Digits.h"
 #include "runtime/model/KeySize.h"
@@ -10,40 +9,63 @@
 namespace lutc {
 namespace {
 
-void addRotation(BatchWork &work, tfhe::RotateOp rotation, const tfhe::Declarations &declarations) {
-  ++work.rotations[declarations.indexOf(rotation.getKeyAttr())];
-  for (mlir::Operation *user : rotation->getUsers()) {
-    work.taps += llvm::cast<tfhe::ExtractOp>(user).getPositions().size();
-    ++work.outputs;
+/// Adds the work of one operation, with that of its extractions or of a sum that is part of it.
+class WorkCounter {
+public:
+  WorkCounter(const tfhe::Declarations &declarations, const Schedule &schedule)
+      : declarations(declarations), schedule(schedule) {}
+
+  void add(BatchWork &work, mlir::Operation *op) const {
+    llvm::TypeSwitch<mlir::Operation *>(op)
+        .Case([&](tfhe::InputOp) { ++work.inputs; })
+        .Case([&](tfhe::InputGgswOp) { ++work.givenGgsws; })
+        .Case([&](tfhe::GgswOp) { ++work.ggsws; })
+        .Case([&](tfhe::KeySwitchOp keySwitch) {
+          ++work.keySwitches[declarations.indexOf(keySwitch.getKeyAttr())];
+          ++work.outputs;
+          if (!schedule.places.contains(keySwitch.getInput()))
+            work.terms += keySwitch.getInput().getDefiningOp()->getNumOperands();
+        })
+        .Case([&](tfhe::PackOp packing) {
+          ++work.packings;
+          work.packedEntries += packing.getEntries().size();
+        })
+        .Case([&](tfhe::RotateOp rotation) {
+          ++work.rotations[declarations.indexOf(rotation.getKeyAttr())];
+        })
+        .Case([&](tfhe::DiagramOp diagram) {
+          DiagramView view = diagram.view();
+          ++work.diagrams;
+          work.cmuxes += view.size() + diagram.getDistances().size();
+          work.leaves += isLeaf(view.root());
+          for (Branch i = 0; i < view.size(); ++i)
+            work.leaves += isLeaf(view[i].low) + isLeaf(view[i].high);
+        })
+        .Default([&](mlir::Operation *sum) {
+          work.terms += std::max(sum->getNumOperands(), 1U);
+          ++work.outputs;
+        });
+    for (mlir::Operation *user : op->getUsers())
+      if (auto extract = llvm::dyn_cast<tfhe::ExtractOp>(user)) {
+        work.taps += extract.getPositions().size();
+        ++work.outputs;
+      }
   }
-}
 
-void addKeySwitch(BatchWork &work, tfhe::KeySwitchOp keySwitch,
-                  const tfhe::Declarations &declarations) {
-  ++work.keySwitches[declarations.indexOf(keySwitch.getKeyAttr())];
-}
-
-void addPacking(BatchWork &work, tfhe::PackOp packing) {
-  ++work.packings;
-  work.packedEntries += packing.getEntries().size();
-}
-
-BatchWork workOf(const Batch &batch, const Schedule &schedule,
-                 const tfhe::Declarations &declarations) {
-  BatchWork work{.outputs = batch.linear.size() + batch.keySwitches.size()};
-  for (mlir::Operation *op : batch.linear)
-    work.terms += std::max(op->getNumOperands(), 1U);
-  for (tfhe::KeySwitchOp keySwitch : batch.keySwitches) {
-    addKeySwitch(work, keySwitch, declarations);
-    if (!schedule.places.contains(keySwitch.getInput()))
-      work.terms += keySwitch.getInput().getDefiningOp()->getNumOperands();
+  BatchWork of(const Batch &batch) const {
+    BatchWork work;
+    auto addAll = [&](const auto &...lists) {
+      (llvm::for_each(lists, [&](mlir::Operation *op) { add(work, op); }), ...);
+    };
+    addAll(batch.inputs, batch.inputBits, batch.linear, batch.keySwitches, batch.packings,
+           batch.ggsws, batch.diagrams, batch.rotations);
+    return work;
   }
-  for (tfhe::PackOp packing : batch.packings)
-    addPacking(work, packing);
-  for (tfhe::RotateOp rotation : batch.rotations)
-    addRotation(work, rotation, declarations);
-  return work;
-}
+
+private:
+  const tfhe::Declarations &declarations;
+  const Schedule &schedule;
+};
 
 /// In memory a key has its masks too, and a ring key takes a double for each coefficient.
 uint64_t preparedKeyBytes(const KeyParameters &keys) {
@@ -56,6 +78,10 @@ uint64_t preparedKeyBytes(const KeyParameters &keys) {
              (keys.secrets[key.to].rank + 1);
   for (const PackingParameters &key : keys.packings)
     bytes += packingBodyBytes(keys.secrets[key.secret], key) * (keys.secrets[key.secret].rank + 1);
+  for (const GgswParameters &key : keys.ggsws) {
+    const SecretParameters &ring = keys.secrets[key.secret];
+    bytes += (conversionBodyBytes(ring, key) + schemeSwitchBodyBytes(ring, key)) * (ring.rank + 1);
+  }
   return bytes;
 }
 
@@ -64,50 +90,53 @@ void addSizes(Report &report, const Schedule &schedule, const EntryInterface &en
   const SecretParameters &ring = keys.secrets[entry.result.secret];
   uint64_t ciphertext = sizeof(Torus) * (ring.dimension() + 1);
   size_t results = digitCount(entry.signature.result, entry.result);
-  report.inputBytes = sizeof(Torus) * schedule.inputCount;
+  for (auto [parameter, encoding] : llvm::zip(entry.signature.parameters, entry.parameters)) {
+    if (parameter.isPublic)
+      continue;
+    report.inputBytes += sizeof(Torus) * ciphertextCount(parameter.shape, encoding, ring) *
+                         bodyWords(encoding, ring);
+    if (encoding.form != Form::Lwe)
+      ++report.techniques[techniqueOf(encoding.form)];
+  }
   report.resultBytes = ciphertext * results;
-  report.memoryBytes =
-      preparedKeyBytes(keys) +
-      ciphertext * (schedule.inputCount + schedule.slotCount + schedule.selectorCount + results) +
-      sizeof(Torus) * (ring.dimension() + ring.degree) * schedule.tableCount;
+  size_t bitRows = keys.ggsws.empty() ? 0 : (ring.rank + 1) * keys.ggsws[0].gadget.levels;
+  report.memoryBytes = preparedKeyBytes(keys) + report.inputBytes +
+                       ciphertext * (schedule.slotCount + schedule.selectorCount + results) +
+                       sizeof(Torus) * (ring.dimension() + ring.degree) *
+                           (schedule.tableCount + bitRows * schedule.bitCount);
 }
 
 void addLines(Report &report, mlir::func::FuncOp digits, const EntryAnalysis &analysis,
-              const tfhe::Declarations &declarations) {
+              const WorkCounter &counter) {
+  const KeyParameters &keys = report.interface.keys;
   std::map<LineKey, LineReport> lines;
-  std::map<LineKey, BatchWork> work;
   for (mlir::Operation &op : digits.front()) {
-    countTechniques(&op, report.techniques);
-    if (llvm::isa<digit::LookupOp, digit::PickOp>(op))
-      countTechniques(&op, lines[lineOf(&op)].techniques);
+    countTechniques(&op, keys, report.techniques);
+    if (!llvm::isa<digit::InputOp, digit::PublicOp, digit::ScaleOp, digit::SumOp,
+                   mlir::func::ReturnOp>(op))
+      countTechniques(&op, keys, lines[lineOf(&op)].techniques);
     if (auto lookup = llvm::dyn_cast<digit::LookupOp>(op))
       report.refreshes += lookup.getRole() == "refresh";
   }
   for (RotationAnalysis rotation : analysis.rotations) {
-    LineKey key = lineOf(rotation.op);
-    LineReport &line = lines[key];
+    LineReport &line = lines[lineOf(rotation.op)];
     double deviations = rotation.margin / std::sqrt(rotation.total.value);
     line.marginDeviations =
         line.rotations++ ? std::min(line.marginDeviations, deviations) : deviations;
-    addRotation(work[key], rotation.op, declarations);
-    addKeySwitch(work[key], rotation.op.getSelector().getDefiningOp<tfhe::KeySwitchOp>(),
-                 declarations);
-    if (auto packing = rotation.op.getTable().getDefiningOp<tfhe::PackOp>()) {
-      addPacking(work[key], packing);
-      Technique technique = techniqueOf(
-          report.interface.keys.packings[declarations.indexOf(packing.getKeyAttr())].kind);
-      ++line.techniques[technique];
-      ++report.techniques[technique];
-    }
   }
+  std::map<LineKey, BatchWork> work;
+  for (mlir::Operation &op : mlir::func::FuncOp(analysis.function).front())
+    if (llvm::isa<tfhe::KeySwitchOp, tfhe::PackOp, tfhe::RotateOp, tfhe::InputGgswOp, tfhe::GgswOp,
+                  tfhe::DiagramOp>(op))
+      counter.add(work[lineOf(&op)], &op);
 
   double total = 0;
   for (auto &[key, line] : lines) {
     std::tie(line.file, line.line) = key;
     Workload load;
     load.add(work[key], 1);
-    total += line.timeShare = totalSeconds(report.options.costs, load, report.interface.keys,
-                                           report.configuration.selectorSize());
+    total += line.timeShare =
+        totalSeconds(report.options.costs, load, keys, report.configuration.selectorSize());
     report.lines.push_back(line);
   }
   for (LineReport &line : report.lines)
@@ -121,7 +150,7 @@ LineKey lineOf(mlir::Operation *op) {
   return place ? LineKey{place.getFilename().str(), place.getLine()} : LineKey{};
 }
 
-void countTechniques(mlir::Operation *op, TechniqueCounts &counts) {
+void countTechniques(mlir::Operation *op, const KeyParameters &keys, TechniqueCounts &counts) {
   auto count = [&](std::optional<llvm::StringRef> name) {
     if (auto technique = techniqueNamed(name.value_or("")))
       ++counts[*technique];
@@ -132,6 +161,13 @@ void countTechniques(mlir::Operation *op, TechniqueCounts &counts) {
     count(lookup.getRole());
   } else if (auto pick = llvm::dyn_cast<digit::PickOp>(op)) {
     count(pick.getRole());
+    ++counts[techniqueOf(keys.packings[0].kind)];
+  } else if (llvm::isa<digit::BitsOp>(op)) {
+    counts[techniqueOf(keys.ggsws[0].kind)] += op->getNumResults();
+  } else if (llvm::isa<digit::ReadOp, digit::ReadInputOp>(op)) {
+    ++counts[Technique::VerticalPacking];
+  } else if (llvm::isa<digit::ChooseOp>(op)) {
+    ++counts[Technique::CmuxDiagram];
   } else if (auto sum = llvm::dyn_cast<digit::SumOp>(op); sum && sum.getSpread()) {
     counts[Technique::MultiValueExtract] += sum.getSpread()->size();
   }
@@ -152,22 +188,23 @@ Report makeReport(const CheckedPlan &checked, const PlanOptions &options, size_t
 
   tfhe::Declarations declarations(*checked.tfhe);
   Schedule schedule = scheduleEntry(declarations, entry, {.threads = options.threads});
+  WorkCounter counter(declarations, schedule);
   Workload work;
   for (const Batch &batch : schedule.batches) {
-    work.add(workOf(batch, schedule, declarations), options.threads);
+    work.add(counter.of(batch), options.threads);
     report.depth += !batch.rotations.empty();
   }
   report.seconds =
       totalSeconds(options.costs, work, interface.keys, report.configuration.selectorSize());
   addSizes(report, schedule, interface.entries[entry]);
   addLines(report, (*checked.plan.digits).lookupSymbol<mlir::func::FuncOp>(report.entry), analysis,
-           declarations);
+           counter);
 
   for (RotationAnalysis rotation : analysis.rotations) {
     const RotationParameters &key =
         interface.keys.rotations[declarations.indexOf(rotation.op.getKeyAttr())];
     ++report.techniques[Technique::Ginx];
-    ++report.techniques[key.backend == RingBackend::Fftw ? Technique::Fftw : Technique::Fft];
+    ++report.techniques[techniqueOf(key.backend)];
   }
   return report;
 }

@@ -19,7 +19,7 @@ struct LineReport {
   size_t rotations = 0;
   /// Of the whole row's work.
   double timeShare = 0;
-  /// The least margin of its rotations, in standard deviations of their noise.
+  /// The least margin of its rotations, in standard deviations of their noise; 0 if it has none.
   double marginDeviations = 0;
 };
 
@@ -43,7 +43,7 @@ struct Report {
   /// Without the files' headers.
   uint64_t inputBytes = 0, resultBytes = 0;
 
-  /// Those with rotations, in order.
+  /// Those with rotations or CMUXes, in order.
   std::vector<LineReport> lines;
   std::vector<Alternative> alternatives;
 
@@ -53,8 +53,8 @@ struct Report {
 
 Report makeReport(const CheckedPlan &checked, const PlanOptions &options, size_t entry);
 
-/// Adds the techniques that one digit operation uses, apart from those of its keys.
-void countTechniques(mlir::Operation *op, TechniqueCounts &counts);
+/// Adds the techniques that one digit operation uses, apart from those of its rotation key.
+void countTechniques(mlir::Operation *op, const KeyParameters &keys, TechniqueCounts &counts);
 
 std::string formatText(const Report &report);
 std::string formatJson(const Report &report);

@@ -27,8 +27,9 @@ void printLines(llvm::raw_ostream &out, llvm::ArrayRef<LineReport> lines) {
       << "  rotations   time      margin  techniques\n";
   for (const LineReport &line : lines)
     out << "  " << llvm::left_justify(placeOf(line), width)
-        << formatv("  {0,9}  {1,4:f0}%  {2,4:f1} sigma  {3}\n", line.rotations,
-                   100 * line.timeShare, line.marginDeviations, listOf(line.techniques));
+        << formatv("  {0,9}  {1,4:f0}%  {2,10}  {3}\n", line.rotations, 100 * line.timeShare,
+                   line.rotations ? formatv("{0:f1} sigma", line.marginDeviations).str() : "",
+                   listOf(line.techniques));
 }
 
 void printAlternatives(llvm::raw_ostream &out, llvm::ArrayRef<Alternative> alternatives) {

@@ -45,6 +45,14 @@ std::vector<ParameterRow> parameterRows(const KeyParameters &keys) {
     rows.push_back({formatv("packing under {0}", key.secret),
                     formatv("{0}{1}; {2}", nameOf(key.kind), fit, gadgetOf(key.gadget))});
   }
+  for (const GgswParameters &key : keys.ggsws) {
+    std::string values = gadgetOf(key.gadget);
+    if (key.kind != GgswKind::Given)
+      values += formatv("; {0} {1}", nameOf(key.kind), gadgetOf(key.conversion));
+    if (key.kind == GgswKind::Trace)
+      values += "; scheme switch " + gadgetOf(key.schemeSwitch);
+    rows.push_back({formatv("GGSW bits under {0}", key.secret), values});
+  }
   return rows;
 }
 

@@ -1,6 +1,7 @@
 #include "compiler/Simulator/Simulator.h"
 
 #include "compiler/Interpreter/LutInterpreter.h"
+#include "dialect/Tfhe/Path.h"
 #include "runtime/base/Error.h"
 #include "runtime/model/Noise.h"
 
@@ -45,20 +46,44 @@ struct AddNoise {
   double deviation;
 };
 
-/// Gives each coefficient that some extraction reads a value of its own, from `out` on.
+/// Each coefficient that some extraction reads has a value of its own, from `out` on.
+struct Coefficients {
+  unsigned out = 0;
+  int degree = 0;
+  /// Ascending.
+  SmallVector<int32_t, 2> positions;
+};
+
 struct Rotate {
-  unsigned out, selector;
+  Coefficients read;
+  unsigned selector;
   /// Either the clear boxes, or the values of the packed entries.
   ArrayRef<Torus> clear;
   std::vector<unsigned> entries;
-  int boxes, degree;
-  /// Ascending.
-  SmallVector<int32_t, 2> positions;
+  int boxes, stride;
   /// Standard deviations.
   double white, correlated, packing;
 };
 
-using Step = std::variant<Input, Linear, Scale, Halve, AddNoise, Rotate>;
+struct MakeBit {
+  unsigned out;
+  /// Of each level; for a bit from the client, just its digit.
+  std::vector<unsigned> levels;
+  /// The phase of a 1 in the first of those.
+  Torus step;
+  const GgswParameters *key;
+  GgswNoise rows;
+  bool isGiven;
+};
+
+struct Diagram {
+  Coefficients read;
+  tfhe::DiagramOp op;
+};
+
+using Step = std::variant<Input, Linear, Scale, Halve, AddNoise, Rotate, MakeBit, Diagram>;
+
+double toTurns(Torus phase) { return double(int64_t(phase)) * 0x1p-64; }
 
 Torus toTorus(double turns) {
   return static_cast<Torus>(static_cast<int64_t>((turns - std::rint(turns)) * 0x1p63)) << 1;
@@ -66,28 +91,63 @@ Torus toTorus(double turns) {
 
 class Flattener {
 public:
-  Flattener(const tfhe::Declarations &declarations, func::FuncOp function)
-      : declarations(declarations), keys(declarations.interface().keys) {
+  Flattener(const tfhe::Declarations &declarations, size_t entry)
+      : declarations(declarations), keys(declarations.interface().keys),
+        interface(declarations.interface().entries[entry]) {
+    func::FuncOp function = declarations.entries()[entry];
     for (const RotationParameters &key : keys.rotations)
       rotationNoises.push_back(rotationNoise(keys.secrets[key.from], keys.secrets[key.to], key));
     for (Operation &op : function.front())
       TypeSwitch<Operation *>(&op)
           .Case<tfhe::InputOp, tfhe::LinearOp, tfhe::PublicOp, tfhe::ScaleOp, tfhe::HalveOp,
-                tfhe::KeySwitchOp, tfhe::RotateOp, func::ReturnOp>([&](auto typed) { add(typed); });
+                tfhe::KeySwitchOp, tfhe::RotateOp, tfhe::InputGgswOp, tfhe::GgswOp, tfhe::DiagramOp,
+                func::ReturnOp>([&](auto typed) { add(typed); });
   }
 
   std::deque<Step> steps;
   std::vector<unsigned> results;
   unsigned valueCount = 0;
+  llvm::DenseMap<Value, unsigned> positions;
 
 private:
   unsigned define(Value value) { return positions[value] = valueCount++; }
 
-  void add(tfhe::InputOp op) {
-    auto [found, isNew] = inputs.try_emplace({op.getParameter(), op.getDigit()}, valueCount);
+  unsigned inputAt(unsigned parameter, unsigned digit) {
+    auto [found, isNew] = inputs.try_emplace({parameter, digit}, valueCount);
     if (isNew)
-      steps.emplace_back(Input{valueCount++, op.getParameter(), op.getDigit()});
-    positions[op] = found->second;
+      steps.emplace_back(Input{valueCount++, parameter, digit});
+    return found->second;
+  }
+
+  void add(tfhe::InputOp op) {
+    unsigned position = inputAt(op.getParameter(), op.getDigit());
+    positions[op] = position;
+  }
+
+  void add(tfhe::InputGgswOp op) {
+    const GgswParameters &key = keys.ggsws[declarations.indexOf(op.getKeyAttr())];
+    unsigned digit = inputAt(op.getParameter(), op.getDigit());
+    steps.emplace_back(MakeBit{define(op),
+                               {digit},
+                               Torus(1) << (64 - interface.parameters[op.getParameter()].phaseBits),
+                               &key,
+                               ggswNoise(keys.secrets[key.secret], {.kind = GgswKind::Given}),
+                               true});
+  }
+
+  void add(tfhe::GgswOp op) {
+    const GgswParameters &key = keys.ggsws[declarations.indexOf(op.getKeyAttr())];
+    MakeBit bit{
+        define(op), {}, key.gadget.weight(0), &key, ggswNoise(keys.secrets[key.secret], key)};
+    for (Value level : op.getLevels())
+      bit.levels.push_back(positions.at(level));
+    steps.emplace_back(std::move(bit));
+  }
+
+  /// One that is only a leaf of others is followed as part of those.
+  void add(tfhe::DiagramOp op) {
+    if (llvm::any_of(op->getUsers(), llvm::IsaPred<tfhe::ExtractOp>))
+      addWithExtractions(op, Diagram{.op = op});
   }
 
   void add(tfhe::LinearOp op) {
@@ -129,9 +189,10 @@ private:
   void add(tfhe::RotateOp op) {
     const SecretParameters &ring = keys.secrets[declarations.secretOf(op)];
     const RotationNoise &noise = rotationNoises[declarations.indexOf(op.getKeyAttr())];
-    Rotate rotate{.selector = switchModulus(op.getSelector(), ring.degree),
+    int stride = declarations.strideOf(op.getTable());
+    Rotate rotate{.selector = switchModulus(op.getSelector(), ring.degree / stride),
                   .boxes = declarations.boxCount(op.getTable()),
-                  .degree = ring.degree,
+                  .stride = stride,
                   .white = std::sqrt(noise.total().value - noise.correlated.value),
                   .correlated = std::sqrt(noise.correlated.value),
                   .packing = 0};
@@ -143,21 +204,29 @@ private:
     } else {
       rotate.clear = declarations.boxesOf(op.getTable().getDefiningOp<tfhe::TableOp>());
     }
+    addWithExtractions(op, std::move(rotate));
+  }
 
-    auto extractions = llvm::map_to_vector(op->getUsers(), llvm::CastTo<tfhe::ExtractOp>);
-    for (tfhe::ExtractOp extraction : extractions)
-      llvm::append_range(rotate.positions, extraction.getPositions());
-    llvm::sort(rotate.positions);
-    rotate.positions.erase(llvm::unique(rotate.positions), rotate.positions.end());
-    rotate.out = std::exchange(valueCount, valueCount + rotate.positions.size());
-    steps.emplace_back(rotate);
+  void addWithExtractions(Value source, auto step) {
+    Coefficients &read = step.read;
+    read.degree = keys.secrets[declarations.secretOf(source)].degree;
+    SmallVector<tfhe::ExtractOp> extractions;
+    for (Operation *user : source.getUsers())
+      if (auto extraction = dyn_cast<tfhe::ExtractOp>(user)) {
+        extractions.push_back(extraction);
+        llvm::append_range(read.positions, extraction.getPositions());
+      }
+    llvm::sort(read.positions);
+    read.positions.erase(llvm::unique(read.positions), read.positions.end());
+    read.out = std::exchange(valueCount, valueCount + read.positions.size());
+    steps.emplace_back(step);
 
     for (tfhe::ExtractOp extraction : extractions) {
       Linear sum{define(extraction), 0};
       for (auto [position, weight] :
            llvm::zip(extraction.getPositions(), extraction.getWeights())) {
-        unsigned index = llvm::lower_bound(rotate.positions, position) - rotate.positions.begin();
-        sum.terms.push_back({rotate.out + index, weight});
+        unsigned index = llvm::lower_bound(read.positions, position) - read.positions.begin();
+        sum.terms.push_back({read.out + index, weight});
       }
       steps.emplace_back(std::move(sum));
     }
@@ -170,8 +239,8 @@ private:
 
   const tfhe::Declarations &declarations;
   const KeyParameters &keys;
+  const EntryInterface &interface;
   std::vector<RotationNoise> rotationNoises;
-  llvm::DenseMap<Value, unsigned> positions;
   llvm::DenseMap<std::pair<unsigned, unsigned>, unsigned> inputs;
   llvm::DenseMap<std::pair<Value, int>, unsigned> switched;
 };
@@ -180,8 +249,8 @@ private:
 
 class Simulator::Circuit {
 public:
-  Circuit(func::FuncOp function, uint64_t seed) : random(seed) {
-    tfhe::Declarations declarations(function->getParentOfType<ModuleOp>());
+  Circuit(func::FuncOp function, uint64_t seed)
+      : declarations(function->getParentOfType<ModuleOp>()), random(seed) {
     size_t entry = llvm::find(declarations.entries(), function) - declarations.entries().begin();
     if (entry == declarations.entries().size())
       throw Error("'" + function.getName().str() + "' is not an entry point");
@@ -190,10 +259,11 @@ public:
       publicFunction.emplace(slots);
     for (auto [parameter, encoding] :
          llvm::zip(interface.signature.parameters, interface.parameters))
-      inputPhases.emplace_back(parameter.isPublic ? 0 : digitCount(parameter.shape, encoding));
-    Flattener flat(declarations, function);
+      inputPhases.emplace_back(parameter.isPublic ? 0 : phaseCount(parameter.shape, encoding));
+    Flattener flat(declarations, entry);
     steps = std::move(flat.steps);
     results = std::move(flat.results);
+    positions = std::move(flat.positions);
     phases.resize(flat.valueCount);
   }
 
@@ -249,42 +319,85 @@ private:
   }
 
   /// With W a Brownian motion, 2 W(p) - W(1) has variance 1 and correlation 1 - 2|p - q|.
-  void sampleCorrelated(const Rotate &step) {
+  void sampleCorrelated(const Coefficients &read, double deviation) {
     errors.clear();
     double walk = 0;
     int32_t reached = 0;
     auto walkTo = [&](int32_t position) {
       if (int32_t distance = position - std::exchange(reached, position))
-        walk += sample(step.correlated * std::sqrt(double(distance) / step.degree));
+        walk += sample(deviation * std::sqrt(double(distance) / read.degree));
       return walk;
     };
-    for (int32_t position : step.positions)
+    for (int32_t position : read.positions)
       errors.push_back(2 * walkTo(position));
-    double end = walkTo(step.degree);
+    double end = walkTo(read.degree);
     for (double &error : errors)
       error -= end;
   }
 
   void run(const Rotate &step) {
-    sampleCorrelated(step);
-    int coefficientBits = 63 - llvm::Log2_32(step.degree), boxBits = 63 - llvm::Log2_32(step.boxes);
+    sampleCorrelated(step.read, step.correlated);
+    int coefficientBits = 63 - llvm::Log2_32(step.read.degree);
+    int boxBits = 63 - llvm::Log2_32(step.boxes);
     Torus start = phases[step.selector] + (Torus(1) << (boxBits - 1));
     // Taps that read the same box share its packing error.
     size_t lastBox = SIZE_MAX;
     Torus content = 0;
-    for (auto [index, position] : llvm::enumerate(step.positions)) {
-      size_t turn = (start + (Torus(position) << coefficientBits)) >> boxBits;
+    for (auto [index, position] : llvm::enumerate(step.read.positions)) {
+      size_t turn = (start + (Torus(position & -step.stride) << coefficientBits)) >> boxBits;
       size_t box = turn % step.boxes;
       if (!step.clear.empty())
-        content = step.clear[box];
+        content = step.clear[box * step.stride + position % step.stride];
       else if (std::exchange(lastBox, box) != box)
         content = (box < step.entries.size() ? phases[step.entries[box]] : 0) +
                   toTorus(sample(step.packing));
-      phases[step.out + index] =
+      phases[step.read.out + index] =
           (turn == box ? content : -content) + toTorus(errors[index] + sample(step.white));
     }
   }
 
+  /// The bit's errors are drawn here, once, and the digits that they meet are drawn for each CMUX.
+  /// That gives the products their heavy tails.
+  void run(const MakeBit &step) {
+    Torus value = (phases[step.levels[0]] + step.step / 2) / step.step;
+    phases[step.out] = value & 1;
+    ProductNoise drawn;
+    for (auto [level, position] : llvm::enumerate(step.levels)) {
+      // A failed rotation may give -1.
+      Torus message = value == 1 ? 1 : -Torus(value != 0);
+      double error = toTurns(phases[position] - message * step.key->gadget.weight(level)) +
+                     sample(std::sqrt(step.rows.level.value));
+      drawn.variance.value += step.isGiven ? 0 : error * error;
+    }
+    double freedom = step.key->gadget.levels * step.rows.rows.value / step.rows.rowsTail.value;
+    GgswNoise rows{.rows =
+                       std::chi_squared_distribution(freedom)(random) / freedom * step.rows.rows};
+    cmuxNoises[step.out] =
+        cmuxNoise(declarations.interface().keys.secrets[step.key->secret], *step.key, rows, drawn);
+  }
+
+  void run(const Diagram &step) {
+    tfhe::Path path(step.op, [&](Value bit) { return phases[positions.at(bit)] != 0; });
+    Variance variance;
+    for (auto [bit, isSet, isOnClear] : path.cmuxes) {
+      const CmuxNoise &noise = cmuxNoises.at(positions.at(bit));
+      variance += isOnClear ? noise.onClear : noise.whereBitIs(isSet);
+    }
+    if (auto input = path.leaf.getDefiningOp<tfhe::InputGlweOp>())
+      variance += interface.parameters[input.getParameter()].maxVariance;
+    // Nearly all of it has been multiplied by the secret, and so half by the secret's mean.
+    double half = std::sqrt(variance.value / 2);
+    sampleCorrelated(step.read, half);
+    for (auto [index, position] : llvm::enumerate(step.read.positions)) {
+      Torus content = isa<tfhe::LweType>(path.leaf.getType())
+                          ? phases[positions.at(path.leaf)]
+                          : path.coefficient(position, step.read.degree, inputPhases);
+      phases[step.read.out + index] = content + toTorus(errors[index] + sample(half));
+    }
+  }
+
+  tfhe::Declarations declarations;
+  llvm::DenseMap<Value, unsigned> positions;
   std::optional<LutInterpreter> publicFunction;
   std::vector<unsigned> results;
   std::mt19937_64 random;
@@ -294,6 +407,8 @@ private:
   Leaves publicSlots;
   std::vector<Torus> phases;
   std::vector<double> errors;
+  /// For each GGSW bit, given the errors that it has in this row.
+  llvm::DenseMap<unsigned, CmuxNoise> cmuxNoises;
 };
 
 Simulator::Simulator(func::FuncOp function, uint64_t seed)

@@ -11,7 +11,8 @@ constexpr size_t maxOperands = 17;
 constexpr size_t maxFreeChoices = 3;
 
 bool canBeInside(Operation *op) {
-  return !isa<InputOp, NarrowOp, ConstantOp>(op) && op->getNumOperands() <= maxOperands;
+  return !readsParameter(op) && !isa<NarrowOp, ConstantOp>(op) &&
+         op->getNumOperands() <= maxOperands;
 }
 
 void addLeaf(SmallVectorImpl<Value> &leaves, Value leaf) {

@@ -13,7 +13,7 @@ namespace {
 Value throughTwoPoints(Rewriter &rewriter, Operation *op) {
   auto varying = llvm::make_filter_range(op->getOperands(),
                                          [](Value value) { return !rangeOf(value).isSingle(); });
-  if (isa<SumOp, NarrowOp>(op) || !llvm::hasSingleElement(varying))
+  if (isa<SumOp, NarrowOp, ReadOp>(op) || !llvm::hasSingleElement(varying))
     return {};
   Value operand = *varying.begin();
   if (rangeOf(operand).size() != 2)

@@ -17,7 +17,7 @@ Rewriter::~Rewriter() {
   eraseDeadCode();
   for (Operation &op : getBody().without_terminator()) {
     Value result = op.getResult(0);
-    if (!isPublic(result) && !isa<InputOp>(op) && llvm::all_of(op.getOperands(), isPublic))
+    if (!isPublic(result) && !readsParameter(&op) && llvm::all_of(op.getOperands(), isPublic))
       result.setType(IntType::get(op.getContext(), rangeOf(result), true));
   }
   function.setType(opBuilder.getFunctionType({}, getBody().getTerminator()->getOperandTypes()));

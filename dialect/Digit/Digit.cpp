@@ -19,7 +19,7 @@ using namespace mlir;
 constexpr StringLiteral interfaceAttrName = "digit.interface";
 
 void DigitDialect::initialize() {
-  addTypes<ValueType>();
+  addTypes<ValueType, BitType>();
   addOperations<
 #define GET_OP_LIST
 #include "dialect/Digit/DigitOps.cpp.inc"
@@ -29,6 +29,8 @@ void DigitDialect::initialize() {
 // MLIR's lexer would read `0..7` as a float, so the type is parsed from its text.
 Type DigitDialect::parseType(DialectAsmParser &parser) const {
   StringRef text = parser.getFullSymbolSpec();
+  if (text == "bit")
+    return BitType::get(getContext());
   int lo = 0, hi = 0;
   if (text.consume_front("value<") && !text.consumeInteger(10, lo) && text.consume_front("..") &&
       !text.consumeInteger(10, hi) && text == ">" && lo <= hi)
@@ -38,8 +40,11 @@ Type DigitDialect::parseType(DialectAsmParser &parser) const {
 }
 
 void DigitDialect::printType(Type type, DialectAsmPrinter &printer) const {
-  auto value = cast<ValueType>(type);
-  printer << "value<" << value.getLo() << ".." << value.getHi() << ">";
+  auto value = dyn_cast<ValueType>(type);
+  if (!value)
+    printer << "bit";
+  else
+    printer << "value<" << value.getLo() << ".." << value.getHi() << ">";
 }
 
 void setInterface(ModuleOp module, const Interface &interface) {
@@ -94,6 +99,75 @@ LogicalResult PickOp::verify() {
   for (auto [i, entry] : llvm::enumerate(getEntries()))
     if (!holds(getResult(i / size), typeOf(entry).getLo(), typeOf(entry).getHi()))
       return emitOpError("has an entry outside its result's range");
+  return success();
+}
+
+bool BitIndex::mayReach(int position, int span) const {
+  for (size_t i = 0; i < fieldCount(); ++i) {
+    auto [shift, width, lo, hi] = field(i);
+    int mask = (1 << width) - 1;
+    if (((position | (span - 1)) >> shift & mask) < lo || ((position & -span) >> shift & mask) > hi)
+      return false;
+  }
+  return true;
+}
+
+LogicalResult BitsOp::verify() {
+  if (getTables().size() != getNumResults() || getNumResults() == 0)
+    return emitOpError("needs one table for each result, and at least one");
+  for (size_t i = 0; i < getNumResults(); ++i)
+    if (table(i).empty() || table(i).size() > 2 * size_t(getBoxes()) ||
+        llvm::any_of(table(i), [](int entry) { return entry != 0 && entry != 1; }))
+      return emitOpError("needs tables of bits, with at most two entries for each box");
+  return success();
+}
+
+static LogicalResult verifyIndex(Operation *op, const BitIndex &index) {
+  if (index.weights.size() != op->getNumOperands())
+    return op->emitOpError("needs one weight for each bit");
+  int64_t below = 0;
+  for (int64_t weight : index.weights) {
+    int64_t size = std::abs(weight);
+    if (!llvm::isPowerOf2_64(size) || size <= std::exchange(below, size) ||
+        size >> BitIndex::maxBits != 0 || ((index.base & size) != 0) != (weight < 0))
+      return op->emitOpError("needs weights that each change one binary place, the lowest first");
+  }
+  bool isValid = index.fields.size() % 4 == 0 && index.fieldCount() > 0;
+  for (size_t i = 0; isValid && i < index.fieldCount(); ++i) {
+    auto [shift, width, lo, hi] = index.field(i);
+    isValid = shift >= 0 && width >= 0 && shift <= BitIndex::maxBits - width && 0 <= lo && lo <= hi;
+  }
+  return isValid ? success()
+                 : op->emitOpError("needs at least one field, and four numbers for each");
+}
+
+LogicalResult ReadOp::verify() {
+  if (failed(verifyIndex(*this, index())))
+    return failure();
+  if (getTables().size() != getNumResults() || getScales().size() != getNumResults())
+    return emitOpError("needs one table and one scale for each result");
+  for (auto [i, result, scale] : llvm::enumerate(getResults(), getScales())) {
+    if (int(table(i).size()) != index().last() + 1)
+      return emitOpError("needs an entry for each index up to the last");
+    auto [least, most] = std::ranges::minmax(table(i));
+    if (!holds(result, scale * least, scale * most))
+      return emitOpError("has an entry outside its result's range");
+  }
+  return success();
+}
+
+LogicalResult ReadInputOp::verify() {
+  if (getDigits().size() != getNumResults() || !llvm::isPowerOf2_32(getStride()))
+    return emitOpError("needs one digit for each result, and a stride that is a power of two");
+  return verifyIndex(*this, index());
+}
+
+LogicalResult ChooseOp::verify() {
+  if (!DiagramView(getNodes()).isValid(getBits().size(), getLeaves().size()))
+    return emitOpError("needs ordered nodes on its own bits and leaves");
+  for (Value leaf : getLeaves())
+    if (!holds(getResult(), typeOf(leaf).getLo(), typeOf(leaf).getHi()))
+      return emitOpError("has a leaf outside its result's range");
   return success();
 }
 

@@ -1,6 +1,7 @@
 // The digit dialect. Digit.td gives its rationale and the meaning of each operation.
 #pragma once
 
+#include "runtime/model/Diagram.h"
 #include "runtime/model/Interface.h"
 
 #include <mlir/Bytecode/BytecodeOpInterface.h>
@@ -8,6 +9,35 @@
 #include <mlir/IR/BuiltinOps.h>
 #include <mlir/IR/OpImplementation.h>
 #include <mlir/Interfaces/SideEffectInterfaces.h>
+
+namespace lutc::digit {
+
+/// An index as `base` plus a weight for each bit that is set. The weights are powers of two, of
+/// rising size, and each changes one binary place: one that is negative clears it.
+struct BitIndex {
+  /// Bits `shift` to `shift + width - 1` of the index are never outside `lo` to `hi`.
+  struct Field {
+    int shift, width, lo, hi;
+  };
+  /// No index has more.
+  static constexpr int maxBits = 30;
+
+  int base = 0;
+  llvm::ArrayRef<int> weights;
+  /// Four numbers for each field. The first field is the whole index.
+  llvm::ArrayRef<int> fields;
+
+  size_t fieldCount() const { return fields.size() / 4; }
+  Field field(size_t i) const {
+    return {fields[4 * i], fields[4 * i + 1], fields[4 * i + 2], fields[4 * i + 3]};
+  }
+  int first() const { return field(0).lo; }
+  int last() const { return field(0).hi; }
+  /// False if no index has the same quotient by `span`, a power of two, as `position`.
+  bool mayReach(int position, int span) const;
+};
+
+} // namespace lutc::digit
 
 #include "dialect/Digit/DigitDialect.h.inc"
 #define GET_TYPEDEF_CLASSES

@@ -7,7 +7,7 @@ def Digit_Dialect : Dialect {
   let cppNamespace = "::lutc::digit";
   let summary = "Small messages, each to become one ciphertext";
   let description = [{
-    A program once digits and techniques are chosen. Each lookup and each pick is one blind rotation
+    A program once digits and techniques are chosen. Each lookup, pick and `digit.bits` is one blind rotation
     (a full-domain lookup is two), so cost can be read off this level, while results can still be
     checked exactly against the lut level.
 
@@ -36,6 +36,11 @@ def Digit_Value : TypeDef<Digit_Dialect, "Value"> {
   }];
   let parameters = (ins "int":$lo, "int":$hi);
   let extraClassDeclaration = "int size() const { return getHi() - getLo() + 1; }";
+}
+
+def Digit_Bit : TypeDef<Digit_Dialect, "Bit"> {
+  let typeName = "digit.bit";
+  let summary = "a bit that can choose, to become a GGSW ciphertext";
 }
 
 def Digit_Index : ConfinedAttr<I32Attr, [IntNonNegative]>;
@@ -115,6 +120,78 @@ def Digit_PickOp : Digit_Op<"pick"> {
   let results = (outs Variadic<Digit_Value>:$results);
   let assemblyFormat = [{
     $selector `of` $entries attr-dict `:` functional-type(operands, results)
+  }];
+  let hasVerifier = 1;
+}
+
+def Digit_InputBitOp : Digit_Op<"input_bit"> {
+  let summary = "one digit of a parameter in a GGSW form";
+  let arguments = (ins Digit_Index:$parameter, Digit_Index:$digit);
+  let results = (outs Digit_Bit:$result);
+  let assemblyFormat = "$parameter `` `[` $digit `]` attr-dict `:` qualified(type($result))";
+}
+
+def Digit_BitsOp : Digit_Op<"bits"> {
+  let summary = "a circuit bootstrap: the entries of several tables of bits at one selector";
+  let description = [{
+    The selector has been scaled up to fill `boxes` boxes, so it is a multiple of P / `boxes`. The
+    quotient, modulo twice `boxes`, is the position in each table. With one box, that is a parity,
+    however large the selector's range.
+  }];
+  let arguments = (ins Digit_Value:$selector, ConfinedAttr<I32Attr, [IntPositive]>:$boxes,
+                       TypedArrayAttrBase<DenseI32ArrayAttr, "tables">:$tables);
+  let results = (outs Variadic<Digit_Bit>:$results);
+  let assemblyFormat = [{
+    $selector `boxes` $boxes `in` $tables attr-dict `:` functional-type(operands, results)
+  }];
+  let extraClassDeclaration = [{
+    ::llvm::ArrayRef<int> table(size_t index) {
+      return ::llvm::cast<::mlir::DenseI32ArrayAttr>(getTables()[index]).asArrayRef();
+    }
+  }];
+  let hasVerifier = 1;
+}
+
+// The index is as `BitIndex` in Digit.h describes it.
+class Digit_ReadAtBitsOp<string mnemonic, dag source, string sourceFormat> : Digit_Op<mnemonic> {
+  let arguments = !con((ins Variadic<Digit_Bit>:$bits, DenseI32ArrayAttr:$weights,
+                            Digit_Index:$base, DenseI32ArrayAttr:$fields), source);
+  let results = (outs Variadic<Digit_Value>:$results);
+  let assemblyFormat = "` ` `(` $bits `)` `times` $weights `plus` $base `fields` $fields `in` " #
+                       sourceFormat # " attr-dict `:` functional-type(operands, results)";
+  string indexMethod = "BitIndex index() { return {int(getBase()), getWeights(), getFields()}; }";
+  let extraClassDeclaration = indexMethod;
+  let hasVerifier = 1;
+}
+
+def Digit_ReadOp : Digit_ReadAtBitsOp<"read",
+    (ins TypedArrayAttrBase<DenseI8ArrayAttr, "tables">:$tables, DenseI32ArrayAttr:$scales),
+    "$tables `scales` $scales"> {
+  let summary = "the entries of several clear tables at an index of bits, each times its scale";
+  let extraClassDeclaration = indexMethod # [{
+    ::llvm::ArrayRef<int8_t> table(size_t index) {
+      return ::llvm::cast<::mlir::DenseI8ArrayAttr>(getTables()[index]).asArrayRef();
+    }
+  }];
+}
+
+def Digit_ReadInputOp : Digit_ReadAtBitsOp<"read_input",
+    (ins Digit_Index:$parameter, DenseI32ArrayAttr:$digits, Digit_Index:$stride),
+    "$parameter `digits` $digits `stride` $stride"> {
+  let summary = "digits of a packed parameter: each of `digits`, plus `stride` times the index";
+}
+
+def Digit_ChooseOp : Op<Digit_Dialect, "choose", [Pure, AttrSizedOperandSegments]> {
+  let summary = "the leaf that a decision diagram on bits leads to";
+  let description = [{
+    `nodes` are as in runtime/model/Diagram.h.
+  }];
+  let arguments = (ins Variadic<Digit_Bit>:$bits, Variadic<Digit_Value>:$leaves,
+                       DenseI32ArrayAttr:$nodes);
+  let results = (outs Digit_Value:$result);
+  let assemblyFormat = [{
+    ` ` `(` $leaves `)` `by` `(` $bits `)` `nodes` $nodes attr-dict
+    `:` functional-type(operands, results)
   }];
   let hasVerifier = 1;
 }

@@ -287,6 +287,14 @@ Value Builder::pick(Location loc, Value index, ArrayRef<Value> entries) {
   return PickOp::create(builder, loc, type, index, kept);
 }
 
+Value Builder::read(Location loc, Value index, size_t parameter, size_t leaf, size_t stride,
+                    size_t length, const Range &range) {
+  if (rangeOf(index).isSingle() || range.isSingle())
+    return input(loc, parameter, leaf + stride * rangeOf(index).lo.get_ui(), range, false);
+  return ReadOp::create(builder, loc, IntType::get(builder.getContext(), range, false), index,
+                        parameter, leaf, stride, length);
+}
+
 Value Builder::assume(Value value, const Range &range) {
   if (range.contains(rangeOf(value)))
     return value;
@@ -304,6 +312,10 @@ Value Builder::rebuild(Operation *op, ArrayRef<Value> operands) {
       .Case([&](ConstantOp old) { return constant(loc, old.getValue()); })
       .Case([&](InputOp old) {
         return input(loc, old.getParameter(), old.getLeaf(), rangeOf(old), isPublic(old));
+      })
+      .Case([&](ReadOp old) {
+        return read(loc, operands[0], old.getParameter(), old.getLeaf(), old.getStride(),
+                    old.getLength(), rangeOf(old));
       })
       .Case([&](SumOp old) {
         SmallVector<Term> terms;

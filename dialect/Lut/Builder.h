@@ -25,6 +25,9 @@ public:
   /// Placed at the start of the block.
   Value constant(Location loc, const BigInt &value);
   Value input(Location loc, size_t parameter, size_t leaf, const Range &range, bool isPublic);
+  /// Leaf `leaf + stride * index` of an encrypted parameter, for an index below `length`.
+  Value read(Location loc, Value index, size_t parameter, size_t leaf, size_t stride, size_t length,
+             const Range &range);
 
   /// Gathers repeated and constant terms. It does not look inside terms that are sums.
   Value sum(Location loc, llvm::ArrayRef<Term> terms, const BigInt &constant = 0);

@@ -68,8 +68,10 @@ inline TableOp tableOf(LookupOp lookup, const mlir::SymbolTable &symbols) {
   return symbols.lookup<TableOp>(lookup.getTableAttr().getAttr());
 }
 
-/// The result of any operation but an input, given its operands' values. These must lie in the
-/// operands' ranges. A narrow clamps.
+inline bool readsParameter(mlir::Operation *op) { return mlir::isa<InputOp, ReadOp>(op); }
+
+/// The result of any operation but an input or a read, given its operands' values. These must lie
+/// in the operands' ranges. A narrow clamps.
 BigInt evaluate(mlir::Operation *op, llvm::ArrayRef<const BigInt *> operands,
                 const mlir::SymbolTable &symbols);
 

@@ -20,7 +20,7 @@ def Lut_Dialect : Dialect {
     - Bit widths and signedness. Digits are chosen from ranges, by the lowering.
     - Fixed point and `bool`. The front end scales the one away; the other is the range `0..1`.
     - Control flow. An encrypted condition cannot skip work, so `if` is `lut.select`.
-    - Arrays. They are their leaves; only `lut.input` and `lut.pick` remember them.
+    - Arrays. They are their leaves; only `lut.input`, `lut.read` and `lut.pick` remember them.
     - Addition, negation, complement and constant left shifts. All are `lut.sum`, since a weighted
       sum of any length costs no bootstrap until its carries are needed.
     - Four of the six comparisons, which are swaps and complements of the other two.
@@ -106,6 +106,22 @@ def Lut_InputOp : Op<Lut_Dialect, "input", [Pure]> {
   let arguments = (ins I64Attr:$parameter, I64Attr:$leaf);
   let results = (outs Lut_IntType:$result);
   let assemblyFormat = "$parameter `` `[` $leaf `]` attr-dict `:` qualified(type($result))";
+}
+
+def Lut_ReadOp : Op<Lut_Dialect, "read", [Pure]> {
+  let summary = "one leaf of the element at an index, in an array that is part of a parameter";
+  let description = [{
+    The parameter is encrypted, and the leaf is number `leaf + stride * index`. The array stays
+    whole, so a table of millions of inputs is still one operation.
+  }];
+  let arguments = (ins Lut_IntType:$index, I64Attr:$parameter, I64Attr:$leaf, I64Attr:$stride,
+                       I64Attr:$length);
+  let results = (outs Lut_IntType:$result);
+  let assemblyFormat = [{
+    $parameter `` `[` $leaf `plus` $stride `times` $index `]` `of` $length attr-dict
+    `:` functional-type(operands, results)
+  }];
+  let hasVerifier = 1;
 }
 
 def Lut_SumOp : Lut_Op<"sum"> {

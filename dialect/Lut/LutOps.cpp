@@ -97,6 +97,12 @@ LogicalResult WrapOp::verify() {
   return verifyInside(*this, "a result", getResult(), getTargetRange());
 }
 
+LogicalResult ReadOp::verify() {
+  if (isPublic(getResult()))
+    return emitOpError("cannot be public");
+  return verifyInside(*this, "an index", getIndex(), {0, BigInt(getLength()) - 1});
+}
+
 LogicalResult PickOp::verify() {
   return verifyInside(*this, "an index", getIndex(), {0, BigInt(getEntries().size()) - 1});
 }

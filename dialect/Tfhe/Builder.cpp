@@ -37,6 +37,19 @@ Value Builder::input(Location location, unsigned parameter, unsigned digit) {
   return InputOp::create(builder, location, lweTypes[secret], parameter, digit);
 }
 
+Value Builder::inputGlwe(Location location, unsigned parameter, unsigned polynomial) {
+  int secret = interface.entries[currentEntry].parameters[parameter].secret;
+  return InputGlweOp::create(builder, location, glweTypes[secret], parameter, polynomial);
+}
+
+GgswType Builder::ggswType(int key) {
+  return GgswType::get(module.getContext(), secretName(interface.keys.ggsws[key].secret));
+}
+
+Value Builder::inputGgsw(Location location, unsigned parameter, unsigned digit, int key) {
+  return InputGgswOp::create(builder, location, ggswType(key), parameter, digit, ggswName(key));
+}
+
 Value Builder::constant(Location location, int secret, Torus value) {
   return LinearOp::create(builder, location, lweTypes[secret], ValueRange(), ArrayRef<int64_t>(),
                           value);
@@ -64,13 +77,13 @@ Value Builder::keySwitch(Location location, Value input, int key) {
                              keySwitchName(key));
 }
 
-Value Builder::table(Location location, int secret, ArrayRef<Torus> boxes) {
-  StringAttr name = polynomials.lookup(boxes);
+Value Builder::table(Location location, int secret, ArrayRef<Torus> boxes, unsigned stride) {
+  StringAttr name = polynomials.lookup({boxes, stride});
   if (!name) {
     OpBuilder above(function);
-    auto op =
-        PolynomialOp::create(above, location, "boxes." + std::to_string(polynomials.size()), boxes);
-    name = polynomials[op.getBoxes()] = op.getSymNameAttr();
+    auto op = PolynomialOp::create(above, location, "boxes." + std::to_string(polynomials.size()),
+                                   boxes, stride);
+    name = polynomials[{op.getBoxes(), stride}] = op.getSymNameAttr();
   }
   Value &value = tables[{name, secret}];
   if (!value)
@@ -87,10 +100,28 @@ Value Builder::rotate(Location location, Value selector, Value table, int key) {
   return RotateOp::create(builder, location, table.getType(), selector, table, rotationName(key));
 }
 
-Value Builder::extract(Location location, Value rotation, ArrayRef<int32_t> positions,
+Value Builder::ggsw(Location location, ValueRange levels, int key) {
+  return GgswOp::create(builder, location, ggswType(key), levels, ggswName(key));
+}
+
+Value Builder::coefficients(Location location, int secret, ArrayRef<int8_t> values) {
+  DenseI8ArrayAttr list = builder.getDenseI8ArrayAttr(values);
+  Value &value = tables[{list, secret}];
+  if (!value)
+    value = CoefficientsOp::create(builder, location, glweTypes[secret], list);
+  return value;
+}
+
+Value Builder::diagram(Location location, ValueRange bits, ValueRange leaves,
+                       ArrayRef<int32_t> nodes, ArrayRef<int32_t> distances, int key) {
+  return DiagramOp::create(builder, location, glweTypes[interface.keys.ggsws[key].secret], bits,
+                           leaves, nodes, distances, ggswName(key));
+}
+
+Value Builder::extract(Location location, Value source, ArrayRef<int32_t> positions,
                        ArrayRef<int64_t> weights) {
-  auto type = LweType::get(module.getContext(), cast<GlweType>(rotation.getType()).getSecret());
-  return ExtractOp::create(builder, location, type, rotation, positions, weights);
+  auto type = LweType::get(module.getContext(), secretSymbolOf(source));
+  return ExtractOp::create(builder, location, type, source, positions, weights);
 }
 
 } // namespace lutc::tfhe

@@ -18,6 +18,8 @@ public:
   void finishEntry(mlir::ValueRange results);
 
   mlir::Value input(mlir::Location location, unsigned parameter, unsigned digit);
+  mlir::Value inputGlwe(mlir::Location location, unsigned parameter, unsigned polynomial);
+  mlir::Value inputGgsw(mlir::Location location, unsigned parameter, unsigned digit, int key);
   mlir::Value constant(mlir::Location location, int secret, Torus value);
   /// Needs at least one input.
   mlir::Value linear(mlir::Location location, mlir::ValueRange inputs,
@@ -26,21 +28,29 @@ public:
   mlir::Value scale(mlir::Location location, mlir::Value input, unsigned slot, unsigned bound);
   mlir::Value halve(mlir::Location location, mlir::Value input);
   mlir::Value keySwitch(mlir::Location location, mlir::Value input, int key);
-  mlir::Value table(mlir::Location location, int secret, llvm::ArrayRef<Torus> boxes);
+  mlir::Value table(mlir::Location location, int secret, llvm::ArrayRef<Torus> boxes,
+                    unsigned stride = 1);
   mlir::Value pack(mlir::Location location, mlir::ValueRange entries, unsigned boxes, int key);
   mlir::Value rotate(mlir::Location location, mlir::Value selector, mlir::Value table, int key);
-  mlir::Value extract(mlir::Location location, mlir::Value rotation,
+  mlir::Value ggsw(mlir::Location location, mlir::ValueRange levels, int key);
+  mlir::Value coefficients(mlir::Location location, int secret, llvm::ArrayRef<int8_t> values);
+  mlir::Value diagram(mlir::Location location, mlir::ValueRange bits, mlir::ValueRange leaves,
+                      llvm::ArrayRef<int32_t> nodes, llvm::ArrayRef<int32_t> distances, int key);
+  mlir::Value extract(mlir::Location location, mlir::Value source,
                       llvm::ArrayRef<int32_t> positions = {0},
                       llvm::ArrayRef<int64_t> weights = {1});
 
 private:
+  GgswType ggswType(int key);
+
   mlir::ModuleOp module;
   Interface interface;
   mlir::OpBuilder builder;
   std::vector<LweType> lweTypes;
   std::vector<GlweType> glweTypes;
-  llvm::DenseMap<llvm::ArrayRef<Torus>, mlir::StringAttr> polynomials;
-  llvm::DenseMap<std::pair<mlir::StringAttr, int>, mlir::Value> tables;
+  llvm::DenseMap<std::pair<llvm::ArrayRef<Torus>, unsigned>, mlir::StringAttr> polynomials;
+  /// Clear ciphertexts, by their symbol or their coefficients, and their secret.
+  llvm::DenseMap<std::pair<mlir::Attribute, int>, mlir::Value> tables;
   mlir::func::FuncOp function;
   size_t currentEntry = 0;
 };

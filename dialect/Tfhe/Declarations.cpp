@@ -27,9 +27,36 @@ void declareKeys(OpBuilder &builder, Location location, const KeyParameters &key
   for (auto [i, key] : llvm::enumerate(keys.packings))
     PackingKeyOp::create(builder, location, packingName(i), secretName(key.secret),
                          nameOf(key.kind), nameOf(key.backend), toArray(key.gadget), key.boxes);
+  for (auto [i, key] : llvm::enumerate(keys.ggsws))
+    GgswKeyOp::create(builder, location, ggswName(i), secretName(key.secret), nameOf(key.kind),
+                      nameOf(key.backend), toArray(key.gadget), toArray(key.conversion),
+                      toArray(key.schemeSwitch));
+}
+
+void declareEncoding(OpBuilder &builder, Location location, StringRef name,
+                     const Encoding &encoding) {
+  auto op = EncodingOp::create(builder, location, name, secretName(encoding.secret),
+                               encoding.digitBits, encoding.phaseBits,
+                               APFloat(encoding.maxVariance.value), nullptr, nullptr, nullptr);
+  if (encoding.maxTail.value > 0)
+    op.setMaxTail(APFloat(encoding.maxTail.value));
+  if (encoding.form != Form::Lwe)
+    op.setForm(nameOf(encoding.form));
+  if (encoding.gadget.levels > 0)
+    op.setGadget(toArray(encoding.gadget));
 }
 
 } // namespace
+
+Encoding EncodingOp::toEncoding(int secret) {
+  return {.secret = secret,
+          .digitBits = static_cast<int>(getDigitBits()),
+          .phaseBits = static_cast<int>(getPhaseBits()),
+          .maxVariance = {getMaxVariance().convertToDouble()},
+          .maxTail = {getMaxTail() ? getMaxTail()->convertToDouble() : 0},
+          .form = getForm() ? *spelled<Form>(*getForm()) : Form::Lwe,
+          .gadget = getGadget() ? toGadget(*getGadget()) : Gadget()};
+}
 
 void declareInterface(ModuleOp module, const Interface &interface) {
   module.getContext()->loadDialect<TfheDialect>();
@@ -45,8 +72,7 @@ void declareInterface(ModuleOp module, const Interface &interface) {
     std::string name = "encoding." + std::to_string(index);
     if (index == known.size()) {
       known.push_back(encoding);
-      EncodingOp::create(builder, location, name, secretName(encoding.secret), encoding.digitBits,
-                         encoding.phaseBits, APFloat(encoding.maxVariance.value));
+      declareEncoding(builder, location, name, encoding);
     }
     return FlatSymbolRefAttr::get(module.getContext(), name);
   };
@@ -89,14 +115,18 @@ Declarations::Declarations(ModuleOp module) {
                               .gadget = toGadget(op.getGadget()),
                               .kind = *spelled<PackingKind>(op.getKind()),
                               .boxes = static_cast<int>(op.getBoxes())};
+  for (auto op : module.getOps<GgswKeyOp>())
+    add(op, keys.ggsws) = {.secret = indexOf(op.getSecretAttr()),
+                           .kind = *spelled<GgswKind>(op.getKind()),
+                           .backend = *spelled<RingBackend>(op.getBackend()),
+                           .gadget = toGadget(op.getGadget()),
+                           .conversion = toGadget(op.getConversion()),
+                           .schemeSwitch = toGadget(op.getSchemeSwitch())};
   std::vector<Encoding> encodings;
   for (auto op : module.getOps<EncodingOp>())
-    add(op, encodings) = {.secret = indexOf(op.getSecretAttr()),
-                          .digitBits = static_cast<int>(op.getDigitBits()),
-                          .phaseBits = static_cast<int>(op.getPhaseBits()),
-                          .maxVariance = {op.getMaxVariance().convertToDouble()}};
+    add(op, encodings) = op.toEncoding(indexOf(op.getSecretAttr()));
   for (auto op : module.getOps<PolynomialOp>())
-    polynomials[op.getSymNameAttr()] = op.getBoxes();
+    polynomials[op.getSymNameAttr()] = op;
 
   declared.composable = module->hasAttr(composableAttribute);
   for (auto op : module.getOps<EntryOp>()) {
@@ -113,20 +143,21 @@ Declarations::Declarations(ModuleOp module) {
   }
 }
 
-int Declarations::secretOf(Value ciphertext) const {
-  if (auto lwe = dyn_cast<LweType>(ciphertext.getType()))
-    return indexOf(lwe.getSecret());
-  return indexOf(cast<GlweType>(ciphertext.getType()).getSecret());
-}
+int Declarations::secretOf(Value ciphertext) const { return indexOf(secretSymbolOf(ciphertext)); }
 
 ArrayRef<Torus> Declarations::boxesOf(TableOp table) const {
-  return polynomials.at(table.getPolynomialAttr().getAttr());
+  return polynomials.lookup(table.getPolynomialAttr().getAttr()).getBoxes();
 }
 
 int Declarations::boxCount(Value table) const {
   if (auto pack = table.getDefiningOp<PackOp>())
     return pack.getBoxes();
-  return boxesOf(table.getDefiningOp<TableOp>()).size();
+  return int(boxesOf(table.getDefiningOp<TableOp>()).size()) / strideOf(table);
+}
+
+int Declarations::strideOf(Value table) const {
+  auto clear = table.getDefiningOp<TableOp>();
+  return clear ? int(polynomials.lookup(clear.getPolynomialAttr().getAttr()).getStride()) : 1;
 }
 
 } // namespace lutc::tfhe

@@ -63,21 +63,27 @@ ParseResult parseTorusList(OpAsmParser &parser, DenseI64ArrayAttr &points) {
   return success();
 }
 
-// The operands of a sum or a packing are under the result's secret, so their types go unsaid.
+FlatSymbolRefAttr secretOfType(Type type) {
+  return TypeSwitch<Type, FlatSymbolRefAttr>(type).Case<LweType, GlweType, GgswType>(
+      [](auto typed) { return typed.getSecret(); });
+}
+
+// The operands of a sum, a packing or a GGSW bit are under the result's secret, so their types go
+// unsaid.
 void printEntryTypes(OpAsmPrinter &, Operation *, TypeRange, OperandRange, Type) {}
 
 ParseResult parseEntryTypes(OpAsmParser &, SmallVectorImpl<Type> &types,
                             ArrayRef<OpAsmParser::UnresolvedOperand> operands, Type result) {
-  if (auto table = dyn_cast<GlweType>(result))
-    result = LweType::get(table.getContext(), table.getSecret());
-  types.assign(operands.size(), result);
+  types.assign(operands.size(), LweType::get(result.getContext(), secretOfType(result)));
   return success();
 }
 
 } // namespace
 
+FlatSymbolRefAttr secretSymbolOf(Value ciphertext) { return secretOfType(ciphertext.getType()); }
+
 void TfheDialect::initialize() {
-  addTypes<LweType, GlweType>();
+  addTypes<LweType, GlweType, GgswType>();
   addOperations<
 #define GET_OP_LIST
 #include "dialect/Tfhe/TfheOps.cpp.inc"
@@ -85,9 +91,9 @@ void TfheDialect::initialize() {
 }
 
 void PolynomialOp::build(OpBuilder &builder, OperationState &state, StringRef name,
-                         ArrayRef<Torus> boxes) {
+                         ArrayRef<Torus> boxes, unsigned stride) {
   build(builder, state, name,
-        ArrayRef(reinterpret_cast<const int64_t *>(boxes.data()), boxes.size()));
+        ArrayRef(reinterpret_cast<const int64_t *>(boxes.data()), boxes.size()), stride);
 }
 
 ArrayRef<Torus> PolynomialOp::getBoxes() {

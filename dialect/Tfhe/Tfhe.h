@@ -1,6 +1,7 @@
 // The tfhe dialect. Its rationale is in Tfhe.td.
 #pragma once
 
+#include "runtime/model/Diagram.h"
 #include "runtime/model/Digits.h"
 
 #include <mlir/Bytecode/BytecodeOpInterface.h>
@@ -24,6 +25,7 @@ inline std::string secretName(int index) { return "secret." + std::to_string(ind
 inline std::string keySwitchName(int index) { return "keyswitch." + std::to_string(index); }
 inline std::string rotationName(int index) { return "rotation." + std::to_string(index); }
 inline std::string packingName(int index) { return "packing." + std::to_string(index); }
+inline std::string ggswName(int index) { return "ggsw." + std::to_string(index); }
 
 /// The attribute of an entry's function that holds its signature, as JSON.
 inline constexpr llvm::StringLiteral signatureAttribute = "lut.signature";
@@ -40,6 +42,9 @@ void declareInterface(mlir::ModuleOp module, const Interface &interface);
 /// The module must be valid.
 Interface readInterface(mlir::ModuleOp module);
 
+/// The symbol of the secret that a ciphertext of any type is under.
+mlir::FlatSymbolRefAttr secretSymbolOf(mlir::Value ciphertext);
+
 /// What the symbols of a valid module stand for, each found in constant time.
 class Declarations {
 public:
@@ -53,6 +58,7 @@ public:
   llvm::ArrayRef<Torus> boxesOf(TableOp table) const;
   /// P, for the result of a `TableOp` or a `PackOp`.
   int boxCount(mlir::Value table) const;
+  int strideOf(mlir::Value table) const;
 
   /// The entries' functions, in the order of the interface.
   llvm::ArrayRef<mlir::func::FuncOp> entries() const { return functions; }
@@ -62,7 +68,7 @@ public:
 private:
   Interface declared;
   llvm::DenseMap<mlir::StringAttr, int> indexes;
-  llvm::DenseMap<mlir::StringAttr, llvm::ArrayRef<Torus>> polynomials;
+  llvm::DenseMap<mlir::StringAttr, PolynomialOp> polynomials;
   std::vector<mlir::func::FuncOp> functions, publicFunctions;
 };
 

@@ -8,7 +8,7 @@ def Tfhe_Dialect : Dialect {
   let cppNamespace = "::lutc::tfhe";
   let summary = "Ciphertexts under named keys";
   let description = [{
-    The last level before code: every key switch, packing and rotation that will run is one
+    The last level before code: every key switch, packing, rotation and diagram that will run is one
     operation, and every parameter is known. Noise, failure, security and cost follow from this IR
     alone, so they can be checked without trusting the planner.
 
@@ -16,7 +16,9 @@ def Tfhe_Dialect : Dialect {
 
     - Messages. Values are phases on the torus; what they stand for is the digit dialect's concern.
     - A bootstrap operation. Its steps stay apart because techniques differ in what they share: one
-      key switch for many rotations, one rotation for many extractions.
+      key switch for many rotations, one rotation for many extractions. A circuit bootstrap is a
+      rotation, extractions and `tfhe.ggsw`.
+    - Single CMUXes. A table may take thousands, so they come as whole diagrams.
     - Parameters in types. A type names its secret, and the secret's symbol holds the rest.
     - Batches and buffers. They are a schedule, which code generation works out.
 
@@ -39,6 +41,7 @@ class Tfhe_Ciphertext<string name, string keyword> : TypeDef<Tfhe_Dialect, name>
 
 def Tfhe_Lwe : Tfhe_Ciphertext<"Lwe", "lwe"> { let summary = "LWE ciphertext"; }
 def Tfhe_Glwe : Tfhe_Ciphertext<"Glwe", "glwe"> { let summary = "GLWE ciphertext"; }
+def Tfhe_Ggsw : Tfhe_Ciphertext<"Ggsw", "ggsw"> { let summary = "GGSW ciphertext of a bit"; }
 
 // The base's logarithm, then the number of levels.
 def Tfhe_Gadget : ConfinedAttr<DenseI32ArrayAttr, [DenseArrayCount<2>]>;
@@ -94,14 +97,29 @@ def Tfhe_PackingKeyOp : Tfhe_Declaration<"packing_key", [Symbol, Tfhe_UsesSymbol
   }];
 }
 
+def Tfhe_GgswKeyOp : Tfhe_Declaration<"ggsw_key", [Symbol, Tfhe_UsesSymbols]> {
+  let summary = "The gadget of GGSW ciphertexts, and the key that makes them";
+  let arguments = (ins SymbolNameAttr:$sym_name, FlatSymbolRefAttr:$secret, StrAttr:$kind,
+                       StrAttr:$backend, Tfhe_Gadget:$gadget, Tfhe_Gadget:$conversion,
+                       Tfhe_Gadget:$scheme_switch);
+  let assemblyFormat = [{
+    $sym_name $secret $kind $backend `gadget` $gadget `conversion` $conversion
+    `scheme_switch` $scheme_switch attr-dict
+  }];
+}
+
 def Tfhe_EncodingOp : Tfhe_Declaration<"encoding", [Symbol, Tfhe_UsesSymbols]> {
   let summary = "How the digits of a parameter or a result become ciphertexts";
   let arguments = (ins SymbolNameAttr:$sym_name, FlatSymbolRefAttr:$secret, Tfhe_Index:$digit_bits,
-                       Tfhe_Index:$phase_bits, F64Attr:$max_variance);
+                       Tfhe_Index:$phase_bits, F64Attr:$max_variance,
+                       OptionalAttr<F64Attr>:$max_tail, OptionalAttr<StrAttr>:$form,
+                       OptionalAttr<Tfhe_Gadget>:$gadget);
   let assemblyFormat = [{
     $sym_name $secret `digit_bits` $digit_bits `phase_bits` $phase_bits
-    `max_variance` $max_variance attr-dict
+    `max_variance` $max_variance (`max_tail` $max_tail^)? (`form` $form^)? (`gadget` $gadget^)?
+    attr-dict
   }];
+  let extraClassDeclaration = "::lutc::Encoding toEncoding(int secret);";
 }
 
 def Tfhe_EntryOp : Tfhe_Declaration<"entry", [Tfhe_UsesSymbols]> {
@@ -113,19 +131,41 @@ def Tfhe_EntryOp : Tfhe_Declaration<"entry", [Tfhe_UsesSymbols]> {
 
 def Tfhe_PolynomialOp : Tfhe_Declaration<"polynomial", [Symbol]> {
   let summary = "A clear table: a point on the torus for each box";
-  let arguments = (ins SymbolNameAttr:$sym_name, DenseI64ArrayAttr:$values);
-  let assemblyFormat = "$sym_name custom<TorusList>($values) attr-dict";
+  let description = [{
+    With a stride, so many tables are interleaved, and each box has a point for each. A rotation
+    then turns by multiples of the stride, and table t is read t coefficients after the first.
+  }];
+  let arguments = (ins SymbolNameAttr:$sym_name, DenseI64ArrayAttr:$values,
+                       DefaultValuedAttr<Tfhe_Size, "1">:$stride);
+  let assemblyFormat = "$sym_name custom<TorusList>($values) (`stride` $stride^)? attr-dict";
   let builders = [OpBuilder<(ins "::llvm::StringRef":$name,
-                                 "::llvm::ArrayRef<::lutc::Torus>":$boxes)>];
+                                 "::llvm::ArrayRef<::lutc::Torus>":$boxes, "unsigned":$stride)>];
   let extraClassDeclaration = "::llvm::ArrayRef<::lutc::Torus> getBoxes();";
   let hasVerifier = 1;
 }
 
 def Tfhe_InputOp : Tfhe_Op<"input"> {
   let summary = "One digit of a parameter, counted across all its leaves";
+  let description = [{
+    In the form "ggsw-packed", each level of a bit counts as a digit.
+  }];
   let arguments = (ins Tfhe_Index:$parameter, Tfhe_Index:$digit);
   let results = (outs Tfhe_Lwe:$result);
   let assemblyFormat = "$parameter `digit` $digit attr-dict `:` type($result)";
+}
+
+def Tfhe_InputGlweOp : Tfhe_Op<"input_glwe"> {
+  let summary = "One polynomial of a packed parameter";
+  let arguments = (ins Tfhe_Index:$parameter, Tfhe_Index:$polynomial);
+  let results = (outs Tfhe_Glwe:$result);
+  let assemblyFormat = "$parameter `polynomial` $polynomial attr-dict `:` type($result)";
+}
+
+def Tfhe_InputGgswOp : Tfhe_Op<"input_ggsw", [Tfhe_UsesSymbols]> {
+  let summary = "One bit of a parameter that the client encrypted as GGSW ciphertexts";
+  let arguments = (ins Tfhe_Index:$parameter, Tfhe_Index:$digit, FlatSymbolRefAttr:$key);
+  let results = (outs Tfhe_Ggsw:$result);
+  let assemblyFormat = "$parameter `digit` $digit `with` $key attr-dict `:` type($result)";
 }
 
 def Tfhe_LinearOp : Tfhe_Op<"linear"> {
@@ -203,18 +243,57 @@ def Tfhe_RotateOp : Tfhe_Op<"rotate", [Tfhe_UsesSymbols, AllTypesMatch<["table",
   let hasVerifier = 1;
 }
 
+def Tfhe_GgswOp : Tfhe_Op<"ggsw", [Tfhe_UsesSymbols]> {
+  let summary = "A GGSW ciphertext, from the bit times the weight of each level of the key's gadget";
+  let arguments = (ins Variadic<Tfhe_Lwe>:$levels, FlatSymbolRefAttr:$key);
+  let results = (outs Tfhe_Ggsw:$result);
+  let assemblyFormat = [{
+    ` ` `(` $levels `)` `with` $key attr-dict
+    `:` type($result) `` custom<EntryTypes>(type($levels), ref($levels), ref(type($result)))
+  }];
+}
+
+def Tfhe_CoefficientsOp : Tfhe_Op<"coefficients", [Tfhe_UsesSymbols]> {
+  let summary = "A clear polynomial as a noiseless ciphertext, in 256ths of a turn; the rest are 0";
+  let arguments = (ins DenseI8ArrayAttr:$values);
+  let results = (outs Tfhe_Glwe:$result);
+  let assemblyFormat = "$values attr-dict `:` type($result)";
+}
+
+def Tfhe_DiagramOp : Tfhe_Op<"diagram", [Tfhe_UsesSymbols, AttrSizedOperandSegments]> {
+  let summary = "The leaf that some bits choose, by a CMUX for each node, turned by further bits";
+  let description = [{
+    `nodes` are as in runtime/model/Diagram.h. The last bits are one for each of `distances`: where
+    it is 1, coefficient i + distance moves to coefficient i. An LWE leaf lies in coefficient 0,
+    with junk in the others, so nothing else can be read from a diagram that has one.
+  }];
+  let arguments = (ins Variadic<Tfhe_Ggsw>:$bits, Variadic<AnyTypeOf<[Tfhe_Lwe, Tfhe_Glwe]>>:$leaves,
+                       DenseI32ArrayAttr:$nodes, DenseI32ArrayAttr:$distances,
+                       FlatSymbolRefAttr:$key);
+  let results = (outs Tfhe_Glwe:$result);
+  let assemblyFormat = [{
+    ` ` `(` $leaves `)` `by` `(` $bits `)` `nodes` $nodes `distances` $distances `with` $key
+    attr-dict `:` functional-type(operands, results)
+  }];
+  let extraClassDeclaration = [{
+    ::lutc::DiagramView view() { return ::lutc::DiagramView(getNodes()); }
+    ::mlir::OperandRange getTurningBits() { return getBits().take_back(getDistances().size()); }
+  }];
+  let hasVerifier = 1;
+}
+
 def Tfhe_ExtractOp : Tfhe_Op<"extract", [Tfhe_UsesSymbols,
-    TypesMatchWith<"the result is under the rotation's secret", "result", "rotation",
+    TypesMatchWith<"the result is under its source's secret", "result", "source",
                    "::lutc::tfhe::GlweType::get($_self.getContext(), "
                    "::llvm::cast<::lutc::tfhe::LweType>($_self).getSecret())">]> {
-  let summary = "A weighted sum of a rotation's coefficients";
+  let summary = "A weighted sum of the coefficients of a rotation or a diagram";
   let description = [{
     Each position with its weight is a tap. A tap r coefficients off a multiple of N/P takes
     r/(2N) from the rotation's margin.
   }];
-  let arguments = (ins Tfhe_Glwe:$rotation, DenseI32ArrayAttr:$positions,
+  let arguments = (ins Tfhe_Glwe:$source, DenseI32ArrayAttr:$positions,
                        DenseI64ArrayAttr:$weights);
   let results = (outs Tfhe_Lwe:$result);
-  let assemblyFormat = "$rotation `at` $positions `times` $weights attr-dict `:` type($result)";
+  let assemblyFormat = "$source `at` $positions `times` $weights attr-dict `:` type($result)";
   let hasVerifier = 1;
 }

@@ -66,12 +66,21 @@ LogicalResult verifyBoxesFit(Operation *op, size_t boxes, SecretOp ring) {
   return success();
 }
 
-FlatSymbolRefAttr secretOf(Value lwe) { return cast<LweType>(lwe.getType()).getSecret(); }
+/// Null, after an error, unless every ciphertext of the operation is under the key's secret.
+template <class Op>
+GgswKeyOp lookUpGgswKey(Op op, SymbolTableCollection &tables) {
+  auto key = lookUp<GgswKeyOp>(op, tables, op.getKeyAttr());
+  for (Value value : llvm::concat<Value>(op->getOperands(), op->getResults()))
+    if (key && failed(verifyUnder(op, secretSymbolOf(value), key.getSecretAttr())))
+      return nullptr;
+  return key;
+}
 
 /// What an entry's body may use of one parameter, or must return.
 struct Port {
   FlatSymbolRefAttr secret;
-  size_t digits = 0;
+  size_t phases = 0, degree = 1;
+  Encoding encoding;
 };
 
 FailureOr<Port> readPort(EntryOp entry, SymbolTableCollection &tables, Attribute symbol,
@@ -81,12 +90,17 @@ FailureOr<Port> readPort(EntryOp entry, SymbolTableCollection &tables, Attribute
     return failure();
   if (isPublic)
     return Port{};
-  if (!lookUpRing(encoding, tables, encoding.getSecretAttr()))
+  SecretOp ring = lookUpRing(encoding, tables, encoding.getSecretAttr());
+  if (!ring || failed(encoding.verifySymbolUses(tables)))
     return failure();
-  int digitBits = encoding.getDigitBits(), phaseBits = encoding.getPhaseBits();
-  if (digitBits < 1 || phaseBits < digitBits || phaseBits > 63)
+  Encoding read = encoding.toEncoding(0);
+  if (read.digitBits < 1 || read.phaseBits < read.digitBits || read.phaseBits > 63)
     return encoding.emitOpError("needs 1 <= digit_bits <= phase_bits <= 63");
-  return Port{encoding.getSecretAttr(), digitCount(shape, {.digitBits = digitBits})};
+  try {
+    return Port{encoding.getSecretAttr(), phaseCount(shape, read), ring.getDegree(), read};
+  } catch (const Error &error) {
+    return encoding.emitOpError(error.what());
+  }
 }
 
 LogicalResult verifySlot(Operation *op, unsigned slot, func::FuncOp publicFunction) {
@@ -96,11 +110,29 @@ LogicalResult verifySlot(Operation *op, unsigned slot, func::FuncOp publicFuncti
   return success();
 }
 
-LogicalResult verifyInput(InputOp input, ArrayRef<Port> parameters) {
-  if (input.getParameter() >= parameters.size() ||
-      input.getDigit() >= parameters[input.getParameter()].digits)
-    return input.emitOpError("reads a digit that no encrypted parameter has");
-  return verifyUnder(input, secretOf(input), parameters[input.getParameter()].secret);
+LogicalResult verifyInput(Operation *op, SymbolTableCollection &tables, ArrayRef<Port> parameters) {
+  auto verify = [&](size_t parameter, size_t position, std::initializer_list<Form> forms) {
+    const Port *port = parameter < parameters.size() ? &parameters[parameter] : nullptr;
+    if (!port || position * (isa<InputGlweOp>(op) ? port->degree : 1) >= port->phases)
+      return LogicalResult(op->emitOpError("reads a digit that no encrypted parameter has"));
+    if (!llvm::is_contained(forms, port->encoding.form))
+      return LogicalResult(op->emitOpError() << "cannot read a parameter in the form \""
+                                             << nameOf(port->encoding.form) << '"');
+    return verifyUnder(op, secretSymbolOf(op->getResult(0)), port->secret);
+  };
+  if (auto input = dyn_cast<InputOp>(op))
+    return verify(input.getParameter(), input.getDigit(),
+                  {Form::Lwe, Form::GlwePacked, Form::GgswPacked});
+  if (auto input = dyn_cast<InputGlweOp>(op))
+    return verify(input.getParameter(), input.getPolynomial(), {Form::GlwePacked});
+  auto input = cast<InputGgswOp>(op);
+  GgswKeyOp key = lookUpGgswKey(input, tables);
+  if (!key || failed(verify(input.getParameter(), input.getDigit(), {Form::Ggsw})))
+    return failure();
+  if (parameters[input.getParameter()].encoding.gadget !=
+      Gadget{key.getGadget()[0], key.getGadget()[1]})
+    return input.emitOpError("needs its parameter to have the gadget of its key");
+  return success();
 }
 
 LogicalResult verifyBody(func::FuncOp function, SymbolTableCollection &tables,
@@ -111,9 +143,9 @@ LogicalResult verifyBody(func::FuncOp function, SymbolTableCollection &tables,
   for (Operation &op : function.front().without_terminator()) {
     if (!isa_and_present<TfheDialect>(op.getDialect()))
       return op.emitOpError("cannot be part of an entry at the tfhe level");
-    if (isa<LinearOp, PublicOp>(op) && !lookUpRing(&op, tables, secretOf(op.getResult(0))))
+    if (isa<LinearOp, PublicOp>(op) && !lookUpRing(&op, tables, secretSymbolOf(op.getResult(0))))
       return failure();
-    if (auto input = dyn_cast<InputOp>(op); input && failed(verifyInput(input, parameters)))
+    if (isa<InputOp, InputGlweOp, InputGgswOp>(op) && failed(verifyInput(&op, tables, parameters)))
       return failure();
     if (auto value = dyn_cast<PublicOp>(op);
         value && failed(verifySlot(value, value.getSlot(), publicFunction)))
@@ -173,8 +205,26 @@ LogicalResult PackingKeyOp::verifySymbolUses(SymbolTableCollection &tables) {
                  succeeded(verifyBoxesFit(*this, getBoxes(), secret)));
 }
 
+LogicalResult GgswKeyOp::verifySymbolUses(SymbolTableCollection &tables) {
+  SecretOp secret = lookUpRing(*this, tables, getSecretAttr());
+  if (!secret || failed(verifySpelling<GgswKind>(*this, getKind())))
+    return failure();
+  GgswKind kind = *spelled<GgswKind>(getKind());
+  return success(
+      succeeded(verifySpelling<RingBackend>(*this, getBackend())) &&
+      succeeded(verifyGadget(*this, getGadget(), secret)) &&
+      (kind == GgswKind::Given || succeeded(verifyGadget(*this, getConversion(), secret))) &&
+      (kind != GgswKind::Trace || succeeded(verifyGadget(*this, getSchemeSwitch(), secret))));
+}
+
 LogicalResult EncodingOp::verifySymbolUses(SymbolTableCollection &tables) {
-  return success(lookUp<SecretOp>(*this, tables, getSecretAttr()) != nullptr);
+  auto secret = lookUp<SecretOp>(*this, tables, getSecretAttr());
+  if (!secret || (getForm() && failed(verifySpelling<Form>(*this, *getForm()))))
+    return failure();
+  if (toEncoding(0).isGgsw() != (getGadget() && getDigitBits() == 1))
+    return emitOpError(
+        "needs a gadget and digits of one bit for the GGSW forms, and only for them");
+  return getGadget() ? verifyGadget(*this, *getGadget(), secret) : success();
 }
 
 LogicalResult EntryOp::verifySymbolUses(SymbolTableCollection &tables) {
@@ -205,16 +255,20 @@ LogicalResult EntryOp::verifySymbolUses(SymbolTableCollection &tables) {
       readPort(*this, tables, getResultEncodingAttr(), signature.result, false);
   if (failed(result))
     return failure();
+  if (result->encoding.form != Form::Lwe)
+    return emitOpError("needs its result to be LWE ciphertexts");
   Type digit = LweType::get(getContext(), result->secret);
-  if (function.getNumResults() != result->digits ||
+  if (function.getNumResults() != result->phases ||
       llvm::any_of(function.getResultTypes(), [&](Type type) { return type != digit; }))
-    return function.emitOpError() << "must return " << result->digits << " of " << digit;
+    return function.emitOpError() << "must return " << result->phases << " of " << digit;
   return verifyBody(function, tables, parameters);
 }
 
 LogicalResult PolynomialOp::verify() {
   if (!std::has_single_bit(getValues().size()))
     return emitOpError("needs a number of boxes that is a power of two");
+  if (getValues().size() % getStride() != 0)
+    return emitOpError("needs a point for each of its tables in each box");
   return success();
 }
 
@@ -222,7 +276,7 @@ LogicalResult LinearOp::verify() {
   if (getWeights().size() != getInputs().size())
     return emitOpError("needs one weight for each operand");
   for (Value input : getInputs())
-    if (failed(verifyUnder(*this, secretOf(input), getType().getSecret())))
+    if (failed(verifyUnder(*this, secretSymbolOf(input), getType().getSecret())))
       return failure();
   return success();
 }
@@ -235,7 +289,8 @@ LogicalResult KeySwitchOp::verify() {
 
 LogicalResult KeySwitchOp::verifySymbolUses(SymbolTableCollection &tables) {
   auto key = lookUp<KeySwitchKeyOp>(*this, tables, getKeyAttr());
-  return success(key && succeeded(verifyUnder(*this, secretOf(getInput()), key.getFromAttr())) &&
+  return success(key &&
+                 succeeded(verifyUnder(*this, secretSymbolOf(getInput()), key.getFromAttr())) &&
                  succeeded(verifyUnder(*this, getType().getSecret(), key.getToAttr())));
 }
 
@@ -254,7 +309,7 @@ LogicalResult PackOp::verify() {
     return emitOpError() << "has " << getEntries().size() << " entries for " << getBoxes()
                          << " boxes";
   for (Value entry : getEntries())
-    if (failed(verifyUnder(*this, secretOf(entry), getType().getSecret())))
+    if (failed(verifyUnder(*this, secretSymbolOf(entry), getType().getSecret())))
       return failure();
   return success();
 }
@@ -280,13 +335,66 @@ LogicalResult RotateOp::verify() {
 
 LogicalResult RotateOp::verifySymbolUses(SymbolTableCollection &tables) {
   auto key = lookUp<RotationKeyOp>(*this, tables, getKeyAttr());
-  return success(key && succeeded(verifyUnder(*this, secretOf(getSelector()), key.getFromAttr())) &&
+  return success(key &&
+                 succeeded(verifyUnder(*this, secretSymbolOf(getSelector()), key.getFromAttr())) &&
                  succeeded(verifyUnder(*this, getType().getSecret(), key.getToAttr())));
 }
 
+LogicalResult InputGgswOp::verifySymbolUses(SymbolTableCollection &tables) {
+  return success(lookUpGgswKey(*this, tables) != nullptr);
+}
+
+LogicalResult GgswOp::verifySymbolUses(SymbolTableCollection &tables) {
+  GgswKeyOp key = lookUpGgswKey(*this, tables);
+  if (!key)
+    return failure();
+  if (spelled<GgswKind>(key.getKind()) == GgswKind::Given)
+    return emitOpError("needs a key that can make GGSW ciphertexts");
+  if (int(getLevels().size()) != key.getGadget()[1])
+    return emitOpError("needs an operand for each level of its key's gadget");
+  return success();
+}
+
+LogicalResult CoefficientsOp::verifySymbolUses(SymbolTableCollection &tables) {
+  SecretOp ring = lookUpRing(*this, tables, getType().getSecret());
+  if (ring && getValues().size() > ring.getDegree())
+    return emitOpError("has more coefficients than its ring");
+  return success(ring != nullptr);
+}
+
+LogicalResult DiagramOp::verify() {
+  if (getDistances().size() > getBits().size() ||
+      !view().isValid(getBits().size() - getDistances().size(), getLeaves().size()))
+    return emitOpError(
+        "needs ordered nodes on its own bits and leaves, and a bit for each distance");
+  bool hasJunk = false;
+  for (Value leaf : getLeaves()) {
+    hasJunk |= isa<LweType>(leaf.getType());
+    if (isa<GlweType>(leaf.getType()) &&
+        !isa_and_present<CoefficientsOp, InputGlweOp, DiagramOp>(leaf.getDefiningOp()))
+      return emitOpError("needs GLWE leaves that are clear, inputs or other diagrams");
+  }
+  auto readsJunk = [](Operation *user) {
+    auto extract = dyn_cast<ExtractOp>(user);
+    return !extract || llvm::any_of(extract.getPositions(), [](int at) { return at != 0; });
+  };
+  if (hasJunk && (!getDistances().empty() || llvm::any_of((*this)->getUsers(), readsJunk)))
+    return emitOpError("has an LWE leaf, so only its coefficient 0 can be read");
+  return success();
+}
+
+LogicalResult DiagramOp::verifySymbolUses(SymbolTableCollection &tables) {
+  auto hasOtherKey = [&](Value bit) {
+    return !bit.getDefiningOp() || bit.getDefiningOp()->getAttr(getKeyAttrName()) != getKeyAttr();
+  };
+  if (llvm::any_of(getBits(), hasOtherKey))
+    return emitOpError("needs bits with its own key");
+  return success(lookUpGgswKey(*this, tables) != nullptr);
+}
+
 LogicalResult ExtractOp::verify() {
-  if (!getRotation().getDefiningOp<RotateOp>())
-    return emitOpError("needs the result of a rotation");
+  if (!isa_and_present<RotateOp, DiagramOp>(getSource().getDefiningOp()))
+    return emitOpError("needs the result of a rotation or a diagram");
   if (getPositions().size() != getWeights().size())
     return emitOpError("needs one weight for each position");
   return success();

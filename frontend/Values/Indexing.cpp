@@ -18,7 +18,30 @@ size_t firstColumnAt(const Type *shape, Path path) {
 Value Indexing::read(Value whole, Path path) {
   for (; !path.empty() && !path.front().index; path = path.drop_front())
     whole = values.element(whole, path.front().first);
-  return path.empty() ? whole : readVariable(whole, path);
+  if (path.empty())
+    return whole;
+  Value part = readParameter(whole, path);
+  return part ? part : readVariable(whole, path);
+}
+
+Value Indexing::readParameter(const Value &array, Path path) {
+  // The optimiser sees more in a few separate entries.
+  constexpr size_t smallestRead = 32;
+  const PendingInput *place = array.aggregate().input.get();
+  const Step &step = path.front();
+  if (!place || place->isPublic || step.last - step.first + 1 < smallestRead ||
+      llvm::any_of(path.drop_front(), [](const Step &inner) { return bool(inner.index); }))
+    return {};
+  mlir::Value index = circuit.emit(arithmetic.linear({Term{step.index, 1}}, 0, 0));
+  // A new copy of element 0, whose leaves still know their places.
+  Value example = read(values.input(*place->type, *place), path.drop_front());
+  return values.mapLeaves(example, false, [&](const Value &leaf, size_t) {
+    size_t first = std::get<PendingInput>(leaf.scalar().source).firstLeaf;
+    return circuit.adopt(circuit.builder.read(circuit.here(), index, place->parameter, first,
+                                              place->type->leaves, array.shape()->length,
+                                              leaf.range()),
+                         leaf.shape(), leaf.fraction());
+  });
 }
 
 std::vector<Value> Indexing::reachable(const Value &array, Path path) {

@@ -38,6 +38,8 @@ private:
     std::vector<lut::TableOp> tables;
   };
 
+  /// Null unless the array is part of a parameter, and is best read as a whole.
+  Value readParameter(const Value &array, Path path);
   Value readVariable(const Value &array, Path path);
   std::vector<Value> reachable(const Value &array, Path path);
   Value zip(llvm::ArrayRef<Value> candidates, size_t column, Chooser choose);

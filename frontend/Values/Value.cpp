@@ -201,12 +201,13 @@ Value Values::tuple(std::vector<Value> members) {
 
 const std::vector<Value> &Values::children(const Value &aggregate) {
   const Aggregate &node = aggregate.aggregate();
-  if (std::unique_ptr<PendingInput> place = std::move(node.input)) {
+  if (node.input && node.children.empty()) {
+    PendingInput place = *node.input;
     for (size_t first = 0; first < node.shape->length; first += node.childLength) {
       size_t length = std::min(node.childLength, node.shape->length - first);
-      node.children.push_back(node.childLength == 1 ? input(*place->type, *place)
-                                                    : inputArray(length, *place));
-      place->firstLeaf += length * place->type->leaves;
+      node.children.push_back(node.childLength == 1 ? input(*place.type, place)
+                                                    : inputArray(length, place));
+      place.firstLeaf += length * place.type->leaves;
     }
   }
   return node.children;
@@ -258,6 +259,7 @@ Aggregate::Summary Values::summarize(const Value &value) {
   if (node.input) {
     summary.hasVariable = true;
     appendColumns(summary.finest, *node.input->type);
+    return *(node.summary = std::move(summary));
   }
   for (const Value &child : node.children) {
     Aggregate::Summary part = summarize(child);

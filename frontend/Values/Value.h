@@ -126,9 +126,10 @@ struct Aggregate final : Node {
 
   /// The elements under each child: 1 if the children are the elements.
   const size_t childLength;
-  /// Empty while `input` is set.
+  /// If `input` is set, they are made when they are first needed.
   mutable std::vector<Value> children;
-  mutable std::unique_ptr<PendingInput> input;
+  /// Set for an array that is part of a parameter.
+  std::unique_ptr<PendingInput> input;
   mutable std::optional<Summary> summary;
   /// The last type that it was found to fit (for an array, the element type), and what it became
   /// there, unless that was itself.

@@ -1,40 +1,52 @@
 #include "runtime/app/Codec.h"
 
+#include "runtime/app/Layout.h"
 #include "runtime/io/Format.h"
 
 namespace lutc {
 
-SeededRows encryptRows(const EntryInterface &entry, std::span<const Row> rows,
-                       const SecretKeys &keys, Entropy &entropy) {
+SeededRows encryptRows(const CiphertextLayout &layout, const Signature &signature,
+                       std::span<const Row> rows, const SecretKeys &keys, Entropy &entropy) {
   SeededRows encrypted{rows.size()};
-  for (size_t i = 0; i < entry.parameters.size(); ++i) {
-    if (entry.signature.parameters[i].isPublic)
-      continue;
-    const Parameter &parameter = entry.signature.parameters[i];
-    size_t digits = digitCount(parameter.shape, entry.parameters[i]);
-    SecretVector<Torus> phases(rows.size() * digits);
+  for (const auto &[name, shape, encoding] : layout.columns) {
+    const std::vector<Parameter> &parameters = signature.parameters;
+    size_t index = std::ranges::find(parameters, name, &Parameter::name) - parameters.begin();
+    const SecretKey &key = keys.secrets[encoding.secret];
+    size_t each = ciphertextCount(shape, encoding, key.parameters) *
+                  (encoding.isPacked() ? key.parameters.degree : 1);
+    SecretVector<Torus> phases(rows.size() * each);
     for (size_t row = 0; row < rows.size(); ++row)
-      encodePhases(std::span(phases).subspan(row * digits, digits), parameter, entry.parameters[i],
-                   rows[row].at(i));
-    encrypted.columns.push_back(encrypt(phases, keys.secrets[entry.parameters[i].secret], entropy));
+      encodePhases(std::span(phases).subspan(row * each, each), parameters.at(index), encoding,
+                   rows[row].at(index));
+    encrypted.columns.push_back(encryptPhases(phases, encoding, key, entropy));
   }
   return encrypted;
 }
 
-Leaves decryptValue(const Column &column, std::span<const Torus> ciphertexts,
-                    const SecretKeys &keys) {
-  const Encoding &encoding = column.encoding;
-  const SecretKey &key = keys.secrets.at(encoding.secret);
-  size_t words = lweWords(key.parameters);
-  SecretVector<Torus> phases(digitCount(column.shape, encoding));
-  if (ciphertexts.size() != phases.size() * words)
-    throw Error("the number of ciphertexts does not fit " + formatShape(column.shape));
-  for (size_t i = 0; i < phases.size(); ++i)
-    phases[i] = phase(ciphertexts.subspan(i * words, words), key);
-  DecodedValue decoded = decodePhases(column.shape, encoding, phases);
+EncryptedRow encryptRow(const Interface &interface, const EntryInterface &entry, const Row &row,
+                        const SecretKeys &keys, Entropy &entropy) {
+  CiphertextLayout layout = inputLayout(interface, entry, row);
+  auto seeded =
+      std::make_shared<SeededRows>(encryptRows(layout, entry.signature, {&row, 1}, keys, entropy));
+  CiphertextRow values = rowOf(layout, seeded, 0);
+  EncryptedRow encrypted{std::vector<EncryptedValue>(row.size()), Row(row.size())};
+  for (size_t i = 0, next = 0; i < row.size(); ++i)
+    if (entry.signature.parameters[i].isPublic)
+      encrypted.publicValues[i] = row[i];
+    else if (next < values.size() &&
+             layout.columns[next].name == entry.signature.parameters[i].name)
+      encrypted.parameters[i] = values[next++];
+  return encrypted;
+}
+
+Leaves decryptValue(const Shape &shape, const EncryptedValue &value, const SecretKeys &keys) {
+  SecretVector<Torus> phases = phasesOf(value, keys.secrets.at(value.encoding.secret));
+  if (phases.size() < phaseCount(shape, value.encoding))
+    throw Error("the number of ciphertexts does not fit " + formatShape(shape));
+  DecodedValue decoded = decodePhases(shape, value.encoding, phases);
   // The wrong value stays out of the message, because it says something about the key.
   if (!decoded.inRange)
-    throw Error("decryption gave no value of type " + formatShape(column.shape) +
+    throw Error("decryption gave no value of type " + formatShape(shape) +
                 ", so the ciphertext was altered or a bootstrap failed; do not tell whoever "
                 "evaluated it which row this was");
   return std::move(decoded.leaves);

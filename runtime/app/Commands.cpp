@@ -1,6 +1,7 @@
 #include "runtime/app/Commands.h"
 
 #include "runtime/app/Codec.h"
+#include "runtime/app/InputFiles.h"
 #include "runtime/app/Session.h"
 #include "runtime/io/KeyFiles.h"
 #include "runtime/io/Text.h"
@@ -10,11 +11,11 @@
 namespace lutc {
 namespace {
 
-/// A block of fresh rows has about this many ciphertexts, or one row.
-constexpr size_t seededBlockDigits = 1 << 16;
+/// A block of fresh rows has about this many words, or one row.
+constexpr size_t seededBlockWords = 1 << 16;
 
 /// Refuses to write one file over another that the same command needs.
-void requireDistinct(const std::string &written, std::initializer_list<std::string> others) {
+void requireDistinct(const std::string &written, const std::vector<std::string> &others) {
   auto resolve = [](const std::string &path) {
     std::error_code ignored;
     return std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored), ignored);
@@ -65,21 +66,27 @@ void encryptCommand(const lutc_program &program, const CommandOptions &options) 
   requireDistinct(options.output, {options.rows.file.value_or("")});
   Interface interface = interfaceOf(program);
   const EntryInterface &entry = interface.entries[findEntry(interface, options.entry)];
-  std::vector<Row> rows = readRows(entry.signature, options.rows, Wanted::Encrypted);
+  std::vector<Row> rows = readRows(entry.signature, options.rows, Wanted::SomeEncrypted);
   auto [id, secrets] = readSecretKey(options.secretKey, interface.keys);
 
-  CiphertextLayout layout = inputLayout(interface, entry);
-  size_t digits = 1;
+  CiphertextLayout layout = inputLayout(interface, entry, rows.front());
+  for (const Parameter &parameter : entry.signature.parameters)
+    if (!parameter.isPublic &&
+        std::ranges::find(layout.columns, parameter.name, &Column::name) == layout.columns.end())
+      std::cerr << "note: '" << parameter.name
+                << "' has no value here, so 'eval' will need it from "
+                << "another file\n";
+  size_t words = 1;
   for (const Column &column : layout.columns)
-    digits += digitCount(column.shape, column.encoding);
-  size_t blockRows = std::clamp<size_t>(seededBlockDigits / digits, 1, maxBlockRows);
+    words += seededWords(column, layout.secrets);
+  size_t blockRows = std::clamp<size_t>(seededBlockWords / words, 1, maxBlockRows);
 
   OutputFile file(options.output);
   CiphertextWriter writer(file, id, layout);
   Entropy entropy;
   for (size_t first = 0; first < rows.size(); first += blockRows) {
     std::span block = std::span(rows).subspan(first, std::min(blockRows, rows.size() - first));
-    writer.writeSeeded(encryptRows(entry, block, secrets, entropy));
+    writer.writeSeeded(encryptRows(layout, entry.signature, block, secrets, entropy));
   }
   writer.finish();
   file.commit();
@@ -88,29 +95,29 @@ void encryptCommand(const lutc_program &program, const CommandOptions &options) 
 void evalCommand(const lutc_program &program, const CommandOptions &options) {
   std::string rowFile = options.rows.file.value_or("");
   requireDistinct(options.output, {options.evalKey, rowFile});
-  requireDistinct(options.stats, {options.evalKey, rowFile, options.ciphertexts, options.output});
+  requireDistinct(options.stats, {options.evalKey, rowFile, options.output});
+  requireDistinct(options.stats, options.ciphertexts);
   Interface interface = interfaceOf(program);
   size_t index = findEntry(interface, options.entry);
   const EntryInterface &entry = interface.entries[index];
-  CiphertextReader reader(options.ciphertexts);
-  requireValidInput(interface, entry, reader.layout(), options.ciphertexts);
+  InputFiles inputs(interface, entry, options.ciphertexts);
   std::vector<Row> publicRows = readRows(entry.signature, options.rows, Wanted::Public);
-  if (publicRows.size() != 1 && publicRows.size() != reader.rowCount())
+  size_t rows = inputs.rowCount() == 1 ? publicRows.size() : inputs.rowCount();
+  if (publicRows.size() != 1 && publicRows.size() != rows)
     throw Error(rowFile + " has " + countOf(publicRows.size(), "row") + ", but " +
-                options.ciphertexts + " has " + std::to_string(reader.rowCount()) +
+                inputs.longestPath() + " has " + std::to_string(rows) +
                 "; give a row of public values for each, or one for all");
   OutputFile file(options.output);
   StatsFile statsFile(options.stats);
 
   Stopwatch loading;
   auto [id, keys] = readEvalKey(options.evalKey, interface.keys);
-  requireSameKeySet(options.evalKey, id, options.ciphertexts, reader.keySetId());
-  Stats stats{.rows = reader.rowCount(), .prepareSeconds = loading.seconds()};
+  requireSameKeySet(options.evalKey, id, options.ciphertexts.front(), inputs.keySetId());
+  Stats stats{.rows = rows, .prepareSeconds = loading.seconds()};
 
   CiphertextWriter writer(file, id, resultLayout(interface, entry));
   auto readRow = [&](size_t row) {
-    return EncryptedRow{toParameters(interface, entry, reader.readRow()),
-                        publicRows[publicRows.size() == 1 ? 0 : row]};
+    return EncryptedRow{inputs.readRow(), publicRows[publicRows.size() == 1 ? 0 : row]};
   };
   evaluateRows(program, index, std::move(keys), stats, readRow,
                [&](std::span<const Ciphertexts> results) { writer.writeWhole(results); });
@@ -122,9 +129,10 @@ void evalCommand(const lutc_program &program, const CommandOptions &options) {
 void decryptCommand(const lutc_program &program, const CommandOptions &options) {
   Interface interface = interfaceOf(program);
   auto [id, secrets] = readSecretKey(options.secretKey, interface.keys);
-  CiphertextReader reader(options.ciphertexts);
-  requireSameSecrets(interface, reader.layout(), options.ciphertexts);
-  requireSameKeySet(options.secretKey, id, options.ciphertexts, reader.keySetId());
+  const std::string &path = options.ciphertexts.front();
+  CiphertextReader reader(path);
+  requireSameSecrets(interface, reader.layout(), path);
+  requireSameKeySet(options.secretKey, id, path, reader.keySetId());
   for (size_t row = 0; row < reader.rowCount(); ++row)
     printRow(std::cout, reader.layout(), reader.readRow(), row, secrets);
   flushResults(std::cout);

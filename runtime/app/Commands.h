@@ -8,7 +8,8 @@ namespace lutc {
 
 /// What the command line says. A path that was not given is empty.
 struct CommandOptions {
-  std::string entry, secretKey, evalKey, ciphertexts, output, stats;
+  std::string entry, secretKey, evalKey, output, stats;
+  std::vector<std::string> ciphertexts;
   RowSource rows;
   int threads = 0;
   bool force = false;

@@ -6,6 +6,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include <filesystem>
+
 namespace lutc {
 namespace {
 
@@ -33,7 +35,8 @@ private:
 
   CLI::App &addCommand(const std::string &name, Command command, const std::string &help);
   void addCommon(CLI::App &command);
-  void addRows(CLI::App &command, const std::string &help);
+  CLI::Option *addRows(CLI::App &command, const std::string &help);
+  void takeFilesFromValues();
   static CLI::Option *addPath(CLI::App &command, const std::string &name, std::string &path,
                               const std::string &help);
 
@@ -41,7 +44,7 @@ private:
   Interface interface;
   CLI::App app;
   CommandOptions options;
-  std::string input;
+  std::string input, results;
   Command chosen = nullptr;
 };
 
@@ -67,9 +70,25 @@ CLI::App &CommandLine::addCommand(const std::string &name, Command command,
   return added;
 }
 
-void CommandLine::addRows(CLI::App &command, const std::string &help) {
-  command.add_option("values", options.rows.assignments, help)->type_name("NAME=VALUE");
+CLI::Option *CommandLine::addRows(CLI::App &command, const std::string &help) {
   addPath(command, "--input", input, "Rows as JSON, JSON Lines or CSV; - for standard input");
+  return command.add_option("values", options.rows.assignments, help)->type_name("NAME=VALUE");
+}
+
+void CommandLine::takeFilesFromValues() {
+  for (const std::string &word : std::exchange(options.rows.assignments, {})) {
+    std::error_code ignored;
+    bool isFile = std::filesystem::is_regular_file(word, ignored);
+    if (word.empty())
+      throw UsageError("the file name is empty");
+    if (!isFile && word.find('=') != word.npos)
+      options.rows.assignments.push_back(word);
+    // The synopsis reads `[public NAME=VALUE ...]`, and some will type the word.
+    else if (word != "public" || (isFile && options.ciphertexts.empty()))
+      options.ciphertexts.push_back(word);
+  }
+  if (options.ciphertexts.empty())
+    throw UsageError("a file of ciphertexts is required");
 }
 
 CommandLine::CommandLine(const lutc_program &program)
@@ -85,21 +104,23 @@ CommandLine::CommandLine(const lutc_program &program)
   addPath(keygen, "--eval-key", options.evalKey, evalHelp)->required();
   keygen.add_flag("--force", options.force, "Replace an existing secret key");
 
-  CLI::App &encrypt = addCommand("encrypt", encryptCommand, "Encrypt rows of inputs");
+  CLI::App &encrypt =
+      addCommand("encrypt", encryptCommand, "Encrypt rows of all or some parameters");
   addPath(encrypt, "--secret-key", options.secretKey, secretHelp)->required();
   addRows(encrypt, "Values that hold for every row");
   addPath(encrypt, "-o,--output", options.output, "Where to write the ciphertexts")->required();
 
   CLI::App &eval = addCommand("eval", evalCommand, "Compute on ciphertexts, with no secret key");
   addPath(eval, "--eval-key", options.evalKey, evalHelp)->required();
-  addPath(eval, "ciphertexts", options.ciphertexts, "The encrypted inputs")->required();
-  addRows(eval, "Public values that hold for every row");
+  addRows(eval, "Files of encrypted inputs, and public values that hold for every row")
+      ->type_name("FILE... NAME=VALUE")
+      ->required();
   addPath(eval, "-o,--output", options.output, "Where to write the encrypted results")->required();
   addPath(eval, "--stats", options.stats, statsHelp);
 
   CLI::App &decrypt = addCommand("decrypt", decryptCommand, "Print each row as a line of JSON");
   addPath(decrypt, "--secret-key", options.secretKey, secretHelp)->required();
-  addPath(decrypt, "ciphertexts", options.ciphertexts, "The encrypted results")->required();
+  addPath(decrypt, "ciphertexts", results, "The encrypted results")->required();
 
   CLI::App &run = addCommand("run", runCommand, "Do all four in memory, with new keys");
   addRows(run, "Values that hold for every row");
@@ -122,9 +143,10 @@ int CommandLine::run(int argc, char **argv) {
     findEntry(interface, options.entry);
   if (!input.empty())
     options.rows.file = input;
-  // The synopsis reads `[public NAME=VALUE ...]`, and some will type the word.
+  if (!results.empty())
+    options.ciphertexts = {results};
   if (chosen == evalCommand)
-    std::erase(options.rows.assignments, "public");
+    takeFilesFromValues();
   setThreadCount(options.threads);
   chosen(program, options);
   return 0;

@@ -13,7 +13,7 @@ Stats runEncrypted(const lutc_program &program, const std::string &entryName,
   Interface interface = interfaceOf(program);
   size_t index = findEntry(interface, entryName);
   const EntryInterface &entry = interface.entries[index];
-  CiphertextLayout inputs = inputLayout(interface, entry), results = resultLayout(interface, entry);
+  CiphertextLayout results = resultLayout(interface, entry);
 
   Stats stats{.rows = rows.size()};
   Entropy entropy;
@@ -23,16 +23,15 @@ Stats runEncrypted(const lutc_program &program, const std::string &entryName,
   stats.keygenSeconds = generating.seconds();
 
   size_t printed = 0;
-  auto encryptRow = [&](size_t row) {
-    SeededRows seeded = encryptRows(entry, {&rows[row], 1}, secrets, entropy);
-    return EncryptedRow{toParameters(interface, entry, expandRow(inputs, seeded, 0)), rows[row]};
+  auto produce = [&](size_t row) {
+    return encryptRow(interface, entry, rows[row], secrets, entropy);
   };
-  evaluateRows(program, index, std::move(keys), stats, encryptRow,
-               [&](std::span<const Ciphertexts> chunk) {
-                 for (const Ciphertexts &result : chunk)
-                   printRow(out, results, {&result, 1}, printed++, secrets);
-                 flushResults(out);
-               });
+  evaluateRows(
+      program, index, std::move(keys), stats, produce, [&](std::span<const Ciphertexts> chunk) {
+        for (const Ciphertexts &result : chunk)
+          printRow(out, results, {{.encoding = entry.result, .words = result}}, printed++, secrets);
+        flushResults(out);
+      });
   return stats;
 }
 

@@ -84,7 +84,7 @@ void evaluateRows(const lutc_program &program, size_t entry, SeededKeys keys, St
   stats.blindRotations = evaluator.rotations();
 }
 
-void printRow(std::ostream &out, const CiphertextLayout &layout, std::span<const Ciphertexts> row,
+void printRow(std::ostream &out, const CiphertextLayout &layout, const CiphertextRow &row,
               size_t index, const SecretKeys &keys) {
   std::string line;
   try {
@@ -92,7 +92,7 @@ void printRow(std::ostream &out, const CiphertextLayout &layout, std::span<const
       const Column &column = layout.columns[i];
       if (!layout.isResult)
         line += (i ? ", \"" : "\"") + column.name + "\": ";
-      line += formatValue(column.shape, decryptValue(column, row[i], keys));
+      line += formatValue(column.shape, decryptValue(column.shape, row[i], keys));
     }
   } catch (const Error &error) {
     throw Error("row " + std::to_string(index + 1) + ": " + error.what());

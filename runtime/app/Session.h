@@ -29,7 +29,7 @@ void evaluateRows(const lutc_program &program, size_t entry, SeededKeys keys, St
                   const std::function<void(std::span<const Ciphertexts>)> &consume);
 
 /// Decrypts row number `index` to a line of JSON: a result as a value, inputs as an object.
-void printRow(std::ostream &out, const CiphertextLayout &layout, std::span<const Ciphertexts> row,
+void printRow(std::ostream &out, const CiphertextLayout &layout, const CiphertextRow &row,
               size_t index, const SecretKeys &keys);
 
 /// Throws an `Error` if anything written to `out` was lost.

@@ -1,2 +1,4 @@
-add_library(LutcBootstrap STATIC Extraction.cpp Ginx.cpp PackBaseAware.cpp PackTrace.cpp Packing.cpp)
+add_library(LutcBootstrap STATIC
+  CmuxDiagram.cpp Extraction.cpp Forms.cpp Ggsw.cpp Ginx.cpp PackBaseAware.cpp PackTrace.cpp
+  Packing.cpp PrivateKeySwitch.cpp)
 target_link_libraries(LutcBootstrap PUBLIC LutcCore PRIVATE LutcSimd)

@@ -27,4 +27,16 @@ void extract(LweRef out, GlweView in, std::span<const Tap> taps) {
   }
 }
 
+void embed(GlweRef out, LweView in) {
+  size_t dimension = in.size() - 1, degree = out.size() - dimension;
+  assert(out.size() > dimension && dimension % degree == 0);
+  for (size_t start = 0; start < dimension; start += degree) {
+    out[start] = in[start];
+    for (size_t j = 1; j < degree; ++j)
+      out[start + j] = -in[start + degree - j];
+  }
+  std::ranges::fill(out.last(degree), 0);
+  out[dimension] = in.back();
+}
+
 } // namespace lutc

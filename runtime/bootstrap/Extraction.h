@@ -15,4 +15,7 @@ struct Tap {
 /// ((k + 1)N words), under the same secret.
 void extract(LweRef out, GlweView in, std::span<const Tap> taps);
 
+/// The reverse: a GLWE ciphertext with the phase in coefficient 0, and junk in the others.
+void embed(GlweRef out, LweView in);
+
 } // namespace lutc

@@ -32,13 +32,14 @@ static void startingTable(GlweRef out, const RotationJob &job, size_t degree, si
     return multiplyByMonomial(out, job.encryptedTable, degree, 2 * degree - body);
   }
   assert(std::has_single_bit(job.boxes.size()) && job.boxes.size() <= degree / 2);
-  size_t width = degree / job.boxes.size();
+  size_t width = degree / job.boxes.size() * job.stride;
   int widthLog = std::countr_zero(width);
   std::ranges::fill(out.first(out.size() - degree), 0);
   std::span<Torus> polynomial = out.last(degree);
   for (size_t j = 0; j < degree; ++j) {
     size_t position = j + body + width / 2;
-    Torus value = job.boxes[(position & (degree - 1)) >> widthLog];
+    Torus value =
+        job.boxes[((position & (degree - 1)) >> widthLog) * job.stride + (j & (job.stride - 1))];
     polynomial[j] = position & degree ? -value : value;
   }
 }
@@ -51,7 +52,9 @@ static void rotateBatch(std::span<const RotationJob> jobs, const RotationKey &ke
   for (size_t i = 0; i < jobs.size(); ++i) {
     assert(jobs[i].out.size() == ring.glweWords());
     std::span<uint32_t> exponents = std::span(scratch.exponents).subspan(i * words, words);
-    switchModulus(exponents, jobs[i].selector, ring.degree);
+    switchModulus(exponents, jobs[i].selector, int(ring.degree / jobs[i].stride));
+    for (uint32_t &exponent : exponents)
+      exponent *= jobs[i].stride;
     startingTable(scratch.table, jobs[i], ring.degree, exponents.back());
     // A bare table's digits have their energy at low frequencies, where the secret would magnify
     // the first step's floating-point error hundreds of times. This makes them uniform.

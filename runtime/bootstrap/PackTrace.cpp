@@ -7,11 +7,11 @@
 // See Guimarães, "Accelerating FHE for arbitrary computation", section 4.1.7.
 #include "runtime/bootstrap/PackTrace.h"
 
+#include "runtime/bootstrap/Extraction.h"
 #include "runtime/ring/Polynomial.h"
 
 #include <algorithm>
 #include <bit>
-#include <cassert>
 
 namespace lutc {
 namespace {
@@ -26,19 +26,6 @@ struct Packer {
   /// Slots 0 and 1 are for one step's own use; slot s + 1 holds the odd input of step s.
   GlweRef slot(size_t index) const {
     return std::span(scratch.stack).subspan(index * ring.glweWords(), ring.glweWords());
-  }
-
-  /// A GLWE ciphertext with the entry's phase in coefficient 0, and junk in the others.
-  void embed(GlweRef out, LweView entry) const {
-    size_t dimension = out.size() - degree;
-    assert(entry.size() == dimension + 1);
-    for (size_t start = 0; start < dimension; start += degree) {
-      out[start] = entry[start];
-      for (size_t j = 1; j < degree; ++j)
-        out[start + j] = -entry[start + degree - j];
-    }
-    std::ranges::fill(out.last(degree), 0);
-    out[dimension] = entry.back();
   }
 
   /// Halving leaves each coefficient in doubt by 1/2. Adding the image doubles or cancels that at
@@ -93,10 +80,15 @@ struct Packer {
 
 } // namespace
 
-TraceScratch::TraceScratch(const PackingKey &key)
-    : accumulator(key.automorphisms.ring->makeAccumulator()),
-      ring(key.automorphisms.ring->makeScratch(key.automorphisms.gadget)),
-      stack((key.automorphisms.count + 2) * key.automorphisms.ring->glweWords()) {}
+TraceScratch::TraceScratch(const PreparedMatrices &automorphisms)
+    : accumulator(automorphisms.ring->makeAccumulator()),
+      ring(automorphisms.ring->makeScratch(automorphisms.gadget)),
+      stack((automorphisms.count + 2) * automorphisms.ring->glweWords()) {}
+
+void trace(GlweRef out, LweView entry, const PreparedMatrices &automorphisms,
+           TraceScratch &scratch) {
+  Packer{{&entry, 1}, automorphisms, scratch}.merge(out, 0, 1, int(automorphisms.count));
+}
 
 void packTrace(GlweRef out, std::span<const LweView> entries, int boxes, const PackingKey &key,
                TraceScratch &scratch) {

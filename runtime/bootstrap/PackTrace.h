@@ -1,4 +1,4 @@
-// `pack-trace`: packing by automorphisms. Its callers go through Packing.h.
+// `pack-trace`: packing by automorphisms. Tables are packed through Packing.h.
 #pragma once
 
 #include "runtime/core/Keys.h"
@@ -6,13 +6,17 @@
 namespace lutc {
 
 struct TraceScratch {
-  explicit TraceScratch(const PackingKey &key);
+  explicit TraceScratch(const PreparedMatrices &automorphisms);
 
   Accumulator accumulator;
   RingScratch ring;
   /// A GLWE ciphertext for each level of the packing tree, and two more.
   std::vector<Torus> stack;
 };
+
+/// A GLWE ciphertext with the entry's phase in coefficient 0, and 0 in the others.
+void trace(GlweRef out, LweView entry, const PreparedMatrices &automorphisms,
+           TraceScratch &scratch);
 
 /// Needs at least one entry.
 void packTrace(GlweRef out, std::span<const LweView> entries, int boxes, const PackingKey &key,

@@ -8,7 +8,7 @@ namespace lutc {
 
 static std::variant<TraceScratch, BaseAwareScratch> scratchFor(const PackingKey &key) {
   if (key.parameters.kind == PackingKind::Trace)
-    return TraceScratch(key);
+    return TraceScratch(key.automorphisms);
   return BaseAwareScratch(key);
 }
 

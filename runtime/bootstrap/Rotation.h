@@ -18,6 +18,10 @@ struct RotationJob {
   std::span<const Torus> boxes;
   /// A table made by `pack`.
   GlweView encryptedTable;
+  /// How many clear tables are interleaved: a power of two. Box j of table t is
+  /// `boxes[j * stride + t]`, and ends up t coefficients further on. The modulus is switched to
+  /// 2N / stride.
+  size_t stride = 1;
 };
 
 /// One thread's working memory for one key.

@@ -17,10 +17,12 @@ enum { LUTC_ABI_VERSION = 1 };
 typedef struct lutc_context lutc_context;
 
 typedef struct lutc_entry {
-  /* How many LWE ciphertexts, key-switched selectors and packed tables one row needs at once. */
+  /* How many LWE ciphertexts, key-switched selectors, encrypted tables and GGSW bits one row needs
+   * at once. */
   uint64_t slot_count;
   uint64_t selector_count;
   uint64_t table_count;
+  uint64_t bit_count;
   /* The blind rotations of one row. */
   uint64_t rotation_count;
   uint64_t public_slot_count;
@@ -28,7 +30,7 @@ typedef struct lutc_entry {
    * public parameters, each `public_leaf_words` words of two's complement, the lowest first. */
   uint64_t public_leaf_words;
   uint64_t public_work_words;
-  /* The lists of weights, taps and boxes that batches refer to. */
+  /* The lists of weights, taps, boxes and coefficients that batches refer to. */
   const uint64_t *constants;
   /* Null if there are no public slots. */
   void (*compute_public)(uint64_t *work, int32_t *slots);
@@ -48,10 +50,11 @@ typedef struct lutc_program {
  *
  *   stage      kind, key, job count, size in words, where each job starts in the stage, the jobs
  *   terms      list, then one operand for each weight of the list
+ *   extracts   a count, then that many pairs of an output and a list of taps
  *
  * A list is a position in `constants`, where its length is followed by its items. The list of
  * `terms` is a constant and then the weights; that of taps is pairs of a position and a weight.
- * Operands and outputs count through the input digits, the result digits and then the slots. */
+ * Operands and outputs count through the result digits and then the slots. */
 enum lutc_stage_kind {
   /* Jobs of `lutc_linear_kind`, each of which may read what an earlier one wrote. In the other
    * stages the jobs are independent. */
@@ -60,9 +63,29 @@ enum lutc_stage_kind {
   LUTC_STAGE_KEY_SWITCH,
   /* table, boxes, entry count, entry operands */
   LUTC_STAGE_PACK,
-  /* selector, whether the table is packed, table or list of boxes, extraction count, then an
-   * output and a list of taps for each extraction */
-  LUTC_STAGE_ROTATE
+  /* selector; the stride and a list of boxes, or 0 and a table; extracts */
+  LUTC_STAGE_ROTATE,
+  /* output, parameter, phase. The stage's key is a secret. */
+  LUTC_STAGE_INPUT,
+  /* bit, parameter, digit */
+  LUTC_STAGE_INPUT_GGSW,
+  /* bit, an operand for each level */
+  LUTC_STAGE_GGSW,
+  /* The counts of bits, distances, nodes and leaves; then those four, with three words for each
+   * node and leaf; the table to keep the result in plus 1, or 0; extracts. */
+  LUTC_STAGE_DIAGRAM
+};
+
+/* A leaf is its kind and two more words, of which the second may be unused. */
+enum lutc_leaf_kind {
+  /* list of the top byte of each coefficient, eight to a word */
+  LUTC_LEAF_CLEAR,
+  /* parameter, polynomial */
+  LUTC_LEAF_INPUT,
+  /* operand */
+  LUTC_LEAF_LWE,
+  /* table */
+  LUTC_LEAF_TABLE
 };
 
 enum lutc_linear_kind {

@@ -9,37 +9,100 @@
 
 namespace lutc {
 
+namespace {
+
+/// One thread's part in encrypting polynomials.
+class Encryptor {
+public:
+  explicit Encryptor(const SecretKey &key)
+      : secret(key.parameters), product(key.coefficients, secret.degree), masks(secret.dimension()),
+        body(secret.degree) {}
+
+  /// The body of an encryption of the message times `weight`, until the next call.
+  std::span<const Torus> encrypt(std::span<const Torus> message, Torus weight,
+                                 RandomStream &maskStream, RandomStream &noiseStream) {
+    maskStream.fill<Torus>(masks);
+    noiseStream.fillGaussian(body, secret.log2Sigma + 64);
+    product.addTo(body, masks);
+    for (size_t j = 0; j < body.size(); ++j)
+      body[j] += message[j] * weight;
+    return body;
+  }
+
+private:
+  const SecretParameters &secret;
+  BinaryProduct product;
+  std::vector<Torus> masks;
+  SecretVector<Torus> body;
+};
+
+/// Calls `body(index, encryptor, masks, noise)` in parallel, with the streams of each index.
+template <class Body>
+void forEachStream(size_t count, const Seed &seed, const SecretKey &key, Entropy &entropy,
+                   Body body) {
+  SecretSeed noiseSeed(entropy);
+  std::vector<std::optional<Encryptor>> encryptors(threadCount());
+  parallelFor(count, [&](size_t index, int worker) {
+    if (!encryptors[worker])
+      encryptors[worker].emplace(key);
+    RandomStream masks(seed, index), noise(noiseSeed.bytes, index);
+    body(index, *encryptors[worker], masks, noise);
+  });
+}
+
+} // namespace
+
 SeededKey encryptMatrices(size_t count, GlweGadget gadget, const MatrixMessage &message,
                           const SecretKey &key, Entropy &entropy) {
   const SecretParameters &secret = key.parameters;
   size_t bodyBytes = secret.degree * sizeof(Torus);
   size_t matrixBytes = gadget.rows(secret.rank) * bodyBytes;
   SeededKey seeded{entropy.nextSeed(), std::vector<uint8_t>(count * matrixBytes)};
-  SecretSeed noiseSeed(entropy);
-  std::vector<std::optional<BinaryProduct>> products(threadCount());
-
-  parallelFor(count, [&](size_t matrix, int worker) {
-    if (!products[worker])
-      products[worker].emplace(key.coefficients, secret.degree);
-    RandomStream maskStream(seeded.seed, matrix), noiseStream(noiseSeed.bytes, matrix);
-    std::vector<Torus> masks(secret.dimension());
-    SecretVector<Torus> polynomial(secret.degree), body(secret.degree);
+  auto encryptMatrix = [&](size_t matrix, Encryptor &encryptor, auto &masks, auto &noise) {
+    SecretVector<Torus> polynomial(secret.degree);
     uint8_t *out = &seeded.bodies[matrix * matrixBytes];
-
     for (int part = 0; part <= secret.rank; ++part) {
       Gadget partGadget = part < secret.rank ? gadget.mask : gadget.body;
       if (partGadget.levels != 0)
         message(polynomial, matrix, part);
-      for (int level = 1; level <= partGadget.levels; ++level, out += bodyBytes) {
-        maskStream.fill<Torus>(masks);
-        noiseStream.fillGaussian(body, secret.log2Sigma + 64);
-        products[worker]->addTo(body, masks);
-        for (size_t j = 0; j < body.size(); ++j)
-          body[j] += polynomial[j] << (64 - level * partGadget.baseLog);
-        std::memcpy(out, body.data(), bodyBytes);
-      }
+      for (int level = 0; level < partGadget.levels; ++level, out += bodyBytes)
+        std::memcpy(out,
+                    encryptor.encrypt(polynomial, partGadget.weight(level), masks, noise).data(),
+                    bodyBytes);
     }
-  });
+  };
+  forEachStream(count, seeded.seed, key, entropy, encryptMatrix);
+  return seeded;
+}
+
+void ggswMessage(std::span<Torus> out, Torus value, int part, const SecretKey &key) {
+  if (part == key.parameters.rank) {
+    std::ranges::fill(out, 0);
+    out[0] = value;
+    return;
+  }
+  for (size_t j = 0; j < out.size(); ++j)
+    out[j] = -value * key.coefficients[part * out.size() + j];
+}
+
+SeededKey encryptGgsws(std::span<const uint8_t> bits, GlweGadget gadget, const SecretKey &key,
+                       Entropy &entropy) {
+  auto message = [&](std::span<Torus> out, size_t index, int part) {
+    ggswMessage(out, bits[index], part, key);
+  };
+  return encryptMatrices(bits.size(), gadget, message, key, entropy);
+}
+
+SeededCiphertexts encryptPolynomials(std::span<const Torus> phases, const SecretKey &key,
+                                     Entropy &entropy) {
+  size_t degree = key.parameters.degree;
+  assert(phases.size() % degree == 0);
+  SeededCiphertexts seeded{entropy.nextSeed(), std::vector<Torus>(phases.size())};
+  auto encryptOne = [&](size_t index, Encryptor &encryptor, auto &masks, auto &noise) {
+    std::ranges::copy(encryptor.encrypt(phases.subspan(index * degree, degree), 1, masks, noise),
+                      &seeded.bodies[index * degree]);
+  };
+  forEachStream(phases.size() / degree, seeded.seed, key, entropy, encryptOne);
   return seeded;
 }
 

@@ -15,6 +15,17 @@ using MatrixMessage = std::function<void(std::span<Torus> out, size_t matrix, in
 SeededKey encryptMatrices(size_t count, GlweGadget gadget, const MatrixMessage &message,
                           const SecretKey &key, Entropy &entropy);
 
+/// The message of one part of a GGSW encryption of `value`: for a mask, minus the value times that
+/// polynomial of the secret, and for the body, the value.
+void ggswMessage(std::span<Torus> out, Torus value, int part, const SecretKey &key);
+
+SeededKey encryptGgsws(std::span<const uint8_t> bits, GlweGadget gadget, const SecretKey &key,
+                       Entropy &entropy);
+
+/// Encrypts each N phases as one GLWE ciphertext. Ciphertext i takes its masks from stream i.
+SeededCiphertexts encryptPolynomials(std::span<const Torus> phases, const SecretKey &key,
+                                     Entropy &entropy);
+
 PreparedMatrices prepareMatrices(const SeededKey &seeded, size_t count, GlweGadget gadget,
                                  std::shared_ptr<const Ring> ring);
 

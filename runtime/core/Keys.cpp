@@ -4,6 +4,7 @@
 #include "runtime/core/Glwe.h"
 #include "runtime/core/KeySwitch.h"
 #include "runtime/model/KeySize.h"
+#include "runtime/ring/BinaryProduct.h"
 
 #include <algorithm>
 #include <bit>
@@ -12,23 +13,6 @@ namespace lutc {
 
 static size_t automorphismCount(const SecretParameters &secret) {
   return std::countr_zero(unsigned(secret.degree));
-}
-
-/// A GGSW encryption of m has -m times the secret in its mask rows, and m in its body rows.
-static SeededKey generateRotationKey(const SecretKey &from, const SecretKey &to,
-                                     const RotationParameters &rotation, Entropy &entropy) {
-  auto message = [&](std::span<Torus> out, size_t index, int part) {
-    Torus bit = from.coefficients[index];
-    if (part == to.parameters.rank) {
-      std::ranges::fill(out, 0);
-      out[0] = bit;
-      return;
-    }
-    for (size_t j = 0; j < out.size(); ++j)
-      out[j] = -bit * to.coefficients[part * out.size() + j];
-  };
-  return encryptMatrices(from.coefficients.size(), {rotation.mask, rotation.body}, message, to,
-                         entropy);
 }
 
 static RotationKey prepareRotationKey(const SeededKey &seeded, const SecretParameters &from,
@@ -83,6 +67,58 @@ static PackingKey preparePackingKey(const SeededKey &seeded, const SecretParamet
   return key;
 }
 
+/// Word i of an LWE ciphertext counts -s_i times in its phase, and the body once. Each is carried
+/// into every row of a GGSW level.
+static SeededKey generatePrivateKeySwitchKey(const SecretKey &secret, Gadget gadget,
+                                             Entropy &entropy) {
+  size_t words = lweWords(secret.parameters), parts = secret.parameters.rank + 1;
+  auto message = [&](std::span<Torus> out, size_t index, int) {
+    size_t word = index / parts;
+    ggswMessage(out, word + 1 < words ? -Torus(secret.coefficients[word]) : 1, int(index % parts),
+                secret);
+  };
+  return encryptMatrices(words * parts, {.body = gadget}, message, secret, entropy);
+}
+
+/// Matrix i replaces mask j by its product with S_i S_j.
+static SeededKey generateSchemeSwitchKey(const SecretKey &secret, Gadget gadget, Entropy &entropy) {
+  auto message = [&](std::span<Torus> out, size_t index, int part) {
+    std::span<const uint8_t> all = secret.coefficients;
+    size_t degree = out.size();
+    SecretVector<Torus> factor(&all[index * degree], &all[index * degree] + degree);
+    std::ranges::fill(out, 0);
+    BinaryProduct(all.subspan(part * degree, degree), int(degree)).addTo(out, factor);
+  };
+  return encryptMatrices(secret.parameters.rank, {.mask = gadget}, message, secret, entropy);
+}
+
+static void generateGgswKey(SeededKeys &out, const SecretKey &secret, const GgswParameters &key,
+                            Entropy &entropy) {
+  SeededKey &conversion = out.conversions.emplace_back();
+  SeededKey &schemeSwitch = out.schemeSwitches.emplace_back();
+  if (key.kind == GgswKind::Trace) {
+    conversion = generateTraceKey(secret, key.conversion, entropy);
+    schemeSwitch = generateSchemeSwitchKey(secret, key.schemeSwitch, entropy);
+  } else if (key.kind == GgswKind::KeySwitch) {
+    conversion = generatePrivateKeySwitchKey(secret, key.conversion, entropy);
+  }
+}
+
+static GgswKey prepareGgswKey(const SeededKey &conversion, const SeededKey &schemeSwitch,
+                              const SecretParameters &secret, const GgswParameters &parameters) {
+  GgswKey key{secret, parameters, makeRing(parameters.backend, secret.degree, secret.rank)};
+  if (parameters.kind == GgswKind::Trace) {
+    key.automorphisms = prepareMatrices(conversion, automorphismCount(secret),
+                                        {.mask = parameters.conversion}, key.ring);
+    key.schemeSwitch =
+        prepareMatrices(schemeSwitch, secret.rank, {.mask = parameters.schemeSwitch}, key.ring);
+  } else if (parameters.kind == GgswKind::KeySwitch) {
+    key.rows = expandMatrices(conversion, lweWords(secret) * (secret.rank + 1),
+                              {.body = parameters.conversion}, secret);
+  }
+  return key;
+}
+
 static void requireMatch(bool matches) {
   if (!matches)
     throw Error("the keys do not match their parameters");
@@ -105,17 +141,19 @@ SeededKeys generateEvaluationKeys(const SecretKeys &keys, Entropy &entropy) {
     requireMatch(secrets[i].parameters == parameters.secrets[i] &&
                  secrets[i].coefficients.size() == size_t(parameters.secrets[i].dimension()));
 
-  SeededKeys seeded{parameters, {}, {}, {}};
+  SeededKeys seeded{parameters};
   for (const KeySwitchParameters &key : parameters.keySwitches)
     seeded.keySwitches.push_back(
         generateKeySwitchKey(secrets[key.from], secrets[key.to], key.gadget, entropy));
   for (const RotationParameters &key : parameters.rotations)
-    seeded.rotations.push_back(
-        generateRotationKey(secrets[key.from], secrets[key.to], key, entropy));
+    seeded.rotations.push_back(encryptGgsws(secrets[key.from].coefficients, {key.mask, key.body},
+                                            secrets[key.to], entropy));
   for (const PackingParameters &key : parameters.packings)
     seeded.packings.push_back(key.kind == PackingKind::Trace
                                   ? generateTraceKey(secrets[key.secret], key.gadget, entropy)
                                   : generateBaseAwareKey(secrets[key.secret], key, entropy));
+  for (const GgswParameters &key : parameters.ggsws)
+    generateGgswKey(seeded, secrets[key.secret], key, entropy);
   return seeded;
 }
 
@@ -124,9 +162,11 @@ PreparedKeys prepareKeys(const SeededKeys &seeded) {
   validateKeyParameters(parameters);
   requireMatch(seeded.keySwitches.size() == parameters.keySwitches.size() &&
                seeded.rotations.size() == parameters.rotations.size() &&
-               seeded.packings.size() == parameters.packings.size());
+               seeded.packings.size() == parameters.packings.size() &&
+               seeded.conversions.size() == parameters.ggsws.size() &&
+               seeded.schemeSwitches.size() == parameters.ggsws.size());
 
-  PreparedKeys keys{parameters, {}, {}, {}};
+  PreparedKeys keys{parameters};
   for (size_t i = 0; i < seeded.keySwitches.size(); ++i) {
     const KeySwitchParameters &key = parameters.keySwitches[i];
     const SecretParameters &from = parameters.secrets[key.from], &to = parameters.secrets[key.to];
@@ -144,6 +184,14 @@ PreparedKeys prepareKeys(const SeededKeys &seeded) {
     const SecretParameters &secret = parameters.secrets[key.secret];
     requireMatch(seeded.packings[i].bodies.size() == packingBodyBytes(secret, key));
     keys.packings.push_back(preparePackingKey(seeded.packings[i], secret, key));
+  }
+  for (size_t i = 0; i < parameters.ggsws.size(); ++i) {
+    const GgswParameters &key = parameters.ggsws[i];
+    const SecretParameters &secret = parameters.secrets[key.secret];
+    const SeededKey &conversion = seeded.conversions[i], &schemeSwitch = seeded.schemeSwitches[i];
+    requireMatch(conversion.bodies.size() == conversionBodyBytes(secret, key) &&
+                 schemeSwitch.bodies.size() == schemeSwitchBodyBytes(secret, key));
+    keys.ggsws.push_back(prepareGgswKey(conversion, schemeSwitch, secret, key));
   }
   return keys;
 }

@@ -25,6 +25,8 @@ struct SeededKey {
 struct SeededKeys {
   KeyParameters parameters;
   std::vector<SeededKey> keySwitches, rotations, packings;
+  /// The two parts of each GGSW key.
+  std::vector<SeededKey> conversions, schemeSwitches;
 
   bool operator==(const SeededKeys &) const = default;
 };
@@ -54,11 +56,25 @@ struct PackingKey {
   Buffer rows;
 };
 
+struct GgswKey {
+  SecretParameters secret;
+  GgswParameters parameters;
+  std::shared_ptr<const Ring> ring;
+  /// Of a trace key: as for packing, and for each polynomial of the secret its product with all.
+  PreparedMatrices automorphisms, schemeSwitch;
+  /// Of a private key switch: GLWE ciphertexts in coefficient form, by word of the input, then by
+  /// row of the result, then by level.
+  Buffer rows;
+
+  GlweGadget gadget() const { return {parameters.gadget, parameters.gadget}; }
+};
+
 struct PreparedKeys {
   KeyParameters parameters;
   std::vector<KeySwitchKey> keySwitches;
   std::vector<RotationKey> rotations;
   std::vector<PackingKey> packings;
+  std::vector<GgswKey> ggsws;
 };
 
 /// These three throw an Error if the parameters are unsupported or a size does not match them. They

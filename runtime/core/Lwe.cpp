@@ -35,9 +35,9 @@ SecretKey generateSecretKey(const SecretParameters &parameters, Entropy &entropy
   return key;
 }
 
-SeededLwes encrypt(std::span<const Torus> phases, const SecretKey &key, Entropy &entropy) {
+SeededCiphertexts encrypt(std::span<const Torus> phases, const SecretKey &key, Entropy &entropy) {
   const SecretParameters &secret = key.parameters;
-  SeededLwes result{entropy.nextSeed(), std::vector<Torus>(phases.size())};
+  SeededCiphertexts result{entropy.nextSeed(), std::vector<Torus>(phases.size())};
   SecretVector<Torus> noise(phases.size());
   RandomStream(SecretSeed(entropy).bytes, 0)
       .fillGaussian(noise, secret.log2Sigma + secret.log2Modulus);

@@ -11,6 +11,9 @@ using LweRef = std::span<Torus>;
 using LweView = std::span<const Torus>;
 
 inline size_t lweWords(const SecretParameters &secret) { return secret.dimension() + 1; }
+inline size_t glweWords(const SecretParameters &secret) {
+  return secret.dimension() + secret.degree;
+}
 
 struct SecretKey {
   SecretParameters parameters;
@@ -21,15 +24,15 @@ struct SecretKey {
 SecretKey generateSecretKey(const SecretParameters &parameters, Entropy &entropy);
 
 /// Fresh ciphertexts without their masks, which come from the seed.
-struct SeededLwes {
+struct SeededCiphertexts {
   Seed seed{};
   std::vector<Torus> bodies;
 
-  bool operator==(const SeededLwes &) const = default;
+  bool operator==(const SeededCiphertexts &) const = default;
 };
 
 /// Encrypts each phase, under a new seed.
-SeededLwes encrypt(std::span<const Torus> phases, const SecretKey &key, Entropy &entropy);
+SeededCiphertexts encrypt(std::span<const Torus> phases, const SecretKey &key, Entropy &entropy);
 
 /// Rebuilds the whole of the ciphertext that had position `index` under `seed`.
 void expand(LweRef out, const SecretParameters &secret, const Seed &seed, uint64_t index,

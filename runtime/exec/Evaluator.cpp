@@ -19,28 +19,28 @@ void storeLeaf(std::span<uint64_t> words, const BigInt &leaf) {
   mpz_export(words.data(), nullptr, -1, sizeof(uint64_t), 0, 0, unsignedLeaf.get_mpz_t());
 }
 
-/// The start of each encrypted digit, parameter by parameter.
-std::vector<const Torus *> findInputs(const EncryptedRow &row, const EntryInterface &interface,
-                                      const KeyParameters &keys) {
+void checkInputs(const EncryptedRow &row, const EntryInterface &interface,
+                 const KeyParameters &keys) {
   const std::vector<Parameter> &parameters = interface.signature.parameters;
   if (row.parameters.size() != parameters.size())
     throw Error("a row has " + std::to_string(row.parameters.size()) + " parameters, but '" +
                 interface.signature.name + "' takes " + std::to_string(parameters.size()));
-  std::vector<const Torus *> inputs;
   for (size_t i = 0; i < parameters.size(); ++i) {
     if (parameters[i].isPublic)
       continue;
     const Encoding &encoding = interface.parameters[i];
-    size_t words = lweWords(keys.secrets[encoding.secret]);
-    size_t digits = digitCount(parameters[i].shape, encoding);
-    if (row.parameters[i].size() != digits * words)
-      throw Error("'" + parameters[i].name + "' needs " + std::to_string(digits) +
+    const SecretParameters &secret = keys.secrets[encoding.secret];
+    const EncryptedValue &value = row.parameters[i];
+    size_t words = value.seed ? bodyWords(encoding, secret) : lweWords(secret);
+    size_t count = ciphertextCount(parameters[i].shape, encoding, secret);
+    if (value.words.size() != count * words)
+      throw Error("'" + parameters[i].name + "' needs " + std::to_string(count) +
                   " ciphertexts of " + std::to_string(words) + " words, but a row has " +
-                  std::to_string(row.parameters[i].size()) + " words in all");
-    for (size_t digit = 0; digit < digits; ++digit)
-      inputs.push_back(&row.parameters[i][digit * words]);
+                  std::to_string(value.words.size()) + " words in all");
+    if (count > 0 &&
+        (!value.encoding.hasDigitsOf(encoding) || (!value.seed && encoding.form != Form::Lwe)))
+      throw Error("'" + parameters[i].name + "' is not encoded as the program reads it");
   }
-  return inputs;
 }
 
 } // namespace
@@ -101,8 +101,9 @@ std::vector<Ciphertexts> Evaluator::evaluate(std::span<const EncryptedRow> rows)
     memory.clear();
     for (size_t i = first; i < std::min(rows.size(), first + rowsAtOnce()); ++i) {
       results[i].resize(resultWords);
+      checkInputs(rows[i], interface, parameters);
       memory.push_back(
-          {.inputs = findInputs(rows[i], interface, parameters),
+          {.parameters = rows[i].parameters,
            .results = results[i],
            .publicSlots = computePublicSlots(entry, interface.signature, rows[i].publicValues)});
     }

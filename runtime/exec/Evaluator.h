@@ -1,9 +1,8 @@
 // Runs a compiled entry point on rows of ciphertexts.
 #pragma once
 
+#include "runtime/bootstrap/Forms.h"
 #include "runtime/capi/lutc.h"
-#include "runtime/core/Keys.h"
-#include "runtime/model/Interface.h"
 
 #include <functional>
 
@@ -18,7 +17,7 @@ using Ciphertexts = std::vector<Torus>;
 
 struct EncryptedRow {
   /// One for each parameter; a public parameter's is empty.
-  std::vector<Ciphertexts> parameters;
+  std::vector<EncryptedValue> parameters;
   /// Only the public parameters' leaves are read. May be empty if there are none.
   Row publicValues;
 };

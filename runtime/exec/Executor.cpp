@@ -21,8 +21,6 @@ constexpr size_t parallelTerms = 128;
 
 size_t divideUp(size_t a, size_t b) { return (a + b - 1) / b; }
 
-size_t glweWords(const SecretParameters &secret) { return secret.dimension() + secret.degree; }
-
 void addMultiple(Torus *__restrict out, const Torus *__restrict in, Torus weight, size_t count) {
   // Generic x86-64 can add 64-bit words in vectors but not multiply them.
   if (weight == 1)
@@ -52,21 +50,26 @@ size_t groupCount(size_t jobs, size_t limit, size_t threads) {
 Executor::Executor(const lutc_entry &entry, const PreparedKeys &keys, size_t resultWords,
                    size_t expectedRows)
     : entry(entry), keys(keys), resultWords(resultWords), slots{entry.slot_count},
-      selectors{entry.selector_count}, tables{entry.table_count} {
+      selectors{entry.selector_count}, tables{entry.table_count}, bits{entry.bit_count} {
   for (const SecretParameters &secret : keys.parameters.secrets) {
     Pool &pool = secret.log2Modulus == 64 ? slots : selectors;
     pool.cellWords = std::max(pool.cellWords, lweWords(secret));
     if (secret.log2Modulus == 64)
       tables.cellWords = std::max(tables.cellWords, glweWords(secret));
   }
+  for (const GgswKey &key : keys.ggsws)
+    bits.cellWords = std::max(bits.cellWords, key.ring->matrixBytes(key.gadget()) / sizeof(Torus));
   size_t threads = threadCount();
-  size_t rowWords = slots.rowWords() + selectors.rowWords() + tables.rowWords();
+  size_t rowWords = slots.rowWords() + selectors.rowWords() + tables.rowWords() + bits.rowWords();
   size_t fitting = rowMemoryBytes / sizeof(Torus) / std::max<size_t>(rowWords, 1);
   if (fitting > threads)
     fitting -= fitting % threads;
   capacity = std::max<size_t>(1, std::min({expectedRows, fitting, rowsPerThread * threads}));
-  for (Pool *pool : {&slots, &selectors, &tables})
-    pool->words.resize(capacity * pool->rowWords());
+  for (Pool *pool : {&slots, &selectors, &tables, &bits}) {
+    pool->memory = Buffer(capacity * pool->rowWords() * sizeof(Torus));
+    // Its pages are then in place before the first row.
+    std::fill_n(pool->memory.data(), pool->memory.size(), std::byte());
+  }
   addWorkers();
 }
 
@@ -79,6 +82,10 @@ void Executor::addWorkers() {
       worker.rotations.emplace_back(key);
     for (const PackingKey &key : keys.packings)
       worker.packings.emplace_back(key);
+    for (const GgswKey &key : keys.ggsws) {
+      worker.ggsws.emplace_back(key);
+      worker.diagrams.emplace_back(key);
+    }
     worker.group.resize(
         std::max(keySwitchGroup * slots.cellWords, rotationGroup * tables.cellWords));
   }
@@ -89,7 +96,6 @@ void Executor::run(std::span<const RowMemory> given) {
     return;
   addWorkers();
   rows = given;
-  inputCount = rows.front().inputs.size();
   resultCount = rows.front().results.size() / resultWords;
   entry.evaluate(static_cast<lutc_context *>(this));
   if (failure)
@@ -100,15 +106,10 @@ std::span<const uint64_t> Executor::list(uint32_t position) const {
   return {entry.constants + position + 1, entry.constants[position]};
 }
 
-Torus *Executor::output(size_t row, uint32_t index) {
-  index -= inputCount;
+Torus *Executor::lwe(size_t row, uint32_t index) {
   if (index < resultCount)
     return &rows[row].results[index * resultWords];
   return slots.cell(row, index - resultCount, 0).data();
-}
-
-const Torus *Executor::operand(size_t row, uint32_t index) {
-  return index < inputCount ? rows[row].inputs[index] : output(row, index);
 }
 
 void Executor::sumTerms(Torus *out, size_t row, const uint32_t *terms, size_t first, size_t last,
@@ -118,7 +119,7 @@ void Executor::sumTerms(Torus *out, size_t row, const uint32_t *terms, size_t fi
   if (first <= body && body < last)
     out[body] = numbers[0];
   for (size_t i = 1; i < numbers.size(); ++i)
-    addMultiple(out + first, operand(row, terms[i]) + first, numbers[i], last - first);
+    addMultiple(out + first, lwe(row, terms[i]) + first, numbers[i], last - first);
 }
 
 void Executor::runLinearJob(Task task, size_t first, size_t last) {
@@ -127,20 +128,20 @@ void Executor::runLinearJob(Task task, size_t first, size_t last) {
   last = std::min(last, body + 1);
   if (first >= last)
     return;
-  Torus *out = output(row, job[2]);
+  Torus *out = lwe(row, job[2]);
   if (job[0] == LUTC_LINEAR_SUM) {
     sumTerms(out, row, job + 3, first, last, body);
     return;
   }
   if (job[0] == LUTC_LINEAR_HALVE) {
-    const Torus *in = operand(row, job[3]);
+    const Torus *in = lwe(row, job[3]);
     std::transform(in + first, in + last, out + first, [](Torus word) { return word >> 1; });
     return;
   }
   auto value = static_cast<Torus>(int64_t(rows[row].publicSlots[job[3]]));
   std::fill(out + first, out + last, 0);
   if (job[0] == LUTC_LINEAR_SCALE)
-    addMultiple(out + first, operand(row, job[4]) + first, value, last - first);
+    addMultiple(out + first, lwe(row, job[4]) + first, value, last - first);
   else if (last > body)
     out[body] = value * list(job[4]).front();
 }
@@ -180,6 +181,18 @@ void Executor::forEachGroup(const Stage &stage, Body body) {
     parallelFor(groups, std::ref(runGroup));
 }
 
+void Executor::forEachJob(const Stage &stage, JobRunner run) {
+  forEachGroup<1>(stage,
+                  [&](auto tasks, Worker &worker) { (this->*run)(tasks[0], stage.key(), worker); });
+}
+
+void Executor::readInput(Task task, size_t secret, Worker &worker) {
+  auto [job, row] = task;
+  const SecretParameters &parameters = keys.parameters.secrets[secret];
+  readLwe({lwe(row, job[0]), lweWords(parameters)}, rows[row].parameters[job[1]], job[2],
+          parameters, worker.group);
+}
+
 void Executor::switchKeys(std::span<const Task> tasks, size_t key, Worker &worker) {
   const KeySwitchKey &prepared = keys.keySwitches[key];
   size_t words = lweWords(prepared.from);
@@ -198,7 +211,7 @@ void Executor::packTable(Task task, size_t key, Worker &worker) {
   const PackingKey &prepared = keys.packings[key];
   worker.entries.clear();
   for (uint32_t entry : std::span(job + 3, job[2]))
-    worker.entries.emplace_back(operand(row, entry), lweWords(prepared.secret));
+    worker.entries.emplace_back(lwe(row, entry), lweWords(prepared.secret));
   pack(tables.cell(row, job[0], glweWords(prepared.secret)), worker.entries, job[1], prepared,
        worker.packings[key]);
 }
@@ -211,24 +224,27 @@ void Executor::rotateTables(std::span<const Task> tasks, size_t key, Worker &wor
     auto [job, row] = tasks[i];
     jobs[i].out = {&worker.group[i * words], words};
     jobs[i].selector = selectors.cell(row, job[0], lweWords(prepared.from));
-    if (job[1])
+    if (job[1] == 0) {
       jobs[i].encryptedTable = tables.cell(row, job[2], words);
-    else
+    } else {
+      jobs[i].stride = job[1];
       jobs[i].boxes = list(job[2]);
+    }
   }
   blindRotate({jobs.data(), tasks.size()}, prepared, worker.rotations[key]);
   for (size_t i = 0; i < tasks.size(); ++i)
-    extractAll(tasks[i], jobs[i].out, lweWords(prepared.to), worker);
+    extractAll(tasks[i].row, tasks[i].job + 3, jobs[i].out, lweWords(prepared.to), worker);
 }
 
-void Executor::extractAll(Task task, GlweView rotated, size_t words, Worker &worker) {
-  const uint32_t *extraction = task.job + 4;
-  for (size_t i = 0; i < task.job[3]; ++i, extraction += 2) {
+void Executor::extractAll(size_t row, const uint32_t *extracts, GlweView from, size_t words,
+                          Worker &worker) {
+  const uint32_t *extraction = extracts + 1;
+  for (size_t i = 0; i < extracts[0]; ++i, extraction += 2) {
     std::span<const uint64_t> pairs = list(extraction[1]);
     worker.taps.clear();
     for (size_t j = 0; j < pairs.size(); j += 2)
       worker.taps.push_back({.position = int64_t(pairs[j]), .weight = int64_t(pairs[j + 1])});
-    extract({output(task.row, extraction[0]), words}, rotated, worker.taps);
+    extract({lwe(row, extraction[0]), words}, from, worker.taps);
   }
 }
 
@@ -247,13 +263,24 @@ void Executor::runBatch(const uint32_t *batch) noexcept {
             stage, [&](auto tasks, Worker &worker) { switchKeys(tasks, stage.key(), worker); });
         break;
       case LUTC_STAGE_PACK:
-        forEachGroup<1>(
-            stage, [&](auto tasks, Worker &worker) { packTable(tasks[0], stage.key(), worker); });
+        forEachJob(stage, &Executor::packTable);
         break;
       case LUTC_STAGE_ROTATE:
         forEachGroup<rotationGroup>(
             stage, [&](auto tasks, Worker &worker) { rotateTables(tasks, stage.key(), worker); });
         rotationsDone += stage.jobCount() * rows.size();
+        break;
+      case LUTC_STAGE_INPUT:
+        forEachJob(stage, &Executor::readInput);
+        break;
+      case LUTC_STAGE_INPUT_GGSW:
+        forEachJob(stage, &Executor::readInputBit);
+        break;
+      case LUTC_STAGE_GGSW:
+        forEachJob(stage, &Executor::makeBit);
+        break;
+      case LUTC_STAGE_DIAGRAM:
+        forEachJob(stage, &Executor::followDiagram);
         break;
       default:
         throw Error("the program has a kind of batch that this runtime does not know");

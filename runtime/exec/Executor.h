@@ -1,7 +1,10 @@
 // Runs batches, in the format that runtime/capi/lutc.h gives, across jobs and rows at once.
 #pragma once
 
+#include "runtime/bootstrap/CmuxDiagram.h"
 #include "runtime/bootstrap/Extraction.h"
+#include "runtime/bootstrap/Forms.h"
+#include "runtime/bootstrap/Ggsw.h"
 #include "runtime/bootstrap/Packing.h"
 #include "runtime/bootstrap/Rotation.h"
 #include "runtime/capi/lutc.h"
@@ -14,8 +17,7 @@ namespace lutc {
 
 /// Where one row's inputs and results are.
 struct RowMemory {
-  /// The start of each input digit.
-  std::vector<const Torus *> inputs;
+  std::span<const EncryptedValue> parameters;
   std::span<Torus> results;
   std::vector<int32_t> publicSlots;
 };
@@ -48,11 +50,11 @@ private:
   struct Pool {
     size_t cellsPerRow = 0;
     size_t cellWords = 0;
-    std::vector<Torus> words;
+    Buffer memory;
 
     size_t rowWords() const { return cellsPerRow * cellWords; }
     std::span<Torus> cell(size_t row, size_t index, size_t length) {
-      return {words.data() + row * rowWords() + index * cellWords, length};
+      return {memory.data<Torus>() + row * rowWords() + index * cellWords, length};
     }
   };
 
@@ -61,10 +63,13 @@ private:
     std::vector<KeySwitchScratch> keySwitches;
     std::vector<RotationScratch> rotations;
     std::vector<PackingScratch> packings;
+    std::vector<GgswScratch> ggsws;
+    std::vector<DiagramScratch> diagrams;
     /// The sums that a group of key switches reads, or the results of a group of rotations.
     std::vector<Torus> group;
     std::vector<Tap> taps;
     std::vector<LweView> entries;
+    std::vector<const std::byte *> bits;
   };
 
   struct Stage;
@@ -76,30 +81,40 @@ private:
 
   void addWorkers();
   std::span<const uint64_t> list(uint32_t position) const;
-  Torus *output(size_t row, uint32_t index);
-  const Torus *operand(size_t row, uint32_t index);
+  /// An operand or an output.
+  Torus *lwe(size_t row, uint32_t index);
   /// Computes words `first` up to `last` of a sum whose body is word `body`.
   void sumTerms(Torus *out, size_t row, const uint32_t *terms, size_t first, size_t last,
                 size_t body);
 
   template <size_t Limit, class Body>
   void forEachGroup(const Stage &stage, Body body);
+  using JobRunner = void (Executor::*)(Task task, size_t key, Worker &worker);
+  void forEachJob(const Stage &stage, JobRunner run);
   void runLinearStage(const Stage &stage);
   void runLinearJob(Task task, size_t first, size_t last);
   void switchKeys(std::span<const Task> tasks, size_t key, Worker &worker);
   void packTable(Task task, size_t key, Worker &worker);
   void rotateTables(std::span<const Task> tasks, size_t key, Worker &worker);
-  void extractAll(Task task, GlweView rotated, size_t words, Worker &worker);
+  void extractAll(size_t row, const uint32_t *extracts, GlweView from, size_t words,
+                  Worker &worker);
+  void readInput(Task task, size_t secret, Worker &worker);
+
+  // BitStages.cpp
+  std::byte *bit(size_t row, uint32_t index);
+  void readInputBit(Task task, size_t key, Worker &worker);
+  void makeBit(Task task, size_t key, Worker &worker);
+  GlweView leaf(size_t row, const uint32_t *words, const SecretParameters &secret, GlweRef spare);
+  void followDiagram(Task task, size_t key, Worker &worker);
 
   const lutc_entry &entry;
   const PreparedKeys &keys;
   size_t resultWords;
   size_t capacity = 1;
-  Pool slots, selectors, tables;
+  Pool slots, selectors, tables, bits;
   std::vector<Worker> workers;
 
   std::span<const RowMemory> rows;
-  size_t inputCount = 0;
   size_t resultCount = 0;
   uint64_t rotationsDone = 0;
   std::exception_ptr failure;

@@ -6,4 +6,4 @@ target_link_libraries(LutcData PUBLIC LutcBase)
 
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 add_library(LutcFiles STATIC CiphertextFiles.cpp Container.cpp KeyFiles.cpp)
-target_link_libraries(LutcFiles PUBLIC LutcCore LutcData LutcModel PRIVATE OpenSSL::Crypto)
+target_link_libraries(LutcFiles PUBLIC LutcBootstrap LutcData LutcModel PRIVATE OpenSSL::Crypto)

@@ -2,36 +2,50 @@
 
 #include "runtime/io/Text.h"
 #include "runtime/model/Json.h"
-
-#include <numeric>
+#include "runtime/model/KeySize.h"
 
 namespace lutc {
 
 static constexpr std::string_view seededTag = "SEED", wholeTag = "FULL";
 
-static size_t rowWords(const CiphertextLayout &layout) {
-  size_t words = 0;
-  for (const Column &column : layout.columns) {
-    words += digitCount(column.shape, column.encoding) *
-             lweWords(layout.secrets[column.encoding.secret]);
-    // This also keeps the size of any block from overflowing.
-    if (words > size_t(1) << 40)
-      throw Error("one encrypted row would take more than the limit of 8 TiB");
-  }
-  return words;
+static size_t wholeWords(const Column &column, const std::vector<SecretParameters> &secrets) {
+  return digitCount(column.shape, column.encoding) * lweWords(secrets[column.encoding.secret]);
 }
 
-CiphertextRow expandRow(const CiphertextLayout &layout, const SeededRows &rows, size_t row) {
-  CiphertextRow expanded;
-  for (size_t i = 0; i < layout.columns.size(); ++i) {
-    const SecretParameters &secret = layout.secrets[layout.columns[i].encoding.secret];
-    const SeededLwes &column = rows.columns[i];
-    size_t digits = column.bodies.size() / rows.count, words = lweWords(secret);
-    std::span<Torus> out = expanded.emplace_back(digits * words);
-    for (size_t digit = 0, index = row * digits; digit < digits; ++digit, ++index)
-      expand(out.subspan(digit * words, words), secret, column.seed, index, column.bodies[index]);
+size_t seededWords(const Column &column, const std::vector<SecretParameters> &secrets) {
+  const SecretParameters &secret = secrets[column.encoding.secret];
+  return ciphertextCount(column.shape, column.encoding, secret) *
+         bodyWords(column.encoding, secret);
+}
+
+/// Also keeps the size of any block from overflowing.
+static CiphertextLayout readLayout(std::string_view header) {
+  CiphertextLayout layout = ciphertextLayoutFromJson(header);
+  double words = 0;
+  for (const Column &column : layout.columns) {
+    const Encoding &encoding = column.encoding;
+    const SecretParameters &secret = layout.secrets[encoding.secret];
+    if (encoding.form != Form::Lwe && secret.degree < minRingDegree)
+      throw Error("bad description: only LWE ciphertexts can be under a small secret");
+    words += double(ciphertextCount(column.shape, encoding, secret)) *
+             double(std::max(bodyWords(encoding, secret), lweWords(secret)));
   }
-  return expanded;
+  if (words > 0x1p40)
+    throw Error("one encrypted row would take more than the limit of 8 TiB");
+  return layout;
+}
+
+CiphertextRow rowOf(const CiphertextLayout &layout, const std::shared_ptr<const SeededRows> &rows,
+                    size_t row) {
+  CiphertextRow values;
+  for (size_t i = 0; i < layout.columns.size(); ++i) {
+    const Encoding &encoding = layout.columns[i].encoding;
+    const SeededCiphertexts &column = rows->columns[i];
+    size_t words = column.bodies.size() / rows->count;
+    values.push_back({encoding, std::span(column.bodies).subspan(row * words, words), column.seed,
+                      row * words / bodyWords(encoding, layout.secrets[encoding.secret]), rows});
+  }
+  return values;
 }
 
 CiphertextWriter::CiphertextWriter(OutputFile &file, const KeySetId &id,
@@ -41,7 +55,7 @@ CiphertextWriter::CiphertextWriter(OutputFile &file, const KeySetId &id,
 void CiphertextWriter::writeSeeded(const SeededRows &rows) {
   std::array<uint64_t, 1> count{rows.count};
   std::vector parts{bytesOf(count)};
-  for (const SeededLwes &column : rows.columns)
+  for (const SeededCiphertexts &column : rows.columns)
     parts.insert(parts.end(), {bytesOf(column.seed), bytesOf(column.bodies)});
   writer.writeSection(seededTag, parts);
 }
@@ -55,10 +69,11 @@ void CiphertextWriter::writeWhole(std::span<const std::vector<Torus>> rows) {
 }
 
 CiphertextReader::CiphertextReader(const std::string &path)
-    : reader(path, FileKind::Ciphertexts), fileLayout(reader.parseHeader(ciphertextLayoutFromJson)),
-      wordsPerRow(rowWords(fileLayout)) {
-  for (const Column &column : fileLayout.columns)
-    digitCounts.push_back(digitCount(column.shape, column.encoding));
+    : reader(path, FileKind::Ciphertexts), fileLayout(reader.parseHeader(readLayout)) {
+  for (const Column &column : fileLayout.columns) {
+    seededRowWords += seededWords(column, fileLayout.secrets);
+    wholeRowWords += column.encoding.form == Form::Lwe ? wholeWords(column, fileLayout.secrets) : 0;
+  }
   ContainerReader ahead(path, FileKind::Ciphertexts);
   while (ahead.nextSection()) {
     totalRows += readBlockRows(ahead);
@@ -72,10 +87,12 @@ size_t CiphertextReader::readBlockRows(ContainerReader &from) const {
   std::array<uint64_t, 1> count;
   from.read(writableBytesOf(count));
   size_t rows = count[0];
-  size_t digits = std::reduce(digitCounts.begin(), digitCounts.end());
-  uint64_t bytes = from.tag() == wholeTag
-                       ? rows * wordsPerRow * sizeof(Torus)
-                       : rows * digits * sizeof(Torus) + digitCounts.size() * seedBytes;
+  uint64_t bytes = from.tag() == wholeTag ? rows * wholeRowWords * sizeof(Torus)
+                                          : rows * seededRowWords * sizeof(Torus) +
+                                                fileLayout.columns.size() * seedBytes;
+  auto isLwe = [](const Column &column) { return column.encoding.form == Form::Lwe; };
+  if (from.tag() == wholeTag && !std::ranges::all_of(fileLayout.columns, isLwe))
+    from.failMalformed("only LWE ciphertexts can be stored with their masks");
   if (rows == 0 || rows > maxBlockRows || bytes != from.unread()) {
     // If the count is damaged, the checksum says so.
     from.closeSection();
@@ -89,18 +106,19 @@ void CiphertextReader::readBlock() {
     reader.failMalformed("it changed while it was being read");
   blockRows = readBlockRows(reader);
   nextRow = 0;
-  isBlockSeeded = reader.tag() == seededTag;
-  if (isBlockSeeded) {
-    seeded = {blockRows};
-    for (size_t digits : digitCounts) {
-      SeededLwes &column = seeded.columns.emplace_back();
-      column.bodies.resize(blockRows * digits);
+  seeded = nullptr;
+  whole = nullptr;
+  if (reader.tag() == seededTag) {
+    seeded = std::make_shared<SeededRows>(blockRows);
+    for (const Column &described : fileLayout.columns) {
+      SeededCiphertexts &column = seeded->columns.emplace_back();
+      column.bodies.resize(blockRows * seededWords(described, fileLayout.secrets));
       reader.read(writableBytesOf(column.seed));
       reader.read(writableBytesOf(column.bodies));
     }
   } else {
-    whole.resize(blockRows * wordsPerRow);
-    reader.read(writableBytesOf(whole));
+    whole = std::make_shared<std::vector<Torus>>(blockRows * wholeRowWords);
+    reader.read(writableBytesOf(*whole));
   }
   reader.closeSection();
 }
@@ -108,14 +126,13 @@ void CiphertextReader::readBlock() {
 CiphertextRow CiphertextReader::readRow() {
   if (nextRow == blockRows)
     readBlock();
-  if (isBlockSeeded)
-    return expandRow(fileLayout, seeded, nextRow++);
+  if (seeded)
+    return rowOf(fileLayout, seeded, nextRow++);
   CiphertextRow row;
-  const Torus *words = whole.data() + nextRow++ * wordsPerRow;
-  for (size_t i = 0; i < digitCounts.size(); ++i) {
-    const Encoding &encoding = fileLayout.columns[i].encoding;
-    size_t count = digitCounts[i] * lweWords(fileLayout.secrets[encoding.secret]);
-    row.emplace_back(words, words + count);
+  const Torus *words = whole->data() + nextRow++ * wholeRowWords;
+  for (const Column &column : fileLayout.columns) {
+    size_t count = wholeWords(column, fileLayout.secrets);
+    row.push_back({.encoding = column.encoding, .words = {words, count}, .owner = whole});
     words += count;
   }
   return row;

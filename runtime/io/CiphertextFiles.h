@@ -2,26 +2,30 @@
 // thrown as an `Error` that names the file.
 #pragma once
 
-#include "runtime/core/Lwe.h"
+#include "runtime/bootstrap/Forms.h"
 #include "runtime/io/Container.h"
-#include "runtime/model/Digits.h"
 
 namespace lutc {
 
 /// The most rows that one block may hold.
 constexpr size_t maxBlockRows = 1 << 16;
 
-/// For each column, whole ciphertexts end to end: leaf by leaf, lowest digit first.
-using CiphertextRow = std::vector<std::vector<Torus>>;
+/// A value for each column.
+using CiphertextRow = std::vector<EncryptedValue>;
 
 /// Fresh rows without their masks.
 struct SeededRows {
   size_t count = 0;
-  /// For each column, the digits of all the rows, row by row.
-  std::vector<SeededLwes> columns;
+  /// For each column, the ciphertexts of all the rows, row by row.
+  std::vector<SeededCiphertexts> columns;
 };
 
-CiphertextRow expandRow(const CiphertextLayout &layout, const SeededRows &rows, size_t row);
+/// The row's values keep `rows` alive.
+CiphertextRow rowOf(const CiphertextLayout &layout, const std::shared_ptr<const SeededRows> &rows,
+                    size_t row);
+
+/// The words that one fresh value takes.
+size_t seededWords(const Column &column, const std::vector<SecretParameters> &secrets);
 
 class CiphertextWriter {
 public:
@@ -54,11 +58,12 @@ private:
 
   ContainerReader reader;
   CiphertextLayout fileLayout;
-  std::vector<size_t> digitCounts;
-  size_t wordsPerRow = 0, totalRows = 0, blockRows = 0, nextRow = 0;
-  bool isBlockSeeded = false;
-  SeededRows seeded;
-  std::vector<Torus> whole;
+  /// Of one row in each kind of block.
+  size_t wholeRowWords = 0, seededRowWords = 0;
+  size_t totalRows = 0, blockRows = 0, nextRow = 0;
+  /// The block being read: one of these is null.
+  std::shared_ptr<SeededRows> seeded;
+  std::shared_ptr<std::vector<Torus>> whole;
 };
 
 } // namespace lutc

@@ -7,7 +7,7 @@ namespace lutc {
 namespace {
 
 constexpr std::string_view secretTag = "SECR", keySwitchTag = "KSWI", rotationTag = "ROTA",
-                           packingTag = "PACK";
+                           packingTag = "PACK", conversionTag = "GGSW", schemeSwitchTag = "SCHE";
 static_assert(sizeof(Seed) == seedBytes);
 
 void requireParameters(const ContainerReader &reader, const std::string &path,
@@ -52,6 +52,8 @@ void writeEvalKey(OutputFile &file, const KeySetId &id, const SeededKeys &keys) 
   writeAll(keySwitchTag, keys.keySwitches);
   writeAll(rotationTag, keys.rotations);
   writeAll(packingTag, keys.packings);
+  writeAll(conversionTag, keys.conversions);
+  writeAll(schemeSwitchTag, keys.schemeSwitches);
   writer.finish();
 }
 
@@ -89,6 +91,12 @@ KeyFile<SeededKeys> readEvalKey(const std::string &path, const KeyParameters &ex
   for (const PackingParameters &key : expected.packings)
     keys.packings.push_back(
         readSeededKey(reader, packingTag, packingBodyBytes(secrets[key.secret], key)));
+  for (const GgswParameters &key : expected.ggsws)
+    keys.conversions.push_back(
+        readSeededKey(reader, conversionTag, conversionBodyBytes(secrets[key.secret], key)));
+  for (const GgswParameters &key : expected.ggsws)
+    keys.schemeSwitches.push_back(
+        readSeededKey(reader, schemeSwitchTag, schemeSwitchBodyBytes(secrets[key.secret], key)));
   reader.expectEnd();
   return {reader.keySetId(), std::move(keys)};
 }

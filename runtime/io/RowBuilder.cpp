@@ -3,6 +3,8 @@
 #include "runtime/base/Error.h"
 #include "runtime/io/Text.h"
 
+#include <utility>
+
 #include <charconv>
 
 namespace lutc {
@@ -142,6 +144,8 @@ void RowBuilder::fail(const Field &field, const std::string &fault) const {
 }
 
 void RowBuilder::setLeaf(const Field &field, const BigInt &units) {
+  if (row[field.parameter].empty())
+    fail(field, "is missing from the first row; give it in every row or in none");
   if (shared[field.parameter][field.firstLeaf])
     fail(field, "is given both here and on the command line");
   if (given[field.parameter][field.firstLeaf])
@@ -256,7 +260,22 @@ void RowBuilder::setFromText(const Field &field, std::string_view text, DecimalM
   reader.finish();
 }
 
+void RowBuilder::dropAbsent() {
+  auto isGiven = [](const std::vector<bool> &leaves) {
+    return std::find(leaves.begin(), leaves.end(), true) != leaves.end();
+  };
+  if (std::ranges::none_of(given, isGiven))
+    return;
+  for (size_t i = 0; i < row.size(); ++i)
+    if (!isGiven(given[i])) {
+      row[i] = Leaves();
+      given[i] = shared[i] = {};
+    }
+}
+
 Row RowBuilder::finish() {
+  if (std::exchange(isFirstRow, false) && wanted == Wanted::SomeEncrypted)
+    dropAbsent();
   for (size_t i = 0; i < row.size(); ++i) {
     auto missing = std::find(given[i].begin(), given[i].end(), false);
     if (missing == given[i].end())

@@ -45,6 +45,7 @@ private:
   void setScalar(const Field &field, std::string_view text, DecimalMarks marks);
   void setBytes(const Field &field, std::string_view text);
   void setList(const Field &field, JsonReader &reader);
+  void dropAbsent();
 
   const Signature &signature;
   Wanted wanted;
@@ -52,6 +53,7 @@ private:
   Row row;
   /// For each leaf of each parameter: whether it has a value, and whether every row shares it.
   std::vector<std::vector<bool>> given, shared;
+  bool isFirstRow = true;
 };
 
 } // namespace lutc

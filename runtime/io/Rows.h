@@ -17,7 +17,8 @@ struct RowSource {
   std::optional<std::string> file;
 };
 
-enum class Wanted { All, Encrypted, Public };
+/// With `SomeEncrypted`, a parameter may be left out of every row, as long as one is given.
+enum class Wanted { All, Encrypted, SomeEncrypted, Public };
 
 /// Reads the wanted parameters of every row, of which there is at least one. Throws an `Error` that
 /// names the row, the parameter and the cause. Columns that match no parameter get a warning.

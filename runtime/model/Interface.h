@@ -6,14 +6,36 @@
 
 namespace lutc {
 
-/// Each leaf is cut into digits, and digit d becomes an LWE ciphertext of phase d / 2^phaseBits.
+/// What digits are encrypted as. Only an input may have a form other than `Lwe`.
+enum class Form {
+  Lwe,
+  /// One coefficient of a GLWE ciphertext each.
+  GlwePacked,
+  /// A GGSW ciphertext each. Digits are bits.
+  Ggsw,
+  /// One coefficient of a GLWE ciphertext for each level of a GGSW ciphertext. Digits are bits.
+  GgswPacked
+};
+
+/// Each leaf is cut into digits, and digit d has the phase d / 2^phaseBits.
 struct Encoding {
   int secret = 0;
   int digitBits = 0;
   int phaseBits = 0;
-  /// The largest variance that such a ciphertext may have.
+  /// The largest variance that a digit's error may have, and the heaviest tail: see `ProductNoise`.
   Variance maxVariance;
+  Variance maxTail;
+  Form form = Form::Lwe;
+  /// Of the two GGSW forms.
+  Gadget gadget;
 
+  bool isPacked() const { return form == Form::GlwePacked || form == Form::GgswPacked; }
+  bool isGgsw() const { return form == Form::Ggsw || form == Form::GgswPacked; }
+  /// Whether they differ at most in their noise.
+  bool hasDigitsOf(const Encoding &other) const {
+    return secret == other.secret && digitBits == other.digitBits && phaseBits == other.phaseBits &&
+           form == other.form && gadget == other.gadget;
+  }
   bool operator==(const Encoding &) const = default;
 };
 

@@ -78,18 +78,37 @@ Json write(const PackingParameters &key) {
           {"boxes", key.boxes}};
 }
 
+Json write(const GgswParameters &key) {
+  return {{"secret", key.secret},
+          {"kind", nameOf(key.kind)},
+          {"backend", nameOf(key.backend)},
+          {"gadget", write(key.gadget)},
+          {"conversion", write(key.conversion)},
+          {"scheme_switch", write(key.schemeSwitch)}};
+}
+
 Json write(const KeyParameters &keys) {
-  return {{"secrets", writeList(keys.secrets)},
-          {"key_switches", writeList(keys.keySwitches)},
-          {"rotations", writeList(keys.rotations)},
-          {"packings", writeList(keys.packings)}};
+  Json json{{"secrets", writeList(keys.secrets)},
+            {"key_switches", writeList(keys.keySwitches)},
+            {"rotations", writeList(keys.rotations)},
+            {"packings", writeList(keys.packings)}};
+  if (!keys.ggsws.empty())
+    json["ggsws"] = writeList(keys.ggsws);
+  return json;
 }
 
 Json write(const Encoding &encoding) {
-  return {{"secret", encoding.secret},
-          {"digit_bits", encoding.digitBits},
-          {"phase_bits", encoding.phaseBits},
-          {"max_variance", encoding.maxVariance.value}};
+  Json json{{"secret", encoding.secret},
+            {"digit_bits", encoding.digitBits},
+            {"phase_bits", encoding.phaseBits},
+            {"max_variance", encoding.maxVariance.value}};
+  if (encoding.maxTail.value > 0)
+    json["max_tail"] = encoding.maxTail.value;
+  if (encoding.form != Form::Lwe)
+    json["form"] = nameOf(encoding.form);
+  if (encoding.gadget.levels > 0)
+    json["gadget"] = write(encoding.gadget);
+  return json;
 }
 
 Json write(const EntryInterface &entry) {
@@ -128,8 +147,10 @@ public:
                            " is unknown to this version of lutc");
   }
 
+  bool has(const std::string &key) const { return json.contains(key); }
+
   const Json &operator[](const std::string &key) const {
-    require(json.contains(key), "'" + key + "' is missing");
+    require(has(key), "'" + key + "' is missing");
     return json[key];
   }
 
@@ -255,15 +276,15 @@ SecretParameters readSecret(const Json &json) {
   return secret;
 }
 
-Gadget readGadget(const Json &json) {
+Gadget readGadget(const Json &json, int least = 1) {
   Object object(json, {"base_log", "levels"});
-  Gadget gadget{object.integer("base_log", 1, 64), object.integer("levels", 1, 64)};
+  Gadget gadget{object.integer("base_log", least, 64), object.integer("levels", least, 64)};
   require(gadget.baseLog * gadget.levels <= 64, "a gadget has more than 64 bits");
   return gadget;
 }
 
 KeyParameters readKeys(const Json &json) {
-  Object object(json, {"secrets", "key_switches", "rotations", "packings"});
+  Object object(json, {"secrets", "key_switches", "rotations", "packings", "ggsws"});
   KeyParameters keys;
   keys.secrets = object.list("secrets", readSecret);
   int last = int(keys.secrets.size()) - 1;
@@ -288,17 +309,37 @@ KeyParameters readKeys(const Json &json) {
         readGadget(key["gadget"]), key.choice<PackingKind>("kind", packingKindNames),
         key.integer("boxes", 0, maxRingDegree / 2)};
   });
+  if (object.has("ggsws"))
+    keys.ggsws = object.list("ggsws", [&](const Json &item) {
+      Object key(item, {"secret", "kind", "backend", "gadget", "conversion", "scheme_switch"});
+      return GgswParameters{key.integer("secret", 0, last),
+                            key.choice<GgswKind>("kind", ggswKindNames),
+                            key.choice<RingBackend>("backend", ringBackendNames),
+                            readGadget(key["gadget"]),
+                            readGadget(key["conversion"], 0),
+                            readGadget(key["scheme_switch"], 0)};
+    });
   return keys;
 }
 
 /// An unused encoding, as a public parameter has, may be all zeros.
 Encoding readEncoding(const Json &json, size_t secretCount, bool isUsed = true) {
-  Object object(json, {"secret", "digit_bits", "phase_bits", "max_variance"});
+  Object object(
+      json, {"secret", "digit_bits", "phase_bits", "max_variance", "max_tail", "form", "gadget"});
   Encoding encoding;
   encoding.secret = object.integer("secret", 0, std::max(int(secretCount), int(!isUsed)) - 1);
   encoding.digitBits = object.integer("digit_bits", int(isUsed), 32);
   encoding.phaseBits = object.integer("phase_bits", encoding.digitBits, 63);
   encoding.maxVariance = {object.real("max_variance", 0, 1)};
+  if (object.has("max_tail"))
+    encoding.maxTail = {object.real("max_tail", 0, 1)};
+  if (object.has("form"))
+    encoding.form = object.choice<Form>("form", formNames);
+  bool isGgsw = encoding.isGgsw();
+  require(isGgsw == object.has("gadget") && (!isGgsw || encoding.digitBits == 1),
+          "the GGSW forms, and no others, have a gadget and digits of one bit");
+  if (isGgsw)
+    encoding.gadget = readGadget(object["gadget"]);
   return encoding;
 }
 
@@ -371,6 +412,8 @@ CiphertextLayout ciphertextLayoutFromJson(std::string_view text) {
   layout.isResult = object.flag("result");
   layout.composable = object.flag("composable");
   require(!layout.isResult || layout.columns.size() == 1, "a result must have one column");
+  require(!layout.isResult || layout.columns[0].encoding.form == Form::Lwe,
+          "a result must be LWE ciphertexts");
   return layout;
 }
 

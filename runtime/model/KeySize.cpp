@@ -68,6 +68,16 @@ void validateKeyParameters(const KeyParameters &keys) {
                   std::has_single_bit(unsigned(packing.boxes)),
               "a base-aware packing key's boxes must be a power of two, at most half the degree");
   }
+  for (const GgswParameters &ggsw : keys.ggsws) {
+    validateRingSecret(secret(ggsw.secret));
+    validateGadget(ggsw.gadget, 63);
+    for (auto [gadget, isUsed] : {std::pair{ggsw.conversion, ggsw.kind != GgswKind::Given},
+                                  {ggsw.schemeSwitch, ggsw.kind == GgswKind::Trace}})
+      if (isUsed)
+        validateGadget(gadget, 64);
+      else
+        require(gadget == Gadget(), "a GGSW key has a gadget that its kind does not use");
+  }
 }
 
 uint64_t keySwitchBodyBytes(const SecretParameters &from, const SecretParameters &to,
@@ -88,6 +98,18 @@ uint64_t packingBodyBytes(const SecretParameters &secret, const PackingParameter
   return matrices * secret.dimension() * packing.gadget.levels * sizeof(Torus);
 }
 
+uint64_t conversionBodyBytes(const SecretParameters &secret, const GgswParameters &ggsw) {
+  if (ggsw.kind != GgswKind::KeySwitch)
+    return packingBodyBytes(secret, {.gadget = ggsw.conversion, .kind = PackingKind::Trace});
+  // For each word of an LWE ciphertext, and each row of a level.
+  uint64_t matrices = uint64_t(secret.dimension() + 1) * (secret.rank + 1);
+  return matrices * ggsw.conversion.levels * secret.degree * sizeof(Torus);
+}
+
+uint64_t schemeSwitchBodyBytes(const SecretParameters &secret, const GgswParameters &ggsw) {
+  return uint64_t(secret.rank) * secret.dimension() * ggsw.schemeSwitch.levels * sizeof(Torus);
+}
+
 uint64_t evaluationKeyBodyBytes(const KeyParameters &keys) {
   uint64_t bytes = 0;
   for (const KeySwitchParameters &key : keys.keySwitches)
@@ -96,6 +118,9 @@ uint64_t evaluationKeyBodyBytes(const KeyParameters &keys) {
     bytes += rotationBodyBytes(keys.secrets[key.from], keys.secrets[key.to], key);
   for (const PackingParameters &key : keys.packings)
     bytes += packingBodyBytes(keys.secrets[key.secret], key);
+  for (const GgswParameters &key : keys.ggsws)
+    bytes += conversionBodyBytes(keys.secrets[key.secret], key) +
+             schemeSwitchBodyBytes(keys.secrets[key.secret], key);
   return bytes;
 }
 

@@ -1,7 +1,7 @@
 // What reports and files call each choice. Files hold these names, so they never change.
 #pragma once
 
-#include "runtime/model/Parameters.h"
+#include "runtime/model/Interface.h"
 
 #include <array>
 #include <string_view>
@@ -12,11 +12,17 @@ namespace lutc {
 inline constexpr auto distributionNames = std::to_array<std::string_view>({"binary"});
 inline constexpr auto rotationKindNames = std::to_array<std::string_view>({"ginx"});
 inline constexpr auto packingKindNames = std::to_array<std::string_view>({"trace", "base-aware"});
+inline constexpr auto ggswKindNames =
+    std::to_array<std::string_view>({"trace", "keyswitch", "given"});
+inline constexpr auto formNames =
+    std::to_array<std::string_view>({"lwe", "glwe-packed", "ggsw", "ggsw-packed"});
 inline constexpr auto ringBackendNames = std::to_array<std::string_view>({"fft", "fftw"});
 
 inline std::string_view nameOf(Distribution value) { return distributionNames.at(size_t(value)); }
 inline std::string_view nameOf(RotationKind value) { return rotationKindNames.at(size_t(value)); }
 inline std::string_view nameOf(PackingKind value) { return packingKindNames.at(size_t(value)); }
+inline std::string_view nameOf(GgswKind value) { return ggswKindNames.at(size_t(value)); }
+inline std::string_view nameOf(Form value) { return formNames.at(size_t(value)); }
 inline std::string_view nameOf(RingBackend value) { return ringBackendNames.at(size_t(value)); }
 
 } // namespace lutc

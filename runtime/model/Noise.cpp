@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 #include <numbers>
+#include <utility>
 
 namespace lutc {
 namespace {
@@ -94,6 +95,78 @@ Variance baseAwareNoise(const SecretParameters &secret, Gadget gadget, int boxes
   return boxes * ofEntry.key + ofEntry.rounding;
 }
 
+/// One step of a trace, split by whether the error was multiplied by the mean of the secret.
+struct AutomorphismNoise {
+  Variance independent, meanRounding, meanFft;
+};
+
+AutomorphismNoise automorphismNoise(const SecretParameters &secret, Gadget gadget,
+                                    RingBackend backend) {
+  double quarter = secret.dimension() / 4.0;
+  Product product;
+  for (int part = 0; part < secret.rank; ++part) {
+    // The ciphertext has just been halved, so its top digits are half the size.
+    product.addRows(1, digitEnergy({gadget.baseLog - 1, 1}));
+    product.addRows(gadget.levels - 1, digitEnergy(gadget));
+  }
+  Product::Error fft = product.error(backend, secret.degree);
+  Variance meanRounding = quarter * roundingTo(gadget);
+  return {secret.degree * product.energy() * freshNoise(secret) + meanRounding +
+              (quarter + 1) * fft.overall,
+          meanRounding, quarter * fft.lowest};
+}
+
+/// Step s of the trace leaves an error in 2^s coefficients, so 2N errors are left in all. The
+/// scheme switch multiplies them by the secret, and adds its own.
+GgswNoise traceGgswNoise(const SecretParameters &secret, const GgswParameters &key) {
+  double degree = secret.degree, rank = secret.rank;
+  auto [independent, meanRounding, meanFft] =
+      automorphismNoise(secret, key.conversion, key.backend);
+  Variance body = 2 * degree * (independent + meanRounding + meanFft);
+  // The secret's mean meets itself in the floating-point error. The rounding error escapes that,
+  // since the automorphism has moved it to another frequency.
+  Variance mask = degree * degree * (independent + 0.5 * (meanRounding + meanFft)) +
+                  std::pow(degree, 3) / 9 * meanFft;
+
+  Product product;
+  product.addRows(secret.rank * key.schemeSwitch.levels, digitEnergy(key.schemeSwitch));
+  Product::Error fft = product.error(key.backend, secret.degree);
+  double squaredSecret = std::pow(degree, 3) / 48 + 3 * degree * degree / 8;
+  mask += degree * (degree * product.energy() * freshNoise(secret) +
+                    rank * squaredSecret * roundingTo(key.schemeSwitch) +
+                    rank * degree / 4 * (fft.overall + fft.lowest) + fft.overall);
+  // At worst all of it lies in the two dimensions of the lowest frequency.
+  Variance rows = body + rank * mask;
+  return {.rows = rows, .rowsTail = 0.5 * rows};
+}
+
+/// The argument of least value, for a function with one minimum between 0 and 1.
+template <class Function>
+double argumentOfMinimum(Function function) {
+  constexpr double ratio = std::numbers::phi - 1;
+  double low = 0, high = 1, left = 1 - ratio, right = ratio;
+  double atLeft = function(left), atRight = function(right);
+  for (int step = 0; step < 24; ++step) {
+    if (atLeft < atRight) {
+      high = std::exchange(right, left);
+      left = high - ratio * (high - low);
+      atRight = std::exchange(atLeft, function(left));
+    } else {
+      low = std::exchange(left, right);
+      right = low + ratio * (high - low);
+      atLeft = std::exchange(atRight, function(right));
+    }
+  }
+  return left;
+}
+
+/// The logarithm of the products' moment-generating function at `slope` is at most that of a
+/// Gaussian with this many times their variance.
+double inflationAt(double slope, Variance tail) {
+  double share = slope * slope * tail.value;
+  return -std::log1p(-share) / share;
+}
+
 } // namespace
 
 KeySwitchNoise keySwitchNoise(const SecretParameters &from, const SecretParameters &to,
@@ -132,20 +205,8 @@ RotationNoise rotationNoise(const SecretParameters &from, const SecretParameters
 Variance packingNoise(const SecretParameters &secret, const PackingParameters &packing, int boxes) {
   if (packing.kind == PackingKind::BaseAware)
     return baseAwareNoise(secret, packing.gadget, boxes);
-  double quarter = secret.dimension() / 4.0;
-  Product product;
-  for (int part = 0; part < secret.rank; ++part) {
-    // The ciphertext has just been halved, so its top digits are half the size.
-    product.addRows(1, digitEnergy({packing.gadget.baseLog - 1, 1}));
-    product.addRows(packing.gadget.levels - 1, digitEnergy(packing.gadget));
-  }
-  Product::Error fft = product.error(packing.backend, secret.degree);
-  // One automorphism's error, split by whether it was multiplied by the mean of the secret.
-  Variance meanRounding = quarter * roundingTo(packing.gadget);
-  Variance meanFft = quarter * fft.lowest;
-  Variance independent = secret.degree * product.energy() * freshNoise(secret) + meanRounding +
-                         (quarter + 1) * fft.overall;
-
+  auto [independent, meanRounding, meanFft] =
+      automorphismNoise(secret, packing.gadget, packing.backend);
   Variance total = log2Of(boxes) * (independent + meanRounding + meanFft);
   // Each later step leaves `count` errors in a box, and spreading adds them up. The automorphism
   // alternates the signs of the rounding errors, so their correlated part all but cancels.
@@ -157,6 +218,43 @@ Variance packingNoise(const SecretParameters &secret, const PackingParameters &p
   return total;
 }
 
+GgswNoise ggswNoise(const SecretParameters &secret, const GgswParameters &key) {
+  if (key.kind == GgswKind::Trace)
+    return traceGgswNoise(secret, key);
+  GgswNoise noise{.rowsTail = freshNoise(secret)};
+  if (key.kind == GgswKind::KeySwitch) {
+    // The body is cut into digits too, and its rounding is not centred.
+    noise.level = (secret.dimension() / 4.0 + 1) * roundingTo(key.conversion);
+    noise.rowsTail = (secret.dimension() + 1.0) * key.conversion.levels *
+                     digitEnergy(key.conversion) * noise.rowsTail;
+  }
+  noise.rows = (secret.dimension() + secret.degree) * noise.rowsTail;
+  return noise;
+}
+
+double levelGain(const SecretParameters &secret, Gadget gadget) {
+  return digitEnergy(gadget) * (1 + secret.dimension() / 2.0);
+}
+
+CmuxNoise cmuxNoise(const SecretParameters &secret, const GgswParameters &key,
+                    const GgswNoise &ggsw, ProductNoise levels) {
+  Gadget gadget = key.gadget;
+  double gain = levelGain(secret, gadget), half = secret.dimension() / 2.0;
+  Product product;
+  product.addRows((secret.rank + 1) * gadget.levels, digitEnergy(gadget));
+  Product::Error fft = product.error(key.backend, secret.degree);
+  CmuxNoise noise{.levels = gain * (levels.variance + gadget.levels * ggsw.level),
+                  .rows = gadget.levels * digitEnergy(gadget) * ggsw.rows,
+                  .fft = half / 2 * (fft.overall + fft.lowest) + fft.overall,
+                  .rounding = (half + 1) * roundingTo(gadget),
+                  .tail = gain * (levels.tail + ggsw.level) + digitEnergy(gadget) * ggsw.rowsTail};
+  // Clear operands have no masks. But their digits may be as large as B/2, and all at the one
+  // frequency where the errors are greatest.
+  noise.onClear =
+      3 / (half + 1) * (noise.levels + noise.rounding) + 2 * noise.rows + secret.degree * noise.fft;
+  return noise;
+}
+
 double log2Failure(double margin, Variance variance) {
   if (margin <= 0)
     return 0;
@@ -166,6 +264,32 @@ double log2Failure(double margin, Variance variance) {
   // erfc underflows soon after; from here its asymptotic series is good to eight digits.
   double series = 1 - 1 / (2 * x * x) + 3 / (4 * x * x * x * x);
   return -x * x * std::numbers::log2e + std::log2(series * std::numbers::inv_sqrtpi / x);
+}
+
+double log2Failure(double margin, Variance gaussian, ProductNoise products) {
+  Variance total = gaussian + products.variance, tail = std::min(products.tail, products.variance);
+  if (tail.value <= 0 || margin <= 0)
+    return log2Failure(margin, total);
+  double steepest = std::min(margin / total.value, 1 / std::sqrt(tail.value));
+  auto exponentAt = [&](double share) {
+    double slope = share * steepest;
+    Variance inflated = gaussian + inflationAt(slope, tail) * products.variance;
+    return slope * (slope * inflated.value / 2 - margin);
+  };
+  return std::min(0.0, 1 + std::numbers::log2e * exponentAt(argumentOfMinimum(exponentAt)));
+}
+
+Room roomBeside(ProductNoise products, double margin, double log2Chance) {
+  double exponent = (1 - log2Chance) * std::numbers::ln2;
+  // The first of these is the best slope for a Gaussian alone, and products only lower it.
+  double steepest = std::min(2 * exponent / margin, 1 / std::sqrt(products.tail.value));
+  auto roomAt = [&](double share) {
+    double slope = share * steepest;
+    return Room{{2 * (slope * margin - exponent) / (slope * slope)},
+                inflationAt(slope, products.tail)};
+  };
+  return roomAt(
+      argumentOfMinimum([&](double share) { return -roomAt(share).beside(products.variance); }));
 }
 
 } // namespace lutc

@@ -3,6 +3,8 @@
 
 #include "runtime/model/Parameters.h"
 
+#include <algorithm>
+
 namespace lutc {
 
 struct KeySwitchNoise {
@@ -21,6 +23,40 @@ struct RotationNoise {
   Variance total() const { return key + rounding + fft; }
 };
 
+/// An error that is a sum of products of independent Gaussians, whose tails are far heavier than a
+/// Gaussian's of the same variance.
+struct ProductNoise {
+  Variance variance;
+  /// The variance of the largest product. At 0 the sum is Gaussian.
+  Variance tail;
+
+  /// The most that the fourth moment over the squared variance can be.
+  double kurtosisBound() const { return 3 + 6 * std::min(tail.value / variance.value, 1.0); }
+};
+
+/// The errors in the rows of a GGSW ciphertext, for each level of its gadget.
+struct GgswNoise {
+  /// Added to the error of the level's LWE ciphertext, which every row has times its message.
+  Variance level;
+  /// All other errors: their variances summed over the coefficients of the level's k + 1 rows.
+  Variance rows;
+  /// The most of `rows` that lies in any one direction, as that of a low frequency.
+  Variance rowsTail;
+};
+
+/// What one CMUX adds to each coefficient.
+struct CmuxNoise {
+  Variance levels, rows, fft;
+  /// Only where the bit is 1.
+  Variance rounding;
+  Variance tail;
+  /// A bound that stands for the total where both operands are clear polynomials.
+  Variance onClear;
+
+  Variance whereBitIs(bool isSet) const { return levels + rows + fft + isSet * rounding; }
+  Variance total() const { return whereBitIs(true); }
+};
+
 /// What switching an LWE ciphertext from one secret to the other adds.
 KeySwitchNoise keySwitchNoise(const SecretParameters &from, const SecretParameters &to,
                               Gadget gadget);
@@ -34,8 +70,35 @@ RotationNoise rotationNoise(const SecretParameters &from, const SecretParameters
 /// What packing into `boxes` boxes adds to any one coefficient.
 Variance packingNoise(const SecretParameters &secret, const PackingParameters &packing, int boxes);
 
+/// For the kind `Given`, that of a fresh encryption.
+GgswNoise ggswNoise(const SecretParameters &secret, const GgswParameters &key);
+
+/// The factor by which a CMUX multiplies the variance of a level's error.
+double levelGain(const SecretParameters &secret, Gadget gadget);
+
+/// `levels` has the sum of the variances of the LWE ciphertexts that the GGSW ciphertext was made
+/// from, and as its tail the largest eigenvalue of their covariance.
+CmuxNoise cmuxNoise(const SecretParameters &secret, const GgswParameters &key,
+                    const GgswNoise &ggsw, ProductNoise levels);
+
 /// log2 of the chance that a Gaussian error is at least `margin` in size. Accurate far below the
 /// smallest double.
 double log2Failure(double margin, Variance variance);
+
+/// The same for the sum of a Gaussian and products. If these have a tail, it is Chernoff's bound.
+double log2Failure(double margin, Variance gaussian, ProductNoise products);
+
+/// How much Gaussian noise a margin has room for beside some products.
+struct Room {
+  Variance alone;
+  /// What each unit of the products' variance takes from that, while their tail stays as it is.
+  double inflation = 1;
+
+  double beside(Variance products) const { return alone.value - inflation * products.value; }
+};
+
+/// Chernoff's bound solved for the Gaussian. It holds for any variance of the products, and is
+/// tightest for the one given. Their tail must not be 0.
+Room roomBeside(ProductNoise products, double margin, double log2Chance);
 
 } // namespace lutc

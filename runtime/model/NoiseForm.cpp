@@ -10,6 +10,10 @@ void NoiseForm::Loose::widen(const Loose &other) {
   last = std::max(last, other.last);
 }
 
+NoiseForm::Loose NoiseForm::Loose::times(double factor) const {
+  return {factor * deviation, factor * tailRoot, first, last};
+}
+
 NoiseForm NoiseForm::independent(NoiseSource source, Variance variance) {
   NoiseTap tap;
   return fromTaps(source, {&tap, 1}, std::sqrt(variance.value), 0);
@@ -35,9 +39,33 @@ NoiseForm NoiseForm::fromTaps(NoiseSource rotation, std::span<const NoiseTap> ta
   return form;
 }
 
-NoiseForm NoiseForm::loose(double deviation) {
+NoiseForm NoiseForm::loose(double deviation, Variance tail) {
   NoiseForm form;
-  form.rest = {.deviation = deviation, .first = 0, .last = std::numeric_limits<NoiseSource>::max()};
+  form.rest = {deviation, std::sqrt(tail.value), 0, std::numeric_limits<NoiseSource>::max()};
+  return form;
+}
+
+NoiseForm NoiseForm::productsOf(std::span<const NoiseForm *const> factors, ProductNoise noise) {
+  NoiseForm form = anyOf(factors);
+  form.rest.deviation = std::sqrt(noise.variance.value);
+  form.rest.tailRoot = std::sqrt(noise.tail.value);
+  return form;
+}
+
+NoiseForm NoiseForm::someOf(std::span<const NoiseForm *const> parts, Variance variance) {
+  std::vector<Loose> bounds;
+  for (const NoiseForm *part : parts)
+    bounds.push_back(part->bound());
+  std::ranges::sort(bounds, {}, &Loose::first);
+  NoiseForm form;
+  double run = 0, tail = 0;
+  for (const Loose &part : bounds) {
+    run = (part.first > form.rest.last ? 0 : run) + part.tailRoot * part.tailRoot;
+    tail = std::max(tail, run);
+    form.rest.widen(part);
+  }
+  form.rest.deviation = std::sqrt(variance.value);
+  form.rest.tailRoot = std::sqrt(std::min(tail, variance.value));
   return form;
 }
 
@@ -46,6 +74,7 @@ NoiseForm NoiseForm::anyOf(std::span<const NoiseForm *const> forms) {
   for (const NoiseForm *form : forms) {
     Loose bound = form->bound();
     any.rest.deviation = std::max(any.rest.deviation, bound.deviation);
+    any.rest.tailRoot = std::max(any.rest.tailRoot, bound.tailRoot);
     any.rest.widen(bound);
   }
   return any;
@@ -53,8 +82,7 @@ NoiseForm NoiseForm::anyOf(std::span<const NoiseForm *const> forms) {
 
 NoiseForm NoiseForm::scaledByAtMost(double factor) const {
   NoiseForm form;
-  form.rest = bound();
-  form.rest.deviation *= factor;
+  form.rest = bound().times(factor);
   return form;
 }
 
@@ -71,7 +99,7 @@ NoiseForm NoiseForm::sum(std::span<const Scaled> parts) {
       total.terms.push_back(term);
     }
     if (weight != 0 && form->rest.deviation > 0)
-      looseParts.emplace_back(form->rest).deviation *= std::abs(weight);
+      looseParts.push_back(form->rest.times(std::abs(weight)));
   }
   total.rest = combine(looseParts);
   total.normalize();
@@ -85,13 +113,15 @@ void NoiseForm::add(double weight, const NoiseForm &other) {
 NoiseForm::Loose NoiseForm::combine(std::span<Loose> parts) {
   std::ranges::sort(parts, {}, &Loose::first);
   Loose total;
-  double separate = 0, run = 0;
+  double separate = 0, run = 0, tailRun = 0;
   for (const Loose &part : parts) {
     if (part.first > total.last) {
       separate += run * run;
-      run = 0;
+      run = tailRun = 0;
     }
     run += part.deviation;
+    tailRun += part.tailRoot;
+    total.tailRoot = std::max(total.tailRoot, tailRun);
     total.widen(part);
   }
   total.deviation = std::sqrt(separate + run * run);

@@ -22,6 +22,9 @@ struct NoiseTap {
 /// A sparse signed combination of sources, and a loose part, of which only a bound on the standard
 /// deviation is known. The loose part remembers the interval of sources that it may depend on.
 /// Deviations add where intervals meet, and variances add where they do not.
+///
+/// Only the loose part can hold products. The square root of their tail is a norm, like the
+/// deviation, so it adds where intervals meet; where they do not, the largest counts.
 class NoiseForm {
 public:
   struct Scaled {
@@ -42,7 +45,12 @@ public:
   /// share is whichever of 0 to 1/2 is worst.
   static NoiseForm extractedBound(NoiseSource rotation, std::span<const NoiseTap> taps);
   /// An error that may be a copy of any other, like that of a composable input.
-  static NoiseForm loose(double deviation);
+  static NoiseForm loose(double deviation, Variance tail = {});
+  /// Products of fresh digits with the errors `factors`, which only lend it their sources.
+  static NoiseForm productsOf(std::span<const NoiseForm *const> factors, ProductNoise noise);
+  /// The sum of some of `parts`, of which no two are correlated, as the errors of the CMUXes on one
+  /// path. The caller knows its variance.
+  static NoiseForm someOf(std::span<const NoiseForm *const> parts, Variance variance);
   /// The error of one of `forms`, unknown which, like the entry read from a packed table. It is
   /// loose, so scale it only by the sum of the sizes of its weights.
   static NoiseForm anyOf(std::span<const NoiseForm *const> forms);
@@ -55,6 +63,7 @@ public:
 
   Variance variance() const;
   double deviation() const { return std::sqrt(variance().value); }
+  Variance tail() const { return {rest.tailRoot * rest.tailRoot}; }
   size_t termCount() const { return terms.size(); }
 
 private:
@@ -68,11 +77,12 @@ private:
   };
 
   struct Loose {
-    double deviation = 0;
+    double deviation = 0, tailRoot = 0;
     NoiseSource first = std::numeric_limits<NoiseSource>::max();
     NoiseSource last = 0;
 
     void widen(const Loose &other);
+    Loose times(double factor) const;
   };
 
   static constexpr float anyShare = -1;

@@ -30,12 +30,16 @@ struct Gadget {
   int baseLog = 0;
   int levels = 0;
 
+  /// The weight of a level, counted from 0: 1/B^(level + 1).
+  Torus weight(int level) const { return Torus(1) << (64 - (level + 1) * baseLog); }
   bool operator==(const Gadget &) const = default;
 };
 
 enum class Distribution { Binary };
 enum class RotationKind { Ginx };
 enum class PackingKind { Trace, BaseAware };
+/// `Given` stands for a plan whose only GGSW ciphertexts are the client's, so its key is empty.
+enum class GgswKind { Trace, KeySwitch, Given };
 enum class RingBackend { Fft, Fftw };
 
 /// A secret of `rank` (k) polynomials of `degree` (N) coefficients, and the noise of everything
@@ -89,12 +93,27 @@ struct PackingParameters {
   bool operator==(const PackingParameters &) const = default;
 };
 
+/// Makes the GGSW ciphertext of a bit from an LWE ciphertext for each level of `gadget`.
+struct GgswParameters {
+  int secret = 0;
+  GgswKind kind = GgswKind::Trace;
+  RingBackend backend = RingBackend::Fft;
+  /// Of the GGSW ciphertexts, for masks and body alike.
+  Gadget gadget;
+  /// Of the trace, or of the private key switch. A gadget that the kind does not use has no levels.
+  Gadget conversion;
+  Gadget schemeSwitch;
+
+  bool operator==(const GgswParameters &) const = default;
+};
+
 /// Every secret and evaluation key of a plan.
 struct KeyParameters {
   std::vector<SecretParameters> secrets;
   std::vector<KeySwitchParameters> keySwitches;
   std::vector<RotationParameters> rotations;
   std::vector<PackingParameters> packings;
+  std::vector<GgswParameters> ggsws;
 
   bool operator==(const KeyParameters &) const = default;
 };

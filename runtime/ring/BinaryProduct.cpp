@@ -28,7 +28,7 @@ BinaryProduct::BinaryProduct(std::span<const uint8_t> secret, int degree)
 }
 
 BinaryProduct::~BinaryProduct() {
-  for (Buffer *buffer : {&spectra, &sum, &work})
+  for (Buffer *buffer : {&spectra, &limbs, &sum, &work})
     wipe(buffer->data(), buffer->size());
 }
 

@@ -44,6 +44,16 @@ void RealRing::cmux(Accumulator &accumulator, PreparedMatrix bit, unsigned expon
   multiplyAdd({values, values, exponent, bit, work(scratch), upcoming});
 }
 
+void RealRing::choose(Accumulator &out, PreparedMatrix bit, const Accumulator &low,
+                      const Accumulator &high, RingScratch &scratch) const {
+  const double *from = low.memory.data<double>(), *to = high.memory.data<double>();
+  std::transform(to, to + accumulatorSize(), from, spare(scratch), std::minus());
+  auto *values = out.memory.data<double>();
+  if (&out != &low)
+    std::copy_n(from, accumulatorSize(), values);
+  multiplyAdd({values, spare(scratch), std::nullopt, bit, work(scratch), {}});
+}
+
 void RealRing::externalProduct(Accumulator &accumulator, PreparedMatrix factor,
                                RingScratch &scratch) const {
   auto *values = accumulator.memory.data<double>();

@@ -67,7 +67,10 @@ def main() -> int:
     options = arguments.options.split()
     if arguments.techniques:
         listed = json.loads(subprocess.check_output(["lutc", "techniques", "--format", "json"]))
-        cases = [(arguments.paths[0] / t["example"], [*options, "--use", t["name"]]) for t in listed]
+        if "--composable" in options:
+            listed = [each for each in listed if each["kind"] != "input encoding"]
+        root = arguments.paths[0]
+        cases = [(root / each["example"], [*options, "--use", each["name"]]) for each in listed]
     else:
         cases = [
             (program, options)

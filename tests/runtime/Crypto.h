@@ -29,7 +29,7 @@ inline Words randomWords(size_t count, Entropy &entropy) {
 }
 
 inline Words encryptOne(Torus message, const SecretKey &key, Entropy &entropy) {
-  SeededLwes seeded = encrypt(std::array{message}, key, entropy);
+  SeededCiphertexts seeded = encrypt(std::array{message}, key, entropy);
   Words ciphertext(lweWords(key.parameters));
   expand(ciphertext, key.parameters, seeded.seed, 0, seeded.bodies[0]);
   return ciphertext;

@@ -40,6 +40,13 @@ Configuration randomConfiguration(std::mt19937_64 &random, bool composable) {
   c.tableChains = Configuration::Choice(random() % 3);
   c.shallow = oneIn(3);
   c.fullDomain = Configuration::FullDomain(oneIn(4) ? upTo(2) : 0);
+  if (oneIn(3)) {
+    c.verticalPacking = Configuration::Choice(random() % 3);
+    c.diagrams = Configuration::Choice(random() % 3);
+    c.bitsPerRotation = upTo(std::min(c.selectorBits, 3));
+    c.packedTables = !composable && oneIn(2);
+    c.inputForm = Form(composable || oneIn(2) ? 0 : upTo(3));
+  }
   return c;
 }
 
@@ -66,14 +73,10 @@ public:
     expectRight("the optimised lut", LutInterpreter(mainOf(*module)));
 
     stage = "the planner";
-    std::optional<Plan> chosen;
-    try {
-      chosen = planProgram(*module, options.plan);
-    } catch (const Error &) {
-      if (options.plan.use.empty())
-        throw;
+    std::optional<Plan> chosen = options.plan.use.empty() ? planProgram(*module, options.plan)
+                                                          : tryPlanProgram(*module, options.plan);
+    if (!chosen)
       return false;
-    }
     compareBelow(std::move(*chosen), options.encrypted);
 
     std::mt19937_64 random(options.seed);

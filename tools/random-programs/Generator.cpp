@@ -105,11 +105,17 @@ private:
     Type type = numberType();
     if (oneIn(2)) {
       Array &array = arrays.emplace_back(Array{name});
-      for (int i = 0, length = between(1, 5); i < length; ++i)
+      // The front end reads a long array as a whole, and a short one entry by entry.
+      int length = oneIn(4) ? between(32, 70) : between(1, 5);
+      for (int i = 0; i < length; ++i)
         array.elements.push_back(input(name + "[" + std::to_string(i) + "]", type));
       declare(name, "[" + type.text + "; " + std::to_string(array.elements.size()) + "]",
               array.elements);
       keep(choose(array.elements));
+      if (length > 5) {
+        keep(read(array));
+        arrays.pop_back();
+      }
     } else if (oneIn(2)) {
       bools.push_back(input(name, Type::boolean()));
       declare(name, "bool", {bools.back()});

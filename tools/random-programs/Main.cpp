@@ -40,7 +40,7 @@ int main(int argc, char **argv) {
        ++i) {
     options.seed = seed + i;
     RandomProgram program = operators.empty() ? generateProgram(options.seed) : operators[i];
-    options.plan.composable = options.seed % 3 == 0;
+    options.plan.composable = options.seed % 3 == 0 && !use.starts_with("input-");
     options.plan.threads = options.seed % 4 == 0 ? 16 : 1;
     options.encrypted = encryptEvery > 0 && (passed + failed + 1) % encryptEvery == 0;
     if (isVerbose)

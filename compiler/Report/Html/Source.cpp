@@ -74,10 +74,12 @@ private:
   Markup shadedRow(llvm::StringRef text, size_t position) const {
     const LineReport &line = report.lines[position];
     return markup("<div class='costly' id='line{0}' style='--heat:{1:f2}'><span>{2}</span>{3}"
-                  "<p><strong>{4}</strong> {5}, margin {6:f1}σ<small>{7}</small></p></div>\n",
+                  "<p><strong>{4}</strong> {5}{6}<small>{7}</small></p></div>\n",
                   position, line.timeShare / largestShare, line.line, codeOf(text),
                   percent(line.timeShare), counted(line.rotations, "rotation"),
-                  line.marginDeviations, listOf(line.techniques));
+                  line.rotations ? llvm::formatv(", margin {0:f1}σ", line.marginDeviations).str()
+                                 : "",
+                  listOf(line.techniques));
   }
 
   Markup fold(llvm::ArrayRef<llvm::StringRef> lines, size_t first) {
@@ -115,14 +117,14 @@ std::vector<size_t> linesByCost(const Report &report) {
 
 Markup sourceSection(const Report &report, llvm::ArrayRef<SourceText> sources) {
   std::vector<size_t> shaded = linesByCost(report);
-  llvm::erase_if(shaded, [&](size_t i) { return report.lines[i].rotations == 0; });
+  llvm::erase_if(shaded, [&](size_t i) { return report.lines[i].timeShare == 0; });
   Markup out;
   if (!shaded.empty())
     out.add("<p>The stronger a line’s shade, the larger its share of the time. Its <em>margin</em> "
             "is how many standard deviations of noise its riskiest rotation can bear. Where lines "
             "were merged into one lookup, one of them carries the cost.</p>\n");
   if (shaded.size() > mostLinesShaded) {
-    out.add("<p>Of {0} with rotations, the {1} costliest are shaded; <code>--format json</code> "
+    out.add("<p>Of {0} that take time, the {1} costliest are shaded; <code>--format json</code> "
             "lists all.</p>\n",
             counted(shaded.size(), "line"), mostLinesShaded);
     shaded.resize(mostLinesShaded);

@@ -17,11 +17,14 @@ using testing::ThrowsMessage;
 KeyParameters keysOf(int dimension, int degree, int rank, int levels,
                      RingBackend backend = RingBackend::Fft) {
   Gadget gadget{4, levels};
-  return {.secrets = {{.rank = rank, .degree = degree, .log2Sigma = -8},
-                      {.rank = dimension, .log2Modulus = 32, .log2Sigma = -8}},
-          .keySwitches = {{.to = 1, .gadget = {4, levels + 2}}},
-          .rotations = {{.from = 1, .backend = backend, .mask = gadget, .body = gadget}},
-          .packings = {{.backend = backend, .gadget = gadget}}};
+  return {
+      .secrets = {{.rank = rank, .degree = degree, .log2Sigma = -8},
+                  {.rank = dimension, .log2Modulus = 32, .log2Sigma = -8}},
+      .keySwitches = {{.to = 1, .gadget = {4, levels + 2}}},
+      .rotations = {{.from = 1, .backend = backend, .mask = gadget, .body = gadget}},
+      .packings = {{.backend = backend, .gadget = gadget}},
+      .ggsws = {
+          {.backend = backend, .gadget = gadget, .conversion = gadget, .schemeSwitch = gadget}}};
 }
 
 Workload workOf(const BatchWork &batch, unsigned threads = 1) {
@@ -41,6 +44,11 @@ std::vector<Timing> timingsUnder(const Costs &costs, bool withFftw = true) {
     shapes.push_back(keysOf(dimension, 512, 3, 1));
   shapes.push_back(keysOf(600, 512, 3, 1));
   shapes.back().packings[0].kind = PackingKind::BaseAware;
+  for (int levels : {1, 4}) {
+    shapes.push_back(keysOf(600, 512, 3, 1));
+    shapes.back().ggsws[0] = {
+        .kind = GgswKind::KeySwitch, .gadget = {4, levels}, .conversion = {4, 1}};
+  }
   if (withFftw)
     shapes.push_back(keysOf(600, 1024, 2, 1, RingBackend::Fftw));
   const std::vector<BatchWork> batches{{.rotations = {1}},
@@ -52,6 +60,11 @@ std::vector<Timing> timingsUnder(const Costs &costs, bool withFftw = true) {
                                        {.terms = 64, .outputs = 4},
                                        {.terms = 64, .outputs = 64},
                                        {.taps = 64, .outputs = 8},
+                                       {.inputs = 8},
+                                       {.ggsws = 2},
+                                       {.givenGgsws = 2},
+                                       {.diagrams = 1, .cmuxes = 32},
+                                       {.diagrams = 1, .cmuxes = 1, .leaves = 64},
                                        {}};
   std::vector<Timing> timings;
   for (const KeyParameters &keys : shapes)

@@ -145,7 +145,7 @@ TEST(Checker, SumsTheFailuresOfRotationsAndDecryptions) {
   Variance switched =
       keys.secrets[0].variance() + keySwitchNoise(keys.secrets[0], keys.secrets[1], {3, 5}).total();
   Variance total = switched + modulusSwitchNoise(keys.secrets[1], 2048);
-  EXPECT_DOUBLE_EQ(entry.variances.at(selector).value, switched.value);
+  EXPECT_DOUBLE_EQ(entry.noises.at(selector).variance.value, switched.value);
   EXPECT_DOUBLE_EQ(entry.rotations[1].total.value, total.value);
   EXPECT_EQ(entry.rotations[0].margin, 1.0 / 32);
   EXPECT_EQ(entry.rotations[1].margin, 1.0 / 32 - 5.0 / 4096);

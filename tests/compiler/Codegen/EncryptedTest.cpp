@@ -1,9 +1,9 @@
 // Compiled programs on real ciphertexts.
 #include "compiler/Checker/Checker.h"
 #include "compiler/Simulator/Simulator.h"
+#include "runtime/app/Codec.h"
 #include "runtime/base/Error.h"
 #include "runtime/base/Parallel.h"
-#include "runtime/exec/Evaluator.h"
 #include "tests/compiler/Codegen/Compiled.h"
 #include "tests/compiler/TfhePlan.h"
 
@@ -19,29 +19,15 @@ using Phases = std::vector<Torus>;
 class Client {
 public:
   Client(const Interface &interface, uint64_t seed, size_t entry = 0)
-      : entry(interface.entries[entry]), entropy(Entropy::insecureForTests(seed)),
+      : interface(interface), entry(interface.entries[entry]),
+        entropy(Entropy::insecureForTests(seed)),
         secrets(generateSecretKeys(interface.keys, entropy)),
         prepared(prepareKeys(generateEvaluationKeys(secrets, entropy))) {}
 
   const PreparedKeys &keys() const { return prepared; }
 
   EncryptedRow encryptRow(const Row &row) {
-    EncryptedRow encrypted{.publicValues = row};
-    for (auto [parameter, encoding, leaves] :
-         llvm::zip(entry.signature.parameters, entry.parameters, row)) {
-      Ciphertexts &words = encrypted.parameters.emplace_back();
-      if (parameter.isPublic)
-        continue;
-      const SecretKey &key = secrets.secrets[encoding.secret];
-      Phases phases(digitCount(parameter.shape, encoding));
-      encodePhases(phases, parameter, encoding, leaves);
-      SeededLwes seeded = encrypt(phases, key, entropy);
-      size_t size = lweWords(key.parameters);
-      words.resize(phases.size() * size);
-      for (auto [index, body] : llvm::enumerate(seeded.bodies))
-        expand({&words[index * size], size}, key.parameters, seeded.seed, index, body);
-    }
-    return encrypted;
+    return lutc::encryptRow(interface, entry, row, secrets, entropy);
   }
 
   std::vector<Phases> run(Evaluator &evaluator, const std::vector<Row> &rows) {
@@ -61,6 +47,7 @@ public:
   }
 
 private:
+  Interface interface;
   EntryInterface entry;
   Entropy entropy;
   SecretKeys secrets;
@@ -243,8 +230,9 @@ TEST(Encrypted, RefusesWhatDoesNotFitTheProgram) {
   EXPECT_THROW(Evaluator(future, 0, client.keys(), 1), Error);
 
   Evaluator evaluator(jit.program(), 0, client.keys(), 1);
-  std::vector<EncryptedRow> rows(4, client.encryptRow(plan.anyRow()));
-  rows[0].parameters[1].pop_back();
+  std::vector<EncryptedRow> rows(5, client.encryptRow(plan.anyRow()));
+  rows[4].parameters[1].encoding.phaseBits += 1;
+  rows[0].parameters[1].words = rows[0].parameters[1].words.subspan(1);
   rows[1].parameters.pop_back();
   rows[2].publicValues.clear();
   rows[3].publicValues[0][0] = 3;

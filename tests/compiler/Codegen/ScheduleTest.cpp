@@ -55,7 +55,7 @@ TEST(Schedule, SwitchesASharedSelectorOnce) {
   for (auto [index, batch] : llvm::enumerate(schedule.batches))
     EXPECT_EQ(batch.keySwitches.size(), index == 0 ? 1U : 0U);
   EXPECT_EQ(schedule.selectorCount, 1U);
-  EXPECT_EQ(schedule.slotCount, 0U);
+  EXPECT_EQ(schedule.slotCount, 1U);
 }
 
 TEST(Schedule, ReusesSlotsAlongAChain) {
@@ -74,7 +74,7 @@ TEST(Schedule, SumsALongChainWithoutRecursionOrManySlots) {
   for (int i = 0; i < 100000; ++i)
     total = plan.sum({total, x}, {1, 1});
   plan.finish({total});
-  EXPECT_EQ(scheduleOf(plan).slotCount, 2U);
+  EXPECT_EQ(scheduleOf(plan).slotCount, 3U);
 }
 
 Value tree(Plan &plan, int depth) {

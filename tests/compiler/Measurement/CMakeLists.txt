@@ -1,4 +1,4 @@
 lutc_add_test(MeasurementTest
   SOURCES FailureRateTest.cpp MeasurementTest.cpp
-  LINK LutcFrontend LutcMeasurement LutcPipeline LutcSimulator gmpxx)
+  LINK LutcApp LutcFrontend LutcMeasurement LutcPipeline LutcSimulator gmpxx)
 lutc_reuse_mlir_headers(MeasurementTest)

@@ -1,9 +1,10 @@
 // A planned program under secure keys, with a budget so loose that its failures can be counted.
+#include "compiler/Lowering/DigitToTfhe.h"
 #include "compiler/Measurement/NoiselessRow.h"
 #include "compiler/Pipeline/Pipeline.h"
 #include "compiler/Simulator/Simulator.h"
 #include "frontend/Frontend.h"
-#include "runtime/exec/Evaluator.h"
+#include "runtime/app/Codec.h"
 #include "tests/compiler/Codegen/Compiled.h"
 
 #include <gtest/gtest.h>
@@ -13,25 +14,7 @@
 namespace lutc::test {
 namespace {
 
-constexpr const char *source = "fn main(a: u6, b: u6) -> u7 { a + b }";
 constexpr size_t keyDraws = 4, simulatedRows = 100'000, expectedWrongRows = 150;
-
-EncryptedRow encryptRow(const Row &row, const EntryInterface &entry, const SecretKeys &secrets,
-                        Entropy &entropy) {
-  EncryptedRow encrypted;
-  for (auto [parameter, encoding, leaves] :
-       llvm::zip(entry.signature.parameters, entry.parameters, row)) {
-    const SecretKey &key = secrets.secrets[encoding.secret];
-    std::vector<Torus> phases(digitCount(parameter.shape, encoding));
-    encodePhases(phases, parameter, encoding, leaves);
-    SeededLwes seeded = encrypt(phases, key, entropy);
-    size_t size = lweWords(key.parameters);
-    Ciphertexts &words = encrypted.parameters.emplace_back(phases.size() * size);
-    for (auto [index, body] : llvm::enumerate(seeded.bodies))
-      expand({&words[index * size], size}, key.parameters, seeded.seed, index, body);
-  }
-  return encrypted;
-}
 
 DecodedValue decrypt(const Ciphertexts &words, const EntryInterface &entry,
                      const SecretKeys &secrets) {
@@ -43,12 +26,12 @@ DecodedValue decrypt(const Ciphertexts &words, const EntryInterface &entry,
   return decodePhases(entry.signature.result, entry.result, phases);
 }
 
-bool isWrong(const Row &row, const DecodedValue &result) {
-  return !result.inRange || result.leaves[0] != row[0][0] + row[1][0];
+bool isWrong(const LutInterpreter &clear, const Row &row, const DecodedValue &result) {
+  return !result.inRange || result.leaves != clear.run(row);
 }
 
-size_t countWrongRows(const lutc_program &program, const Interface &interface, size_t count,
-                      uint64_t seed) {
+size_t countWrongRows(const LutInterpreter &clear, const lutc_program &program,
+                      const Interface &interface, size_t count, uint64_t seed) {
   const EntryInterface &entry = interface.entries[0];
   std::mt19937_64 random(seed);
   Entropy entropy = Entropy::insecureForTests(seed);
@@ -58,41 +41,59 @@ size_t countWrongRows(const lutc_program &program, const Interface &interface, s
   std::vector<EncryptedRow> encrypted(count);
   for (auto [row, ciphertexts] : llvm::zip(rows, encrypted)) {
     row = randomRow(entry.signature, random);
-    ciphertexts = encryptRow(row, entry, secrets, entropy);
+    ciphertexts = encryptRow(interface, entry, row, secrets, entropy);
   }
   std::vector<Ciphertexts> results = Evaluator(program, 0, keys, count).evaluate(encrypted);
   size_t wrong = 0;
   for (auto [row, result] : llvm::zip(rows, results))
-    wrong += isWrong(row, decrypt(result, entry, secrets));
+    wrong += isWrong(clear, row, decrypt(result, entry, secrets));
   return wrong;
 }
 
-TEST(FailureRate, EncryptedRowsFailAsSimulatedOnesDo) {
-  mlir::MLIRContext context(mlir::MLIRContext::Threading::DISABLED);
-  mlir::OwningOpRef<mlir::ModuleOp> program = compileText(context, source, "add", llvm::errs());
-  ASSERT_TRUE(program);
-  optimizeLut(*program);
-  PlanOptions options{.log2Failure = -0.05, .digitBits = 2};
-  CheckedPlan checked = checkPlan(planProgram(*program, options), options);
-  const Interface &interface = checked.analysis.interface;
-  const EntryAnalysis &analysis = checked.analysis.entries[0];
-  ASSERT_GT(analysis.rotations.size(), 1U);
-
-  Simulator simulator(analysis.function, 1);
-  std::mt19937_64 random(1);
-  double rate = 0;
-  for (size_t i = 0; i < simulatedRows; ++i) {
-    Row row = randomRow(interface.entries[0].signature, random);
-    rate += isWrong(row, simulator.run(row)) / double(simulatedRows);
+class FailureRate : public testing::Test {
+protected:
+  Plan plan(const char *source, const PlanOptions &options) {
+    program = compileText(context, source, "loose", llvm::errs());
+    optimizeLut(*program);
+    return planProgram(*program, options);
   }
+
+  LutInterpreter interpreter() {
+    return LutInterpreter(program->lookupSymbol<mlir::func::FuncOp>("main"));
+  }
+
+  double simulatedRate(const PlanAnalysis &analysis, size_t rows) {
+    LutInterpreter clear = interpreter();
+    Simulator simulator(analysis.entries[0].function, 1);
+    std::mt19937_64 random(1);
+    double rate = 0;
+    for (size_t i = 0; i < rows; ++i) {
+      Row row = randomRow(analysis.interface.entries[0].signature, random);
+      rate += isWrong(clear, row, simulator.run(row)) / double(rows);
+    }
+    return rate;
+  }
+
+  void expectToFailAsSimulated(mlir::ModuleOp tfhe);
+
+  mlir::MLIRContext context{mlir::MLIRContext::Threading::DISABLED};
+  mlir::OwningOpRef<mlir::ModuleOp> program;
+};
+
+void FailureRate::expectToFailAsSimulated(mlir::ModuleOp tfhe) {
+  PlanAnalysis whole = analyzePlan(tfhe);
+  const Interface &interface = whole.interface;
+  const EntryAnalysis &analysis = whole.entries[0];
+  LutInterpreter clear = interpreter();
+  double rate = simulatedRate(whole, simulatedRows);
   ASSERT_GT(rate, 0.03) << "the plan is not loose enough for a quick test";
   size_t rowsPerDraw = std::ceil(expectedWrongRows / rate / keyDraws),
          rows = keyDraws * rowsPerDraw;
 
-  JitProgram jit(*lower(*checked.tfhe));
+  JitProgram jit(*lower(tfhe));
   size_t wrong = 0;
   for (size_t seed = 0; seed < keyDraws; ++seed)
-    wrong += countWrongRows(jit.program(), interface, rowsPerDraw, seed);
+    wrong += countWrongRows(clear, jit.program(), interface, rowsPerDraw, seed);
 
   // 99.9% of a binomial this large lies within 3.29 standard deviations.
   double reach = 3.29 * std::sqrt(rows * rate * (1 - rate));
@@ -102,6 +103,29 @@ TEST(FailureRate, EncryptedRowsFailAsSimulatedOnesDo) {
             << bound << "\n";
   EXPECT_NEAR(wrong, rate * rows, reach);
   EXPECT_LT(wrong, bound);
+}
+
+TEST_F(FailureRate, OfLookups) {
+  PlanOptions options{.log2Failure = -0.05, .digitBits = 2};
+  CheckedPlan checked = checkPlan(plan("fn main(a: u6, b: u6) -> u7 { a + b }", options), options);
+  ASSERT_GT(checked.analysis.entries[0].rotations.size(), 1U);
+  expectToFailAsSimulated(*checked.tfhe);
+}
+
+/// The rotations keep their margins, and a coarser and coarser gadget makes the CMUXes fail.
+TEST_F(FailureRate, OfCmuxes) {
+  PlanOptions options{.digitBits = 2};
+  options.use.insert(Technique::VerticalPacking);
+  Plan loose = plan("const T = [2, 0, 3, 1, 1, 3, 0, 2, 3, 3, 1, 0, 2, 1, 0, 2];"
+                    "fn main(x: u4) -> u2 { T[x] }",
+                    options);
+  for (int &baseLog = loose.interface.keys.ggsws.at(0).gadget.baseLog; baseLog < 24; ++baseLog) {
+    digit::setInterface(*loose.digits, loose.interface);
+    mlir::OwningOpRef<mlir::ModuleOp> tfhe = lowerDigitToTfhe(*loose.digits);
+    if (simulatedRate(analyzePlan(*tfhe), 2000) > 0.1)
+      return expectToFailAsSimulated(*tfhe);
+  }
+  FAIL() << "no gadget is coarse enough";
 }
 
 } // namespace

@@ -24,7 +24,7 @@ size_t worthOf(int clusters, int size, int shared, int terms) {
     Cluster cluster;
     double common = std::sqrt(shared) * gaussian(random);
     for (int j = 0; j < size; ++j)
-      cluster.add(int64_t(common + std::sqrt(terms - shared) * gaussian(random)), {1}, {1});
+      cluster.add(int64_t(common + std::sqrt(terms - shared) * gaussian(random)), {{1}}, {1});
     tally.add(cluster);
   }
   return tally.effectiveSamples();
@@ -39,7 +39,7 @@ TEST(Tally, DiscountsCorrelatedErrors) {
 
 TEST(NoisePoint, JudgesFromBothSides) {
   auto verdictOf = [](double measured, bool isWorstCase) {
-    return NoisePoint{"", 5000, {1}, {measured}, {1}, isWorstCase}.verdict();
+    return NoisePoint{"", 5000, {1}, {measured}, {1}, 3, 3, isWorstCase}.verdict();
   };
   EXPECT_EQ(verdictOf(1.09, false), Verdict::Agrees);
   EXPECT_EQ(verdictOf(1.11, false), Verdict::TooHigh);

@@ -30,11 +30,12 @@ Interface sampleInterface() {
           /*composable=*/true};
 }
 
-enum List : uint32_t { Copy = 0, Add = 3, DigitStep = 7 };
-constexpr uint64_t constants[]{2, 0, 1, 3, 0, 1, 1, 1, uint64_t(1) << 61};
+enum List : uint32_t { Add = 0, DigitStep = 4 };
+constexpr uint64_t constants[]{3, 0, 1, 1, 1, uint64_t(1) << 61};
 
-void runLinear(lutc_context *context, const std::vector<std::vector<uint32_t>> &jobs) {
-  std::vector<uint32_t> stage{LUTC_STAGE_LINEAR, 0, uint32_t(jobs.size()), 0};
+void runStage(lutc_context *context, lutc_stage_kind kind,
+              const std::vector<std::vector<uint32_t>> &jobs) {
+  std::vector<uint32_t> stage{kind, 0, uint32_t(jobs.size()), 0};
   stage.resize(4 + jobs.size());
   for (size_t i = 0; i < jobs.size(); ++i) {
     stage[4 + i] = stage.size();
@@ -46,16 +47,15 @@ void runLinear(lutc_context *context, const std::vector<std::vector<uint32_t>> &
 }
 
 void evaluateMain(lutc_context *context) {
-  runLinear(context, {{LUTC_LINEAR_SUM, 0, 3, Copy, 0},
-                      {LUTC_LINEAR_SUM, 0, 4, Copy, 1},
-                      {LUTC_LINEAR_PUBLIC, 0, 6, 0, DigitStep},
-                      {LUTC_LINEAR_SUM, 0, 5, Add, 2, 6}});
+  runStage(context, LUTC_STAGE_INPUT, {{0, 0, 0}, {1, 0, 1}, {3, 2, 0}});
+  runStage(context, LUTC_STAGE_LINEAR,
+           {{LUTC_LINEAR_PUBLIC, 0, 4, 0, DigitStep}, {LUTC_LINEAR_SUM, 0, 2, Add, 3, 4}});
 }
 
-void evaluateSame(lutc_context *context) { runLinear(context, {{LUTC_LINEAR_SUM, 0, 1, Copy, 0}}); }
+void evaluateSame(lutc_context *context) { runStage(context, LUTC_STAGE_INPUT, {{0, 0, 0}}); }
 
 constexpr lutc_entry entries[]{
-    {.slot_count = 1,
+    {.slot_count = 2,
      .public_slot_count = 1,
      .public_leaf_words = 1,
      .public_work_words = 1,
@@ -159,6 +159,45 @@ TEST_F(App, ComposableResultsAreInputs) {
   expectFailure("eval --eval-key ek state step=0 -o out", "--composable");
 }
 
+TEST_F(App, ParametersComeFromSeveralFiles) {
+  writeFile("a.csv", "a\n-8\n0\n7\n");
+  Outcome partial = call("encrypt --secret-key sk --input a.csv -o a");
+  EXPECT_EQ(partial.status, 0);
+  EXPECT_THAT(partial.err, HasSubstr("note: 'b' has no value here"));
+  call("encrypt --secret-key sk b=1 -o b");
+  EXPECT_EQ(succeed("decrypt --secret-key sk b"), "{\"b\": 1}\n");
+  succeed("eval --eval-key ek b step=1 a -o out");
+  EXPECT_EQ(succeed("decrypt --secret-key sk out"), "[-8, 2]\n[0, 2]\n[7, 2]\n");
+
+  // A result stands for what the other files leave, and one encrypted row serves many public ones.
+  succeed("encrypt --entry same --secret-key sk x=2 -o x");
+  succeed("eval --entry same --eval-key ek x -o x");
+  succeed("eval --eval-key ek x a step=0 -o out");
+  EXPECT_EQ(succeed("decrypt --secret-key sk out"), "[-8, 2]\n[0, 2]\n[7, 2]\n");
+  writeFile("steps.csv", "step\n0\n2\n");
+  succeed("eval --eval-key ek in --input steps.csv -o out");
+  EXPECT_EQ(succeed("decrypt --secret-key sk out"), "[-7, 1]\n[-7, 3]\n");
+}
+
+TEST_F(App, FilesMustGiveEachParameterOnce) {
+  writeFile("a.csv", "a\n-8\n0\n7\n");
+  writeFile("b.csv", "b\n0\n1\n");
+  writeFile("late.jsonl", "{\"a\": 1}\n{\"a\": 2, \"b\": 3}\n");
+  writeFile("early.jsonl", "{\"a\": 2, \"b\": 3}\n{\"a\": 1}\n");
+  call("encrypt --secret-key sk --input a.csv -o a");
+  call("encrypt --secret-key sk --input b.csv -o b");
+  succeed("keygen --secret-key sk2 --eval-key ek2");
+  call("encrypt --secret-key sk2 b=0 -o foreign");
+  expectFailure("eval --eval-key ek a step=0 -o out", "no file holds 'b' (u2)");
+  expectFailure("eval --eval-key ek a in step=0 -o out", "both a and in hold 'a'");
+  expectFailure("eval --eval-key ek a b step=0 -o out", "b has 2 rows, but a has 3");
+  expectFailure("eval --eval-key ek a foreign step=0 -o out", "wrong key");
+  expectFailure("eval --eval-key ek step=0 -o out", "a file of ciphertexts is required", 2);
+  expectFailure("encrypt --secret-key sk -o out", "'a' (i4) is missing");
+  expectFailure("encrypt --secret-key sk --input late.jsonl -o out", "missing from the first row");
+  expectFailure("encrypt --secret-key sk --input early.jsonl -o out", "'b' (u2) is missing");
+}
+
 TEST_F(App, EachWrongFileHasItsOwnMessage) {
   succeed("keygen --secret-key sk2 --eval-key ek2");
   expectFailure("decrypt --secret-key sk2 in", "wrong key");
@@ -188,7 +227,9 @@ TEST_F(App, BadInputsLeaveNoFile) {
   expectFailure("run a=0 b=0 --stats stats", "'step' (u2) is missing");
   expectFailure("eval --eval-key ek in -o out", "'step' (u2) is missing");
   writeFile("steps.csv", "step\n0\n1\n");
-  expectFailure("eval --eval-key ek in --input steps.csv -o out", "has 2 rows, but in has 1");
+  writeFile("three.csv", "a,b\n0,0\n1,1\n2,2\n");
+  succeed("encrypt --secret-key sk --input three.csv -o three");
+  expectFailure("eval --eval-key ek three --input steps.csv -o out", "has 2 rows, but three has 3");
 }
 
 TEST_F(App, AValueOutsideItsRangeIsNeverPrinted) {
@@ -231,23 +272,39 @@ TEST_F(App, BadUsageHasStatusTwo) {
   EXPECT_THAT(succeed("--help"), HasSubstr("main(a: i4, step: public u2, b: u2) -> (i4, u2)"));
 }
 
-TEST(Codec, EveryValueSurvivesInDigitsOfEveryWidth) {
+void expectRoundTrip(const Shape &shape, const Encoding &encoding, const std::vector<Row> &rows) {
   Entropy entropy = Entropy::insecureForTests(1);
   SecretKeys keys = generateSecretKeys(sampleInterface().keys, entropy);
+  CiphertextLayout layout{keys.parameters.secrets, {{"x", shape, encoding}}};
+  auto seeded =
+      std::make_shared<SeededRows>(encryptRows(layout, {"f", {{"x", shape}}}, rows, keys, entropy));
+  EXPECT_EQ(seeded->columns[0].bodies.size(),
+            rows.size() * seededWords(layout.columns[0], layout.secrets));
+  for (size_t i = 0; i < rows.size(); ++i)
+    ASSERT_TRUE(decryptValue(shape, rowOf(layout, seeded, i)[0], keys) == rows[i][0]);
+}
+
+TEST(Codec, EveryValueSurvivesInDigitsOfEveryWidth) {
   BigInt huge = powerOfTwo(255);
   for (int bits : {1, 2, 3, 7})
     for (const Range &range : std::vector<Range>{{-37, 90}, {5, 5}, {-huge, -huge + 20}}) {
-      Shape shape = tuple({integer(range.lo, range.hi), signedBits(256)});
-      Encoding encoding{.digitBits = bits, .phaseBits = bits + 1};
       std::vector<Row> rows;
       for (BigInt value = range.lo; value <= range.hi; ++value)
         rows.push_back({{value, ~value}});
-      SeededRows seeded = encryptRows({{"f", {{"x", shape}}}, {encoding}}, rows, keys, entropy);
-      CiphertextLayout layout{keys.parameters.secrets, {{"x", shape, encoding}}};
-      for (size_t i = 0; i < rows.size(); ++i)
-        ASSERT_TRUE(decryptValue(layout.columns[0], expandRow(layout, seeded, i)[0], keys) ==
-                    rows[i][0]);
+      expectRoundTrip(tuple({integer(range.lo, range.hi), signedBits(256)}),
+                      {.digitBits = bits, .phaseBits = bits + 1}, rows);
     }
+}
+
+TEST(Codec, ValuesSurviveInEveryForm) {
+  Shape shape = tuple({boolean(), array(tuple({signedBits(5), unsignedBits(3)}), 37)});
+  std::vector<Row> rows(3, Row{{1}});
+  for (int row = 0; row < 3; ++row)
+    for (int i = 0; i < 37; ++i)
+      rows[row][0].insert(rows[row][0].end(), {(7 * i + row) % 32 - 16, (i + row) % 8});
+  expectRoundTrip(shape, {.digitBits = 2, .phaseBits = 3, .form = Form::GlwePacked}, rows);
+  for (Form form : {Form::Ggsw, Form::GgswPacked})
+    expectRoundTrip(shape, {.digitBits = 1, .phaseBits = 3, .form = form, .gadget = {7, 3}}, rows);
 }
 
 } // namespace

@@ -40,7 +40,7 @@ TEST(Lwe, EachCiphertextHasItsOwnMaskAndNeedsTheRightKey) {
   std::set<Torus> firstWords;
   MeanSquare wrongKey;
   for (int call = 0; call < 2; ++call) {
-    SeededLwes seeded = encrypt(messages, key, entropy);
+    SeededCiphertexts seeded = encrypt(messages, key, entropy);
     for (size_t i = 0; i < messages.size(); ++i) {
       expand(ciphertext, secret, seeded.seed, i, seeded.bodies[i]);
       EXPECT_LT(std::abs(toReal(phase(ciphertext, key) - messages[i])), 0x1p-37);

@@ -33,9 +33,9 @@ Torus digitPhase(Torus digit) { return digit << 61; }
 
 std::vector<Torus> decryptRow(const CiphertextRow &row, const SecretKey &key) {
   std::vector<Torus> digits;
-  for (LweView column : row)
-    for (; !column.empty(); column = column.subspan(wordsPerDigit))
-      digits.push_back((phase(column.first(wordsPerDigit), key) + digitPhase(1) / 2) >> 61);
+  for (const EncryptedValue &value : row)
+    for (Torus noisy : phasesOf(value, key))
+      digits.push_back((noisy + digitPhase(1) / 2) >> 61);
   return digits;
 }
 
@@ -51,12 +51,14 @@ protected:
       return encrypt(digits, secrets.secrets[0], entropy);
     };
     SeededRows two{2, {fresh({3, 1, 2, 0}), fresh({0, 1})}};
-    CiphertextRow first = expandRow(layout, two, 0);
-    first[0].insert(first[0].end(), first[1].begin(), first[1].end());
+    std::vector<std::vector<Torus>> first(1, std::vector<Torus>(3 * wordsPerDigit));
+    for (size_t i = 0; i < 3; ++i)
+      expand(std::span(first[0]).subspan(i * wordsPerDigit, wordsPerDigit), tiny.secrets[0],
+             two.columns[i / 2].seed, i % 2, two.columns[i / 2].bodies[i % 2]);
     save("rows", [&](OutputFile &file) {
       CiphertextWriter writer(file, id, layout);
       writer.writeSeeded(two);
-      writer.writeWhole(std::span(first).first(1));
+      writer.writeWhole(first);
       writer.finish();
     });
   }

@@ -1,2 +1,2 @@
-lutc_add_test(NoiseTests SOURCES MeasuredNoiseTest.cpp ModelTest.cpp
+lutc_add_test(NoiseTests SOURCES CmuxNoiseTest.cpp MeasuredNoiseTest.cpp ModelTest.cpp
   LINK LutcBootstrap LutcRingFftw LutcSimd)

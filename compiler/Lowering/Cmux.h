@@ -1,0 +1,55 @@
+// Lowerings by CMUXes, which cost a few hundredths of a rotation once their bits are GGSW.
+#pragma once
+
+#include "compiler/Lowering/Integer.h"
+
+namespace lutc {
+
+/// An index in normal form, as the bits that are not constant.
+class IndexBits {
+public:
+  IndexBits(CircuitBuilder &builder, const Integer &value);
+
+  digit::BitIndex index() const { return {base, weights, fields}; }
+
+  llvm::SmallVector<NodeId> bits;
+
+private:
+  int base = 0;
+  llvm::SmallVector<int> weights, fields;
+};
+
+/// A guess, in rotations, at what these bits and CMUXes add. It only picks between lowerings: the
+/// planner prices the circuits that result.
+double cmuxCost(const CircuitBuilder &builder, llvm::ArrayRef<NodeId> bits, double cmuxes);
+
+/// The coefficients that a vertical packing runs through, for entries of so many digits.
+double coefficientsToRead(const digit::BitIndex &index, size_t digits);
+/// The CMUXes that turn the polynomial that it chooses.
+size_t turnsToRead(const digit::BitIndex &index, size_t digits);
+double cmuxesToRead(const digit::BitIndex &index, size_t digits);
+
+/// The last part is at most `lastMost`.
+llvm::SmallVector<Digit, 8> readVertically(CircuitBuilder &builder, const IndexBits &index,
+                                           const TableBits &table, llvm::ArrayRef<EntryDigit> parts,
+                                           int lastMost);
+/// Nothing if some digit's diagram has many nodes.
+std::optional<llvm::SmallVector<Digit, 8>> readAsDiagrams(CircuitBuilder &builder,
+                                                          const IndexBits &index,
+                                                          const TableBits &table,
+                                                          llvm::ArrayRef<EntryDigit> parts);
+
+/// Nothing if it takes more nodes than allowed.
+std::optional<Digit> chooseByIndex(CircuitBuilder &builder, const IndexBits &index,
+                                   llvm::function_ref<Digit(size_t)> entry,
+                                   size_t maxNodes = std::numeric_limits<size_t>::max());
+
+// These give nothing unless the configuration allows diagrams, and they are forced or cheaper.
+
+enum class Relation { Less, Equal };
+std::optional<Digit> tryCompareByDiagram(CircuitBuilder &builder, Relation relation,
+                                         const Integer &a, const Integer &b);
+std::optional<Integer> trySelectByDiagram(CircuitBuilder &builder, Digit condition,
+                                          const Integer &ifTrue, const Integer &ifFalse);
+
+} // namespace lutc

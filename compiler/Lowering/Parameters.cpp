@@ -1,0 +1,63 @@
+#include "compiler/Lowering/Parameters.h"
+
+#include "compiler/Lowering/Arithmetic.h"
+#include "compiler/Lowering/Cmux.h"
+#include "compiler/Lowering/Table.h"
+
+namespace lutc {
+
+/// Separate entries take about a kilobyte each to plan.
+constexpr size_t maxSeparateEntries = 1 << 20;
+
+Encoding digitsOfParameter(const Configuration &configuration, bool isTable) {
+  Encoding encoding{.digitBits = configuration.inputBits,
+                    .phaseBits = configuration.selectorBits + 1,
+                    .form = configuration.inputForm};
+  if (isTable && configuration.packedTables) {
+    encoding.digitBits = configuration.digitBits;
+    encoding.form = Form::GlwePacked;
+  } else if (encoding.isGgsw()) {
+    encoding.digitBits = 1;
+  }
+  return encoding;
+}
+
+Integer ParameterDigits::assemble(DigitMap::Leaf leaf,
+                                  llvm::function_ref<Digit(int, Interval)> digit) {
+  unsigned width = encoding.digitBits;
+  Integer value{{}, leaf.layout.offset, leaf.range};
+  for (unsigned i = 0; i < leaf.layout.count; ++i) {
+    BigInt top = (leaf.range.hi - leaf.layout.offset) >> (i * width);
+    Interval span{0, i + 1 < leaf.layout.count ? (1 << width) - 1 : int(top.get_si())};
+    value.terms.push_back(
+        {span.hi == 0 ? Digit::constant(0) : digit(int(leaf.position + i), span), i * width});
+  }
+  return normalize(builder, value);
+}
+
+Integer ParameterDigits::leaf(size_t position) {
+  return assemble(map.find(position), [&](int at, Interval span) {
+    return encoding.isGgsw() ? builder.inputBit(number, at) : builder.input(number, at, span);
+  });
+}
+
+Integer ParameterDigits::read(lut::ReadOp op, const Integer &index) {
+  Integer position = normalize(builder, index);
+  size_t first = position.range.lo.get_ui(), last = position.range.hi.get_ui();
+  if (encoding.form == Form::GlwePacked && builder.configuration.packedTables && first < last) {
+    DigitMap::Leaf start = map.find(op.getLeaf());
+    int stride = int(map.find(op.getLeaf() + op.getStride()).position - start.position);
+    IndexBits bits(builder, position);
+    NodeId read = builder.read(bits.bits, bits.index(), number, stride);
+    return assemble(start, [&](int at, Interval span) { return builder.entry(read, at, span); });
+  }
+  if (last - first >= maxSeparateEntries)
+    throw Unfit("it reads among more than 2^20 inputs, which must come packed, and so cannot be "
+                "composable");
+  std::vector<Integer> entries(last + 1);
+  for (size_t i = first; i <= last; ++i)
+    entries[i] = leaf(op.getLeaf() + i * op.getStride());
+  return pick(builder, position, entries);
+}
+
+} // namespace lutc

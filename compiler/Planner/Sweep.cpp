@@ -1,0 +1,400 @@
+#include "compiler/Planner/Sweep.h"
+
+#include "compiler/Lowering/TestVector.h"
+
+namespace lutc {
+
+using Kind = Node::Kind;
+
+/// Every result of a rotation is in memory at once, so a large tree's first level takes several.
+constexpr size_t maxSharedTables = 512;
+constexpr int maxSpread = 16;
+/// Refreshing a value that is hardly noisier than a refreshed one gains nothing.
+constexpr double leastWorthRefreshing = 1.5;
+
+NoiseForm sharedForm(NoiseSource source, llvm::ArrayRef<int> table, int boxes) {
+  llvm::SmallVector<NoiseTap, 16> taps;
+  for (BoxTap tap : multiValueTaps(table, boxes))
+    taps.push_back({double(tap.box) / boxes, double(tap.weight)});
+  return NoiseForm::extractedBound(source, taps);
+}
+
+NoiseForm sharedForm(NoiseSource source, const Node &lookup, const Configuration &configuration,
+                     bool isFullDomain) {
+  int boxes = configuration.selectorSize();
+  if (isFullDomain && configuration.fullDomain == Configuration::FullDomain::Chain)
+    return sharedForm(source, interleaveHalves(lookup.numbers, boxes), 2 * boxes);
+  return sharedForm(source, lookup.numbers, boxes << isFullDomain);
+}
+
+Sweep::Sweep(const Placer &placer, const NoisePolicy &policy)
+    : circuit(placer.circuit), configuration(placer.configuration), options(placer.options),
+      usage(placer.usage), policy(policy), boxes(configuration.selectorSize()),
+      values(usage.size()) {
+  result.factors.assign(usage.size(), 1);
+  result.demand = {.boxes = boxes, .narrowBoxes = policy.narrowBoxes};
+  result.effort = usage.size();
+}
+
+Placement Sweep::run(llvm::ArrayRef<NodeId> live) {
+  for (NodeId id : live) {
+    const Node &node = circuit.nodes[id];
+    switch (node.kind) {
+    case Kind::Lookup:
+      placeLookup(id);
+      break;
+    case Kind::Pick:
+      placePick(id);
+      break;
+    case Kind::InputBit:
+      placeInputBit(id);
+      break;
+    case Kind::Bit:
+      placeBits(id);
+      break;
+    case Kind::Entry:
+      placeRead(id);
+      break;
+    case Kind::Choice:
+      placeChoice(id);
+      break;
+    case Kind::Read:
+      break;
+    default:
+      placeLinear(id);
+    }
+  }
+  for (auto [position, digit] : llvm::enumerate(circuit.results))
+    placeResult(position, digit);
+  return std::move(result);
+}
+
+BatchWork &Sweep::batchAt(int depth) {
+  result.batches.resize(std::max<size_t>(result.batches.size(), depth + 1));
+  return result.batches[depth];
+}
+
+void Sweep::define(NodeId id, NoiseForm noise, int depth) {
+  result.effort += 24 + 2 * noise.termCount();
+  double variance = noise.variance().value, tail = noise.tail().value;
+  values[id] = {std::move(noise), variance, tail, depth, values[id].uses};
+}
+
+void Sweep::release(llvm::ArrayRef<Digit> operands) {
+  for (Digit operand : operands)
+    if (!operand.isConstant() && ++values[operand.node].uses == usage[operand.node].count)
+      values[operand.node].noise = {};
+}
+
+double Sweep::weightOf(Digit digit) const {
+  int exact = digit.scale / result.factors[digit.node];
+  return exact;
+}
+
+double Sweep::varianceOf(Digit digit) const {
+  return digit.isConstant() ? 0 : weightOf(digit) * weightOf(digit) * values[digit.node].variance;
+}
+
+NoiseForm Sweep::coefficientForm(NoiseSource source, double position, int count) {
+  llvm::SmallVector<NoiseTap, maxSpread> taps;
+  for (int i = 0; i < count; ++i)
+    taps.push_back({position + i * 0x1p-20, 1});
+  return NoiseForm::extractedBound(source, taps);
+}
+
+int Sweep::rotateBy(NodeId selector, const Step &step, int earliest) {
+  Value &value = values[selector];
+  int depth = std::max(value.depth, earliest);
+  Demand &demand = result.demand;
+  if (step.isNarrow) {
+    double factor = double(boxes) / policy.narrowBoxes;
+    demand.narrow.add(factor * factor * value.variance, factor * factor * value.tail);
+    ++batchAt(depth).keySwitches[1];
+  } else if (step.isFullDomain) {
+    bool isChain = configuration.fullDomain == Configuration::FullDomain::Chain;
+    if (!std::exchange(value.isFolded, true)) {
+      (isChain ? demand.standard : demand.fullDomain).add(value.variance, value.tail);
+      ++result.techniques[isChain ? Technique::FullDomainChain : Technique::EvalFunc];
+      ++batchAt(depth).rotations[0];
+      ++batchAt(depth).keySwitches[0];
+      ++batchAt(depth + 1).keySwitches[0];
+    }
+    demand.fullDomain.add(std::pow(std::sqrt(value.variance) + 1, 2), value.tail);
+    ++depth;
+  } else {
+    demand.standard.add(value.variance, value.tail);
+    batchAt(depth).keySwitches[0] += !std::exchange(value.isSwitched, true);
+  }
+  ++batchAt(depth).rotations[step.isNarrow];
+  return depth + 1;
+}
+
+bool Sweep::fitsNarrow(NodeId selector) const {
+  return circuit.nodes[selector].range.size() <= policy.narrowBoxes;
+}
+
+NoiseForm Sweep::addRefresh(Step::Kind kind, int subject, NodeId selector, int scale, int &depth) {
+  Step step{.kind = kind, .isNarrow = fitsNarrow(selector), .nodes = {subject}};
+  NoiseForm noise = coefficientForm(++lastSource, 0);
+  if (options.avoid.contains(Technique::Direct)) {
+    step.method = Technique::MultiValue;
+    step.isNarrow = false;
+    auto table = llvm::map_to_vector(llvm::seq(circuit.nodes[selector].range.size()),
+                                     [&](int i) { return i * scale; });
+    noise = sharedForm(sharedSourceOf(selector), table, boxes);
+  }
+  depth = rotateBy(selector, step);
+  ++result.techniques[step.method];
+  ++result.refreshes;
+  result.steps.push_back(std::move(step));
+  return noise;
+}
+
+bool Sweep::canRefresh(Digit digit) const {
+  if (digit.isConstant() || result.factors[digit.node] != 1)
+    return false;
+  // With multi-value alone, a refresh is itself noisy.
+  int size = circuit.nodes[digit.node].range.size();
+  double floor = options.avoid.contains(Technique::Direct) ? size * size : 1;
+  return size <= boxes && values[digit.node].variance > leastWorthRefreshing * floor;
+}
+
+void Sweep::refresh(NodeId id) {
+  int depth = 0;
+  NoiseForm noise = addRefresh(Step::Kind::Refresh, id, id, 1, depth);
+  define(id, std::move(noise), depth);
+}
+
+NoiseForm Sweep::sumOf(llvm::ArrayRef<Digit> terms, Step &step) {
+  step.spread.clear();
+  llvm::SmallVector<NoiseForm::Scaled, 16> parts;
+  std::vector<NoiseForm> spread;
+  spread.reserve(policy.spreads ? terms.size() : 0);
+  for (auto [i, term] : llvm::enumerate(terms)) {
+    const Value &value = values[term.node];
+    int size = std::abs(int(weightOf(term)));
+    if (policy.spreads && value.coefficient && size > 1 && size <= maxSpread) {
+      spread.push_back(coefficientForm(value.coefficient->first, value.coefficient->second, size));
+      parts.push_back({weightOf(term) / size, &spread.back()});
+      step.spread.push_back(i);
+    } else {
+      parts.push_back({weightOf(term), &value.noise});
+    }
+  }
+  return NoiseForm::sum(parts);
+}
+
+NoiseForm Sweep::quietSumOf(llvm::ArrayRef<Digit> terms, Step &step, double cap) {
+  while (true) {
+    NoiseForm noise = sumOf(terms, step);
+    if (noise.variance().value <= cap)
+      return noise;
+    const Digit *worst = nullptr;
+    for (const Digit &term : terms)
+      if (canRefresh(term) && (!worst || varianceOf(term) > varianceOf(*worst)))
+        worst = &term;
+    if (!worst || varianceOf(*worst) * terms.size() * terms.size() * 4 < cap)
+      return noise;
+    refresh(worst->node);
+  }
+}
+
+int Sweep::countSum(llvm::ArrayRef<Digit> terms, const Step &step) {
+  int depth = depthOf(terms);
+  batchAt(depth).terms += terms.size();
+  for (int term : step.spread) {
+    int size = std::abs(int(weightOf(terms[term])));
+    result.demand.tapOffset = std::max(result.demand.tapOffset, size / 2);
+    batchAt(depth).taps += size;
+    ++result.techniques[Technique::MultiValueExtract];
+  }
+  return depth;
+}
+
+int Sweep::depthOf(llvm::ArrayRef<Digit> digits) const {
+  int depth = 0;
+  for (Digit digit : digits)
+    depth = std::max(depth, digit.isConstant() ? 0 : values[digit.node].depth);
+  return depth;
+}
+
+void Sweep::placeLinear(NodeId id) {
+  const Node &node = circuit.nodes[id];
+  Step step{.nodes = {id}};
+  llvm::ArrayRef<Digit> operands = node.operands.drop_back(node.kind == Kind::Scale);
+  NoiseForm noise;
+  if (node.kind == Kind::Input)
+    noise = policy.interface ? NoiseForm::loose(std::sqrt(policy.interface->variance),
+                                                {policy.interface->tail})
+                             : NoiseForm::independent(++lastSource, {freshNoiseBound});
+  else if (node.kind == Kind::Sum)
+    noise = quietSumOf(operands, step, policy.cap);
+  else if (node.kind == Kind::Scale)
+    noise = values[operands[0].node].noise.scaledByAtMost(std::abs(weightOf(operands[0])));
+
+  int depth = countSum(operands, step);
+  ++(node.kind == Kind::Input ? batchAt(depth).inputs : batchAt(depth).outputs);
+  define(id, std::move(noise), depth);
+  release(operands);
+  result.steps.push_back(std::move(step));
+}
+
+llvm::SmallVector<int, 2> Sweep::membersOf(NodeId first) const {
+  llvm::SmallVector<int, 2> members;
+  for (NodeId id = first; id >= 0; id = usage[id].next)
+    members.push_back(id);
+  return members;
+}
+
+bool Sweep::isQuietWhenShared(NodeId id) const {
+  double noise = usage[id].sharedNoise, scale = usage[id].resultScale;
+  return noise <= policy.cap / 2 && (!policy.interface || !policy.limitsResults ||
+                                     noise * scale * scale <= policy.interface->variance);
+}
+
+void Sweep::divide(llvm::ArrayRef<int> lookups, bool isFullDomain) {
+  if (lookups.empty())
+    return;
+  size_t size = circuit.nodes[lookups[0]].numbers.size();
+  size_t sideBySide = isFullDomain || options.avoid.contains(Technique::ManyLut) ||
+                              options.use.contains(Technique::Direct)
+                          ? 1
+                          : std::max<size_t>(boxes / size, 1);
+  bool onlyShared = options.avoid.contains(Technique::Direct);
+  bool prefersSideBySide =
+      (lookups.size() <= sideBySide && !options.use.contains(Technique::MultiValue)) ||
+      (sideBySide > 1 && options.use.contains(Technique::ManyLut));
+  llvm::SmallVector<int> shared, quiet;
+  for (NodeId id : lookups)
+    (configuration.multiValue && !prefersSideBySide && isQuietWhenShared(id) ? shared : quiet)
+        .push_back(id);
+  if (shared.size() == 1)
+    quiet.insert(llvm::lower_bound(quiet, shared[0]), shared.pop_back_val());
+
+  auto addSteps = [&](llvm::ArrayRef<int> rest, size_t limit, Technique method) {
+    for (; !rest.empty(); rest = rest.drop_front(std::min(limit, rest.size()))) {
+      Step step{Step::Kind::Lookup, method, isFullDomain};
+      step.nodes.assign(rest.begin(), rest.begin() + std::min(limit, rest.size()));
+      if (step.nodes.size() == 1)
+        step.method = onlyShared ? Technique::MultiValue : Technique::Direct;
+      step.isNarrow = step.method == Technique::Direct && !isFullDomain && policy.narrowBoxes > 0 &&
+                      negacyclicSum(circuit.nodes[rest[0]].numbers, policy.narrowBoxes);
+      waiting[rest[0]] = std::move(step);
+    }
+  };
+  addSteps(shared, maxSharedTables, Technique::MultiValue);
+  addSteps(quiet, sideBySide, Technique::ManyLut);
+}
+
+NoiseSource Sweep::sharedSourceOf(NodeId selector) {
+  NoiseSource &source = values[selector].sharedSource;
+  return source ? source : source = ++lastSource;
+}
+
+void Sweep::countRole(const Node &node) {
+  if (node.role != Role::None)
+    ++result.techniques[node.role == Role::Chain ? Technique::Chain : Technique::Tree];
+}
+
+void Sweep::placeLookup(NodeId id) {
+  if (usage[id].isFirst) {
+    llvm::SmallVector<int> padded, full;
+    for (NodeId member : membersOf(id))
+      (usage[member].isFullDomain ? full : padded).push_back(member);
+    divide(padded, false);
+    divide(full, true);
+  }
+  auto place = waiting.find(id);
+  if (place == waiting.end())
+    return;
+  Step step = std::move(place->second);
+  waiting.erase(place);
+
+  const Node &first = circuit.nodes[id];
+  int depth = rotateBy(first.selector(), step);
+  bool isShared = step.method == Technique::MultiValue;
+  NoiseSource source =
+      isShared && !step.isFullDomain ? sharedSourceOf(first.selector()) : ++lastSource;
+  for (auto [i, member] : llvm::enumerate(step.nodes)) {
+    const Node &node = circuit.nodes[member];
+    float position = float(i * node.numbers.size()) / boxes;
+    define(member,
+           isShared ? sharedForm(source, node, configuration, step.isFullDomain)
+                    : coefficientForm(source, position),
+           depth);
+    batchAt(depth - 1).taps += values[member].noise.termCount();
+    ++batchAt(depth - 1).outputs;
+    if (!isShared) {
+      values[member].coefficient = {source, position};
+      result.factors[member] =
+          options.use.contains(Technique::MultiValueExtract) ? 1 : usage[member].divisor;
+    }
+    release(node.operands);
+  }
+  ++result.techniques[step.method];
+  countRole(first);
+  result.steps.push_back(std::move(step));
+}
+
+std::vector<NoiseForm> Sweep::quietEntries(llvm::ArrayRef<Digit> digits) {
+  std::vector<NoiseForm> entries(digits.size());
+  for (auto [entry, digit] : llvm::zip(entries, digits)) {
+    if (digit.isConstant())
+      continue;
+    if (varianceOf(digit) > policy.cap && canRefresh(digit))
+      refresh(digit.node);
+    entry.add(weightOf(digit), values[digit.node].noise);
+    result.effort += 8 + entry.termCount();
+  }
+  return entries;
+}
+
+NoiseForm Sweep::anyOf(const std::vector<NoiseForm> &forms) {
+  return NoiseForm::anyOf(llvm::to_vector_of<const NoiseForm *>(llvm::make_pointer_range(forms)));
+}
+
+void Sweep::placePick(NodeId id) {
+  if (!usage[id].isFirst)
+    return;
+  Step step{.kind = Step::Kind::Pick, .nodes = membersOf(id)};
+  llvm::SmallVector<Digit, 16> entries;
+  for (NodeId member : step.nodes)
+    llvm::append_range(entries, circuit.nodes[member].operands.drop_front());
+  NoiseForm read = anyOf(quietEntries(entries));
+  read.add(1, NoiseForm::independent(++lastSource, {packingNoiseBound}));
+  read = read.scaledByAtMost(1);
+
+  const Node &first = circuit.nodes[id];
+  int depth = rotateBy(first.selector(), step, depthOf(entries));
+  ++batchAt(depth - 1).packings;
+  batchAt(depth - 1).packedEntries += entries.size();
+  NoiseSource source = ++lastSource;
+  for (auto [i, member] : llvm::enumerate(step.nodes)) {
+    NoiseForm noise = coefficientForm(source, double(i * (first.operands.size() - 1)) / boxes);
+    noise.add(1, read);
+    define(member, std::move(noise), depth);
+    release(circuit.nodes[member].operands);
+  }
+  result.demand.packs = true;
+  countRole(first);
+  result.steps.push_back(std::move(step));
+}
+
+void Sweep::placeResult(int position, Digit digit) {
+  InterfaceNoise noise{varianceOf(digit)};
+  if (!digit.isConstant())
+    noise.tail = weightOf(digit) * weightOf(digit) * values[digit.node].tail;
+  if (policy.interface && policy.limitsResults && !policy.interface->allows(noise, 1e-9)) {
+    auto [known, isNew] = refreshedResults.try_emplace({digit.node, digit.scale});
+    if (int depth = 0; isNew)
+      known->second =
+          addRefresh(Step::Kind::RefreshResult, position, digit.node, digit.scale, depth)
+              .variance()
+              .value;
+    noise = {known->second};
+  }
+  result.resultNoise.push_back(noise);
+  result.demand.results.add(noise.variance, noise.tail);
+}
+
+} // namespace lutc

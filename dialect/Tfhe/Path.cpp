@@ -1,0 +1,36 @@
+#include "dialect/Tfhe/Path.h"
+
+namespace lutc::tfhe {
+
+Path::Path(DiagramOp op, llvm::function_ref<bool(mlir::Value)> isSet) {
+  for (; op; op = leaf.getDefiningOp<DiagramOp>()) {
+    mlir::Value turned = leafOf(op, op.view().root());
+    for (auto [bit, each] : llvm::zip(op.getTurningBits(), op.getDistances())) {
+      cmuxes.push_back({bit, isSet(bit), areClear(turned, turned)});
+      distance += cmuxes.back().isSet ? each : 0;
+      turned = nullptr;
+    }
+    leaf = op.getLeaves()[op.view().follow([&](DiagramView::Node node) {
+      mlir::Value bit = op.getBits()[node.bit];
+      cmuxes.push_back({bit, isSet(bit), areClear(leafOf(op, node.low), leafOf(op, node.high))});
+      return cmuxes.back().isSet;
+    })];
+  }
+}
+
+Torus Path::coefficient(int position, int degree, llvm::ArrayRef<std::vector<Torus>> inputs) const {
+  size_t moved = (position + distance) & (2 * degree - 1), index = moved % degree;
+  Torus value = 0;
+  if (auto clear = leaf.getDefiningOp<CoefficientsOp>()) {
+    if (index < clear.getValues().size())
+      value = Torus(uint8_t(clear.getValues()[index])) << 56;
+  } else {
+    auto input = leaf.getDefiningOp<InputGlweOp>();
+    const std::vector<Torus> &phases = inputs[input.getParameter()];
+    if (size_t at = size_t(input.getPolynomial()) * degree + index; at < phases.size())
+      value = phases[at];
+  }
+  return moved == index ? value : -value;
+}
+
+} // namespace lutc::tfhe

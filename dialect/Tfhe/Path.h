@@ -1,0 +1,36 @@
+// The way through a diagram, for one row whose bits are known.
+#pragma once
+
+#include "dialect/Tfhe/Tfhe.h"
+
+namespace lutc::tfhe {
+
+/// Whether a CMUX between these has no masks to multiply. Null stands for another CMUX's result.
+inline bool areClear(mlir::Value low, mlir::Value high) {
+  return low && high && low.getDefiningOp<CoefficientsOp>() && high.getDefiningOp<CoefficientsOp>();
+}
+
+/// The leaf that a branch is, or null if it is a node.
+inline mlir::Value leafOf(DiagramOp op, Branch branch) {
+  return isLeaf(branch) ? op.getLeaves()[~branch] : nullptr;
+}
+
+/// It goes on through any leaves that are diagrams themselves.
+struct Path {
+  struct Cmux {
+    mlir::Value bit;
+    bool isSet, isOnClear;
+  };
+
+  Path(DiagramOp op, llvm::function_ref<bool(mlir::Value bit)> isSet);
+
+  /// What a coefficient of the result holds, without the noise of the CMUXes. The leaf must be a
+  /// polynomial. `inputs` has the phases of each parameter.
+  Torus coefficient(int position, int degree, llvm::ArrayRef<std::vector<Torus>> inputs) const;
+
+  mlir::Value leaf;
+  int distance = 0;
+  llvm::SmallVector<Cmux, 24> cmuxes;
+};
+
+} // namespace lutc::tfhe

@@ -1,0 +1,82 @@
+#include "runtime/bootstrap/CmuxDiagram.h"
+
+#include <numeric>
+
+namespace lutc {
+namespace {
+
+/// Runs the nodes in order, and reuses each accumulator after its last use.
+class Walk {
+public:
+  Walk(const DiagramJob &job, const GgswKey &key, DiagramScratch &scratch)
+      : job(job), key(key), ring(*key.ring), scratch(scratch) {
+    scratch.spare.resize(scratch.accumulators.size());
+    std::iota(scratch.spare.begin(), scratch.spare.end(), 0);
+    scratch.places.clear();
+    scratch.uses.assign(job.diagram.size(), 0);
+    for (Branch i = 0; i < job.diagram.size(); ++i)
+      for (Branch next : {job.diagram[i].low, job.diagram[i].high})
+        if (!isLeaf(next))
+          ++scratch.uses[next];
+  }
+
+  Accumulator &run() {
+    for (Branch i = 0; i < job.diagram.size(); ++i) {
+      DiagramView::Node node = job.diagram[i];
+      uint32_t low = fetch(node.low), high = fetch(node.high);
+      release(node.high, high);
+      release(node.low, low);
+      // This is `low` itself after its last use, which saves a copy.
+      uint32_t out = scratch.places.emplace_back(take());
+      std::vector<Accumulator> &all = scratch.accumulators;
+      ring.choose(all[out], {job.bits[node.bit], key.gadget()}, all[low], all[high], scratch.ring);
+    }
+    uint32_t root = fetch(job.diagram.root());
+    return scratch.accumulators[root];
+  }
+
+private:
+  uint32_t take() {
+    if (scratch.spare.empty()) {
+      scratch.accumulators.push_back(ring.makeAccumulator());
+      return scratch.accumulators.size() - 1;
+    }
+    uint32_t place = scratch.spare.back();
+    scratch.spare.pop_back();
+    return place;
+  }
+
+  uint32_t fetch(Branch branch) {
+    if (!isLeaf(branch))
+      return scratch.places[branch];
+    uint32_t place = take();
+    ring.load(scratch.accumulators[place], job.leaf(~branch, scratch.leaf));
+    return place;
+  }
+
+  void release(Branch branch, uint32_t place) {
+    if (isLeaf(branch) || --scratch.uses[branch] == 0)
+      scratch.spare.push_back(place);
+  }
+
+  const DiagramJob &job;
+  const GgswKey &key;
+  const Ring &ring;
+  DiagramScratch &scratch;
+};
+
+} // namespace
+
+DiagramScratch::DiagramScratch(const GgswKey &key)
+    : ring(key.ring->makeScratch(key.gadget())), leaf(key.ring->glweWords()) {}
+
+void runDiagram(GlweRef out, const DiagramJob &job, const GgswKey &key, DiagramScratch &scratch) {
+  const Ring &ring = *key.ring;
+  Accumulator &chosen = Walk(job, key, scratch).run();
+  auto bit = job.bits.last(job.distances.size()).begin();
+  for (int32_t distance : job.distances)
+    ring.cmux(chosen, {*bit++, key.gadget()}, -distance & (2 * ring.degree - 1), scratch.ring, {});
+  ring.store(out, chosen);
+}
+
+} // namespace lutc

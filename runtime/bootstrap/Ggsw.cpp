@@ -1,0 +1,58 @@
+// `circuit-trace` is from Wang et al., "Circuit Bootstrapping: Faster and Smaller".
+#include "runtime/bootstrap/Ggsw.h"
+
+#include "runtime/bootstrap/PrivateKeySwitch.h"
+
+#include <algorithm>
+#include <cassert>
+
+namespace lutc {
+
+GgswScratch::GgswScratch(const GgswKey &key)
+    : rows(key.gadget().rows(key.secret.rank) * key.ring->glweWords()),
+      preparing(key.ring->makeScratch(key.gadget())) {
+  if (key.parameters.kind == GgswKind::Trace) {
+    trace.emplace(key.automorphisms);
+    schemeSwitch = key.ring->makeScratch(key.schemeSwitch.gadget);
+  } else {
+    digits.resize(lweWords(key.secret) * key.parameters.gadget.levels *
+                  key.parameters.conversion.levels);
+  }
+}
+
+/// Multiplies the phase of `in` by minus one polynomial of the secret. The key does that for the
+/// masks, and the body needs only to move into that polynomial's mask.
+static void switchScheme(GlweRef out, GlweView in, int part, const GgswKey &key,
+                         GgswScratch &scratch) {
+  const Ring &ring = *key.ring;
+  Accumulator &accumulator = scratch.trace->accumulator;
+  ring.load(accumulator, in);
+  ring.externalProduct(accumulator, key.schemeSwitch[part], scratch.schemeSwitch);
+  ring.store(out, accumulator);
+  GlweRef mask = out.subspan(size_t(part) * ring.degree, ring.degree);
+  std::ranges::transform(mask, in.last(ring.degree), mask.begin(), std::plus());
+}
+
+void makeGgsw(std::byte *out, std::span<const LweView> levels, const GgswKey &key,
+              GgswScratch &scratch) {
+  assert(key.parameters.kind != GgswKind::Given &&
+         levels.size() == size_t(key.parameters.gadget.levels));
+  const Ring &ring = *key.ring;
+  auto row = [&](size_t index) {
+    return std::span(scratch.rows).subspan(index * ring.glweWords(), ring.glweWords());
+  };
+  if (key.parameters.kind == GgswKind::KeySwitch) {
+    switchPrivately(scratch.rows, levels, key, scratch.digits);
+  } else {
+    for (size_t level = 0; level < levels.size(); ++level) {
+      GlweRef body = row(ring.rank * levels.size() + level);
+      trace(body, levels[level], key.automorphisms, *scratch.trace);
+      for (int part = 0; part < ring.rank; ++part)
+        switchScheme(row(part * levels.size() + level), body, part, key, scratch);
+    }
+  }
+  for (int index = 0; index < key.gadget().rows(ring.rank); ++index)
+    ring.prepareRow(out, key.gadget(), index, row(index), scratch.preparing);
+}
+
+} // namespace lutc

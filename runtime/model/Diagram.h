@@ -1,0 +1,59 @@
+// A decision diagram of CMUXes, as the compiler writes it and the runtime reads it.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+namespace lutc {
+
+/// A node, by its position, or a leaf, by the complement of its position.
+using Branch = int32_t;
+
+inline bool isLeaf(Branch branch) { return branch < 0; }
+
+/// Each node is three numbers: the position of its bit, and its branches for 0 and for 1. A node
+/// comes after those that it leads to, and has a later bit than theirs, so no path tests a bit
+/// twice. The root is the last node, or leaf 0 if there is none.
+class DiagramView {
+public:
+  struct Node {
+    int32_t bit;
+    Branch low, high;
+  };
+
+  explicit DiagramView(std::span<const int32_t> numbers) : numbers(numbers) {}
+
+  Branch size() const { return Branch(numbers.size() / 3); }
+  Branch root() const { return size() - 1; }
+  Node operator[](size_t node) const {
+    return {numbers[3 * node], numbers[3 * node + 1], numbers[3 * node + 2]};
+  }
+
+  /// The position of the leaf that the bits lead to. `isSet` is called for each node on the way.
+  template <class IsSet>
+  size_t follow(IsSet isSet) const {
+    Branch at = root();
+    while (!isLeaf(at)) {
+      Node node = (*this)[at];
+      at = isSet(node) ? node.high : node.low;
+    }
+    return ~at;
+  }
+
+  /// Whether it has the form above, for so many bits and leaves.
+  bool isValid(size_t bits, size_t leaves) const {
+    for (Branch i = 0; i < size(); ++i) {
+      Node node = (*this)[i];
+      for (Branch next : {node.low, node.high})
+        if (size_t(node.bit) >= bits ||
+            (isLeaf(next) ? size_t(~next) >= leaves : next >= i || (*this)[next].bit >= node.bit))
+          return false;
+    }
+    return numbers.size() % 3 == 0 && leaves > 0;
+  }
+
+private:
+  std::span<const int32_t> numbers;
+};
+
+} // namespace lutc
