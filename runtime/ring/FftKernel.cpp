@@ -103,7 +103,7 @@ HWY_NOINLINE void firstPass(const FftPlan &plan, double *HWY_RESTRICT out, const
       storeComplex(out + 2 * (t * chunkSize + j), x[t]);
     ahead.advance<outerPassWeight * Radix>();
   }
-  prefetcher = ahead;
+  prefetcher.next = ahead.next;
 }
 
 template <int Radix>
@@ -132,7 +132,7 @@ HWY_NOINLINE void lastPass(const FftPlan &plan, double *HWY_RESTRICT out, const 
     }
     ahead.advance<outerPassWeight * Radix>();
   }
-  prefetcher = ahead;
+  prefetcher.next = ahead.next;
 }
 
 /// The same stretch of several polynomials in a work area.
@@ -166,16 +166,16 @@ HWY_INLINE void middlePass(Blocks blocks, const double *HWY_RESTRICT twiddles,
       ahead.advance<Radix>();
     }
   }
-  prefetcher = ahead;
+  prefetcher.next = ahead.next;
 }
 
 template <int Radix>
-HWY_NOINLINE void splitPass(Blocks blocks, const double *twiddles, Prefetcher &prefetcher) {
+HWY_NOINLINE void splitPass(const Blocks &blocks, const double *twiddles, Prefetcher &prefetcher) {
   middlePass<Radix, Direction::Split>(blocks, twiddles, prefetcher);
 }
 
 template <int Radix>
-HWY_NOINLINE void mergePass(Blocks blocks, const double *twiddles, Prefetcher &prefetcher) {
+HWY_NOINLINE void mergePass(const Blocks &blocks, const double *twiddles, Prefetcher &prefetcher) {
   middlePass<Radix, Direction::Merge>(blocks, twiddles, prefetcher);
 }
 
@@ -264,7 +264,7 @@ struct Interior {
         ahead.advance<leafRadix>();
       }
     }
-    prefetcher = ahead;
+    prefetcher.next = ahead.next;
   }
 
   /// Handles the `count` blocks from `first` on that pass number `depth` has to split.

@@ -2,8 +2,8 @@
 
 // Two lists: the boxes, and 0, 1, which serves as both the sum and the tap.
 // CHECK: @lutc.main.constants(dense<[2, 0, 1, 2, 4611686018427387904, 0]>
-// One batch of two stages, whose extraction writes straight to the result.
-// CHECK: @lutc.main.batches(dense<[2, 1, 0, 1, 8, 5, 0, 0, 0, 3, 0, 1, 11, 5, 0, 0, 3, 1, 1, 0, 0]>
+// One batch of three stages, whose extraction writes straight to the result.
+// CHECK: @lutc.main.batches(dense<[3, 4, 0, 1, 8, 5, 1, 0, 0, 1, 0, 1, 8, 5, 0, 0, 1, 3, 0, 1, 11, 5, 0, 1, 3, 1, 0, 0, 0]>
 // CHECK: llvm.func internal @lutc.main.evaluate.0(%[[CONTEXT:.*]]: !llvm.ptr)
 // CHECK: llvm.call @lutc_run_batch(%[[CONTEXT]],
 // CHECK: llvm.mlir.global external constant @lutc_compiled_program
