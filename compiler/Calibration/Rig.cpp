@@ -35,7 +35,8 @@ PreparedKeys randomKeys(const KeyParameters &keys) {
        .rotations = randomKey(rotationBodyBytes(small, ring, keys.rotations[0])),
        .packings = randomKey(packingBodyBytes(ring, keys.packings[0])),
        .conversions = randomKey(conversionBodyBytes(ring, keys.ggsws[0])),
-       .schemeSwitches = randomKey(schemeSwitchBodyBytes(ring, keys.ggsws[0]))});
+       .schemeSwitches = randomKey(schemeSwitchBodyBytes(ring, keys.ggsws[0])),
+       .zeros = randomKey(zeroBodyBytes(ring))});
 }
 
 } // namespace
@@ -72,7 +73,7 @@ Timing Rig::makeBits(uint32_t count) {
 
 Timing Rig::followDiagram(uint32_t levels, uint32_t turns) {
   uint32_t leaves = 1 << levels;
-  Words job{levels + turns, turns, leaves - 1, leaves}, nodes;
+  Words job{levels + turns, turns, leaves - 1, leaves, 0}, nodes;
   for (uint32_t bit = 0; bit < levels + turns; ++bit)
     job.push_back(bit % maxBits);
   job.insert(job.end(), turns, 1);

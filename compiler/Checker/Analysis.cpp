@@ -206,7 +206,7 @@ private:
   }
 
   /// The result is loose over the sources of its bits. That covers any other diagram on those bits,
-  /// which may repeat some of its CMUXes exactly.
+  /// whose products have the same errors as their factors.
   State visit(tfhe::DiagramOp op) {
     uint64_t unknown = fingerprintOf(op, fingerprint({Diagram, llvm::hash_value(op.getNodes()),
                                                       llvm::hash_value(op.getDistances())}));

@@ -33,29 +33,17 @@ BitNoise bitNoise(const SecretParameters &secret, const GgswParameters &key,
 
 NoiseForm diagramNoise(tfhe::DiagramOp op, BitNoiseOf bitNoise, LeafNoiseOf leafNoise) {
   auto leaves = llvm::map_to_vector(op.getLeaves(), [&](mlir::Value v) { return &leafNoise(v); });
-  bool hasPolynomials = llvm::isa<tfhe::GlweType>(op.getLeaves().front().getType());
-  auto addedBy = [&](mlir::Value bit, mlir::Value low, mlir::Value high) {
-    const CmuxNoise &cmux = bitNoise(bit).cmux;
-    if (tfhe::areClear(low, high))
-      return cmux.onClear;
-    // Two subtables that differ alike have the same masks, so their difference is clear too.
-    return std::max(cmux.total(), hasPolynomials ? cmux.onClear : Variance());
-  };
-
+  auto addedBy = [&](mlir::Value bit) { return bitNoise(bit).cmux.total(); };
   DiagramView view = op.view();
   std::vector<Variance> ofNodes;
   auto varianceOf = [&](Branch at) { return isLeaf(at) ? leaves[~at]->variance() : ofNodes[at]; };
   for (Branch i = 0; i < view.size(); ++i) {
     auto [bit, low, high] = view[i];
-    ofNodes.push_back(std::max(varianceOf(low), varianceOf(high)) +
-                      addedBy(op.getBits()[bit], tfhe::leafOf(op, low), tfhe::leafOf(op, high)));
+    ofNodes.push_back(std::max(varianceOf(low), varianceOf(high)) + addedBy(op.getBits()[bit]));
   }
   Variance total = varianceOf(view.root());
-  mlir::Value turned = tfhe::leafOf(op, view.root());
-  for (mlir::Value bit : op.getTurningBits()) {
-    total += addedBy(bit, turned, turned);
-    turned = nullptr;
-  }
+  for (mlir::Value bit : op.getTurningBits())
+    total += addedBy(bit);
 
   NoiseForm leaf = NoiseForm::anyOf(leaves);
   llvm::SmallVector<const NoiseForm *> parts{&leaf};
@@ -67,9 +55,9 @@ NoiseForm diagramNoise(tfhe::DiagramOp op, BitNoiseOf bitNoise, LeafNoiseOf leaf
 NoiseForm pathNoise(const tfhe::Path &path, BitNoiseOf bitNoise, LeafNoiseOf leafNoise) {
   llvm::SmallVector<const NoiseForm *> parts{&leafNoise(path.leaf)};
   Variance total = parts[0]->variance();
-  for (auto [bit, isSet, isOnClear] : path.cmuxes) {
+  for (auto [bit, isSet] : path.cmuxes) {
     const auto &[cmux, form] = bitNoise(bit);
-    total += isOnClear ? cmux.onClear : cmux.whereBitIs(isSet);
+    total += cmux.whereBitIs(isSet);
     parts.push_back(&form);
   }
   return NoiseForm::someOf(parts, total);

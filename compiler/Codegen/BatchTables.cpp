@@ -127,7 +127,7 @@ private:
 
   void addJob(tfhe::DiagramOp op) {
     beginJob({uint32_t(op.getBits().size()), uint32_t(op.getDistances().size()),
-              uint32_t(op.view().size()), uint32_t(op.getLeaves().size())});
+              uint32_t(op.view().size()), uint32_t(op.getLeaves().size()), diagrams++});
     addOperands(op.getBits());
     llvm::append_range(jobs, op.getDistances());
     llvm::append_range(jobs, op.getNodes());
@@ -196,6 +196,7 @@ private:
   const Schedule &schedule;
   ValueRange results;
   BatchTables tables;
+  uint32_t diagrams = 0;
   llvm::BumpPtrAllocator allocator;
   llvm::DenseMap<ArrayRef<uint64_t>, uint32_t> lists;
   /// The stage being written.

@@ -111,6 +111,8 @@ double cmuxesToRead(const digit::BitIndex &index, size_t digits) {
 llvm::SmallVector<Digit, 8> readVertically(CircuitBuilder &builder, const IndexBits &index,
                                            const TableBits &table, llvm::ArrayRef<EntryDigit> parts,
                                            int lastMost) {
+  if (index.bits.empty())
+    return *readAsDiagrams(builder, index, table, parts);
   NodeId read = builder.read(index.bits, index.index(), -1, 0);
   return llvm::map_to_vector<8>(parts, [&](const EntryDigit &part) {
     int most = &part == &parts.back() ? lastMost : (1 << part.width) - 1;

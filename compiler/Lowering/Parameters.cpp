@@ -48,12 +48,15 @@ Integer ParameterDigits::read(lut::ReadOp op, const Integer &index) {
     DigitMap::Leaf start = map.find(op.getLeaf());
     int stride = int(map.find(op.getLeaf() + op.getStride()).position - start.position);
     IndexBits bits(builder, position);
+    if (bits.bits.empty())
+      return leaf(op.getLeaf() + bits.index().base * op.getStride());
     NodeId read = builder.read(bits.bits, bits.index(), number, stride);
     return assemble(start, [&](int at, Interval span) { return builder.entry(read, at, span); });
   }
   if (last - first >= maxSeparateEntries)
-    throw Unfit("it reads among more than 2^20 inputs, which must come packed, and so cannot be "
-                "composable");
+    throw Unfit(
+        "an array of over 2^20 inputs can be read at an index only by 'vertical-packing' with "
+        "'input-glwe-packed', which --composable rules out");
   std::vector<Integer> entries(last + 1);
   for (size_t i = first; i <= last; ++i)
     entries[i] = leaf(op.getLeaf() + i * op.getStride());

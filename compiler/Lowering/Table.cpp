@@ -56,8 +56,8 @@ public:
   /// For one digit of the result, not counting the first level.
   size_t rotations() const {
     size_t total = 0;
-    for (const Term &term : llvm::drop_begin(index.digits))
-      total = total * builder.sizeOf(term.digit) + 1;
+    for (size_t level = 1; level < index.digits.size(); ++level)
+      total = total * builder.sizeOf(index.digits[level].digit) + 1;
     return total;
   }
 

@@ -270,7 +270,8 @@ Excerpt::Lanes Excerpt::run(tfhe::DiagramOp op) {
     return spare;
   };
   Lanes out(1, Ciphertext(glweWords(key.secret)));
-  runDiagram(out[0], {op.view(), bits, op.getDistances(), leafAt}, key, bench.diagrams[index]);
+  runDiagram(out[0], {op.view(), bits, op.getDistances(), leafAt, uint32_t(bench.random())}, key,
+             bench.diagrams[index]);
   return out;
 }
 

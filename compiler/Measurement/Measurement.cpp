@@ -105,20 +105,14 @@ private:
   bool isWorstCase(Operation *op) const {
     if (isa<tfhe::InputOp>(op))
       return declarations.interface().composable;
-    if (isa<tfhe::KeySwitchOp, func::ReturnOp>(op))
+    if (isa<func::ReturnOp>(op))
       return false;
-    // With so few bits, the first CMUX is much of the noise, and it has next to no masks.
-    if (auto diagram = dyn_cast<tfhe::DiagramOp>(op);
-        diagram && diagram.getBits().size() <= 2 && llvm::all_of(diagram.getLeaves(), isNoiseless))
-      return true;
+    // A selector with no mask, such as a public bit, turns nothing, so its rotation adds no noise.
+    if (isa<tfhe::KeySwitchOp>(op))
+      return analysis.noises.at(op->getOperand(0)).variance.value == 0;
     if (isa<tfhe::LinearOp>(op) && llvm::count_if(op->getOperands(), isIn(fromDiagrams)) > 1)
       return true;
     return isa<tfhe::ScaleOp>(op) || llvm::any_of(op->getOperands(), isIn(worstCases));
-  }
-
-  static bool isNoiseless(Value value) {
-    Operation *op = value.getDefiningOp();
-    return isa<tfhe::CoefficientsOp, tfhe::LinearOp>(op) && op->getNumOperands() == 0;
   }
 
   void add(PointName name, Value value) {

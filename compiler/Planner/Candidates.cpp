@@ -14,7 +14,7 @@ using enum Technique;
 constexpr int searchedSelectorBits = 6;
 /// A table of fewer entries takes at most a few rotations, and one of more than the second number
 /// is read among packed inputs wherever that is allowed.
-constexpr size_t smallestCmuxTable = 33, largestUnpackedRead = 4096;
+constexpr size_t smallestCmuxTable = 33, largestUnpackedRead = 1 << 16;
 constexpr int maxBitsPerRotation = 3;
 constexpr std::array inputForms{Form::GlwePacked, Form::Ggsw, Form::GgswPacked};
 

@@ -84,12 +84,11 @@ public:
   /// Whether it found a plan.
   bool run() {
     std::vector<Configuration> seeds = candidates.seeds();
-    for (const Configuration &seed : seeds) {
-      // Seeds may use half of the budget.
-      if (spent > budget / 2)
-        break;
-      visit(seed);
-    }
+    isSeeding = true;
+    for (const Configuration &seed : seeds)
+      if (spent < stepLimit())
+        visit(seed);
+    isSeeding = false;
     llvm::erase_if(seeds, [&](const Configuration &seed) { return !outcomes.contains(seed); });
     llvm::stable_sort(seeds, [&](const Configuration &a, const Configuration &b) {
       return outcomes[a].beats(outcomes[b]);
@@ -116,7 +115,7 @@ public:
     } catch (const Unfit &reason) {
       outcome.ruledOut = reason.what();
     } catch (const OutOfSteps &) {
-      spent = budget;
+      spent = stepLimit();
       outcome.ruledOut = "the search ended before this was lowered";
     }
     return outcome;
@@ -155,6 +154,9 @@ public:
   }
 
 private:
+  /// Seeds may use half of the budget.
+  size_t stepLimit() const { return isSeeding ? budget / 2 : budget; }
+
   /// Of equals, the one with the fewest unusual choices is kept.
   bool replacesBest(const Configuration &configuration, const Outcome &outcome) const {
     return outcome.beats(bestOutcome()) ||
@@ -183,7 +185,7 @@ private:
     for (const FunctionLowering &function : functions) {
       Circuit &circuit = lowered->circuits.emplace_back();
       CircuitBuilder builder(circuit, lowered->configuration, finder,
-                             budget - std::min(spent, budget));
+                             stepLimit() - std::min(spent, stepLimit()));
       function.lower(builder, circuit);
       spent += builder.steps();
       lowered->placers.emplace_back(circuit, lowered->configuration, options);
@@ -404,6 +406,7 @@ private:
   std::unique_ptr<Lowered> best;
   /// There is no limit until there is a plan.
   size_t spent = 0, budget = std::numeric_limits<size_t>::max();
+  bool isSeeding = false;
 };
 
 /// Loosens one limit after another, to say which stands in the way and how far it must move.
@@ -432,7 +435,7 @@ std::string explainFailure(mlir::ModuleOp program, PlanOptions options, const st
                          formatChance(met));
   }
   return "no plan for this program meets the options: " + reason +
-         "\nnote: without --use, --avoid and --digit-bits, every program has a plan";
+         "\nnote: without --use, --avoid, --digit-bits and --composable, every program has a plan";
 }
 
 } // namespace

@@ -142,7 +142,7 @@ void RingOffers::addGadgets(std::vector<Ggsw> &offers, GgswParameters key, const
     CmuxNoise cmux = cmuxNoise(
         secret, key, rows,
         {gadget.levels * each.total(), each.total() + (gadget.levels - 1) * each.correlated});
-    return ProductNoise{std::max(cmux.total(), cmux.onClear), cmux.tail};
+    return ProductNoise{cmux.total(), cmux.tail};
   };
   for (int levels = 1; levels <= maxGgswLevels; ++levels) {
     ProductNoise noise = noiseOf(quietestGadget(

@@ -379,10 +379,8 @@ private:
   void run(const Diagram &step) {
     tfhe::Path path(step.op, [&](Value bit) { return phases[positions.at(bit)] != 0; });
     Variance variance;
-    for (auto [bit, isSet, isOnClear] : path.cmuxes) {
-      const CmuxNoise &noise = cmuxNoises.at(positions.at(bit));
-      variance += isOnClear ? noise.onClear : noise.whereBitIs(isSet);
-    }
+    for (auto [bit, isSet] : path.cmuxes)
+      variance += cmuxNoises.at(positions.at(bit)).whereBitIs(isSet);
     if (auto input = path.leaf.getDefiningOp<tfhe::InputGlweOp>())
       variance += interface.parameters[input.getParameter()].maxVariance;
     // Nearly all of it has been multiplied by the secret, and so half by the secret's mean.

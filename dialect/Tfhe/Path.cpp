@@ -4,15 +4,13 @@ namespace lutc::tfhe {
 
 Path::Path(DiagramOp op, llvm::function_ref<bool(mlir::Value)> isSet) {
   for (; op; op = leaf.getDefiningOp<DiagramOp>()) {
-    mlir::Value turned = leafOf(op, op.view().root());
     for (auto [bit, each] : llvm::zip(op.getTurningBits(), op.getDistances())) {
-      cmuxes.push_back({bit, isSet(bit), areClear(turned, turned)});
+      cmuxes.push_back({bit, isSet(bit)});
       distance += cmuxes.back().isSet ? each : 0;
-      turned = nullptr;
     }
     leaf = op.getLeaves()[op.view().follow([&](DiagramView::Node node) {
       mlir::Value bit = op.getBits()[node.bit];
-      cmuxes.push_back({bit, isSet(bit), areClear(leafOf(op, node.low), leafOf(op, node.high))});
+      cmuxes.push_back({bit, isSet(bit)});
       return cmuxes.back().isSet;
     })];
   }

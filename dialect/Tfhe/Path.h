@@ -5,21 +5,11 @@
 
 namespace lutc::tfhe {
 
-/// Whether a CMUX between these has no masks to multiply. Null stands for another CMUX's result.
-inline bool areClear(mlir::Value low, mlir::Value high) {
-  return low && high && low.getDefiningOp<CoefficientsOp>() && high.getDefiningOp<CoefficientsOp>();
-}
-
-/// The leaf that a branch is, or null if it is a node.
-inline mlir::Value leafOf(DiagramOp op, Branch branch) {
-  return isLeaf(branch) ? op.getLeaves()[~branch] : nullptr;
-}
-
 /// It goes on through any leaves that are diagrams themselves.
 struct Path {
   struct Cmux {
     mlir::Value bit;
-    bool isSet, isOnClear;
+    bool isSet;
   };
 
   Path(DiagramOp op, llvm::function_ref<bool(mlir::Value bit)> isSet);

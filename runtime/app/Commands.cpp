@@ -101,6 +101,7 @@ void evalCommand(const lutc_program &program, const CommandOptions &options) {
   size_t index = findEntry(interface, options.entry);
   const EntryInterface &entry = interface.entries[index];
   InputFiles inputs(interface, entry, options.ciphertexts);
+  requireDistinct(options.output, inputs.irreplaceablePaths());
   std::vector<Row> publicRows = readRows(entry.signature, options.rows, Wanted::Public);
   size_t rows = inputs.rowCount() == 1 ? publicRows.size() : inputs.rowCount();
   if (publicRows.size() != 1 && publicRows.size() != rows)

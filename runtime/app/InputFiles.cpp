@@ -40,6 +40,14 @@ const InputFiles::File &InputFiles::longest() const {
                                    [](const File &file) { return file.reader.rowCount(); });
 }
 
+std::vector<std::string> InputFiles::irreplaceablePaths() const {
+  std::vector<std::string> paths;
+  for (const File &file : files)
+    if (!interface.composable || (files.size() > 1 && !file.reader.layout().isResult))
+      paths.push_back(file.path);
+  return paths;
+}
+
 std::vector<size_t> InputFiles::remaining() const {
   std::vector<size_t> found;
   for (size_t i = 0; i < sources.size(); ++i)
@@ -68,8 +76,8 @@ void InputFiles::assign(size_t parameter, Source source) {
   if (const File *other = sources[parameter].file; other && column.shape.leafCount() > 0)
     throw Error("both " + other->path + " and " + path + " hold '" + name + "'");
   if (!has.hasDigitsOf(needs))
-    throw Error("wrong interface: " + path + " encodes '" + name +
-                "' in other digits than this program reads");
+    throw Error("wrong interface: " + path + " encodes '" + name + "' in other digits than '" +
+                entry.signature.name + "' reads; encrypt it for this program and entry point");
   if (has.maxVariance > needs.maxVariance || has.maxTail > needs.maxTail)
     throw Error("wrong interface: " + path + " may hold more noise than this program allows in '" +
                 name + "'");

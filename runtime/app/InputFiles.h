@@ -19,6 +19,8 @@ public:
   /// A file that has that many rows.
   const std::string &longestPath() const { return longest().path; }
   const KeySetId &keySetId() const { return files.front().reader.keySetId(); }
+  /// Those that results must not be written over: all but the state of a composable program.
+  std::vector<std::string> irreplaceablePaths() const;
 
   /// A value for each parameter; a public parameter's is empty.
   std::vector<EncryptedValue> readRow();

@@ -1,5 +1,7 @@
 #include "runtime/bootstrap/CmuxDiagram.h"
 
+#include "runtime/ring/Polynomial.h"
+
 #include <numeric>
 
 namespace lutc {
@@ -21,6 +23,9 @@ public:
   }
 
   Accumulator &run() {
+    if (job.diagram.size() == 0)
+      return saltedLeaf();
+    ring.load(scratch.zero, turnedZero(scratch.leaf));
     for (Branch i = 0; i < job.diagram.size(); ++i) {
       DiagramView::Node node = job.diagram[i];
       uint32_t low = fetch(node.low), high = fetch(node.high);
@@ -29,13 +34,37 @@ public:
       // This is `low` itself after its last use, which saves a copy.
       uint32_t out = scratch.places.emplace_back(take());
       std::vector<Accumulator> &all = scratch.accumulators;
-      ring.choose(all[out], {job.bits[node.bit], key.gadget()}, all[low], all[high], scratch.ring);
+      ring.choose(all[out], {job.bits[node.bit], key.gadget()}, all[low], all[high],
+                  {scratch.zero, factorOf(i)}, scratch.ring);
     }
-    uint32_t root = fetch(job.diagram.root());
-    return scratch.accumulators[root];
+    return scratch.accumulators[scratch.places.back()];
   }
 
 private:
+  /// Each diagram turns the key's zero by its own amount, and each node has its own factor.
+  GlweView turnedZero(GlweRef out) const {
+    multiplyByMonomial(out, key.zero, ring.degree, job.serial * size_t(ring.degree / 2 + 1));
+    return out;
+  }
+
+  int32_t factorOf(Branch node) const {
+    constexpr uint32_t golden = 0x9e3779b9;
+    uint32_t number = (job.serial * golden >> saltBits) + node;
+    auto size = int32_t(1 << saltBits | (2 * number + 1) % (1 << saltBits));
+    return number * golden >> 31 ? -size : size;
+  }
+
+  /// Turns need no salts of their own, since each gives the next new masks.
+  Accumulator &saltedLeaf() {
+    turnedZero(scratch.salted);
+    GlweView leaf = job.leaf(0, scratch.leaf);
+    Torus factor = factorOf(0);
+    for (size_t i = 0; i < leaf.size(); ++i)
+      scratch.salted[i] = leaf[i] + factor * scratch.salted[i];
+    ring.load(scratch.zero, scratch.salted);
+    return scratch.zero;
+  }
+
   uint32_t take() {
     if (scratch.spare.empty()) {
       scratch.accumulators.push_back(ring.makeAccumulator());
@@ -68,7 +97,8 @@ private:
 } // namespace
 
 DiagramScratch::DiagramScratch(const GgswKey &key)
-    : ring(key.ring->makeScratch(key.gadget())), leaf(key.ring->glweWords()) {}
+    : ring(key.ring->makeScratch(key.gadget())), leaf(key.ring->glweWords()), salted(leaf.size()),
+      zero(key.ring->makeAccumulator()) {}
 
 void runDiagram(GlweRef out, const DiagramJob &job, const GgswKey &key, DiagramScratch &scratch) {
   const Ring &ring = *key.ring;

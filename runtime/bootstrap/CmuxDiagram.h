@@ -18,6 +18,8 @@ struct DiagramJob {
   std::span<const int32_t> distances;
   /// Gives a leaf's ciphertext, for which it may use the memory that it is handed.
   std::function<GlweView(size_t leaf, GlweRef spare)> leaf;
+  /// Gives its CMUXes their salts, so no two diagrams of a row may have the same.
+  uint32_t serial = 0;
 };
 
 /// One thread's working memory for one key. It grows to fit the widest diagram.
@@ -25,7 +27,8 @@ struct DiagramScratch {
   explicit DiagramScratch(const GgswKey &key);
 
   RingScratch ring;
-  std::vector<Torus> leaf;
+  std::vector<Torus> leaf, salted;
+  Accumulator zero;
   std::vector<Accumulator> accumulators;
   /// The accumulators not in use; and for each node, its accumulator and its uses to come.
   std::vector<uint32_t> spare, places, uses;

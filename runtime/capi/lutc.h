@@ -71,8 +71,8 @@ enum lutc_stage_kind {
   LUTC_STAGE_INPUT_GGSW,
   /* bit, an operand for each level */
   LUTC_STAGE_GGSW,
-  /* The counts of bits, distances, nodes and leaves; then those four, with three words for each
-   * node and leaf; the table to keep the result in plus 1, or 0; extracts. */
+  /* The counts of bits, distances, nodes and leaves; a serial number; then those four, with three
+   * words for each node and leaf; the table to keep the result in plus 1, or 0; extracts. */
   LUTC_STAGE_DIAGRAM
 };
 

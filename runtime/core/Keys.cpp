@@ -94,6 +94,8 @@ static SeededKey generateSchemeSwitchKey(const SecretKey &secret, Gadget gadget,
 
 static void generateGgswKey(SeededKeys &out, const SecretKey &secret, const GgswParameters &key,
                             Entropy &entropy) {
+  auto nothing = [](std::span<Torus> message, size_t, int) { std::ranges::fill(message, 0); };
+  out.zeros.push_back(encryptMatrices(1, {.body = {1, 1}}, nothing, secret, entropy));
   SeededKey &conversion = out.conversions.emplace_back();
   SeededKey &schemeSwitch = out.schemeSwitches.emplace_back();
   if (key.kind == GgswKind::Trace) {
@@ -164,7 +166,8 @@ PreparedKeys prepareKeys(const SeededKeys &seeded) {
                seeded.rotations.size() == parameters.rotations.size() &&
                seeded.packings.size() == parameters.packings.size() &&
                seeded.conversions.size() == parameters.ggsws.size() &&
-               seeded.schemeSwitches.size() == parameters.ggsws.size());
+               seeded.schemeSwitches.size() == parameters.ggsws.size() &&
+               seeded.zeros.size() == parameters.ggsws.size());
 
   PreparedKeys keys{parameters};
   for (size_t i = 0; i < seeded.keySwitches.size(); ++i) {
@@ -190,8 +193,10 @@ PreparedKeys prepareKeys(const SeededKeys &seeded) {
     const SecretParameters &secret = parameters.secrets[key.secret];
     const SeededKey &conversion = seeded.conversions[i], &schemeSwitch = seeded.schemeSwitches[i];
     requireMatch(conversion.bodies.size() == conversionBodyBytes(secret, key) &&
-                 schemeSwitch.bodies.size() == schemeSwitchBodyBytes(secret, key));
+                 schemeSwitch.bodies.size() == schemeSwitchBodyBytes(secret, key) &&
+                 seeded.zeros[i].bodies.size() == zeroBodyBytes(secret));
     keys.ggsws.push_back(prepareGgswKey(conversion, schemeSwitch, secret, key));
+    keys.ggsws.back().zero = expandRow(seeded.zeros[i], secret, 0);
   }
   return keys;
 }

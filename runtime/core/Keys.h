@@ -25,8 +25,8 @@ struct SeededKey {
 struct SeededKeys {
   KeyParameters parameters;
   std::vector<SeededKey> keySwitches, rotations, packings;
-  /// The two parts of each GGSW key.
-  std::vector<SeededKey> conversions, schemeSwitches;
+  /// The three parts of each GGSW key.
+  std::vector<SeededKey> conversions, schemeSwitches, zeros;
 
   bool operator==(const SeededKeys &) const = default;
 };
@@ -65,6 +65,8 @@ struct GgswKey {
   /// Of a private key switch: GLWE ciphertexts in coefficient form, by word of the input, then by
   /// row of the result, then by level.
   Buffer rows;
+  /// A GLWE encryption of zero, for the salts of CMUXes.
+  std::vector<Torus> zero;
 
   GlweGadget gadget() const { return {parameters.gadget, parameters.gadget}; }
 };

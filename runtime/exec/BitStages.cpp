@@ -53,10 +53,10 @@ void Executor::followDiagram(Task task, size_t key, Worker &worker) {
   auto [job, row] = task;
   const GgswKey &prepared = keys.ggsws[key];
   size_t bitCount = job[0], distanceCount = job[1], nodeCount = job[2], leafCount = job[3];
-  const uint32_t *distances = job + 4 + bitCount, *nodes = distances + distanceCount;
+  const uint32_t *distances = job + 5 + bitCount, *nodes = distances + distanceCount;
   const uint32_t *leaves = nodes + 3 * nodeCount, *kept = leaves + 3 * leafCount;
   worker.bits.clear();
-  for (uint32_t index : std::span(job + 4, bitCount))
+  for (uint32_t index : std::span(job + 5, bitCount))
     worker.bits.push_back(bit(row, index));
   auto leafAt = [&](size_t index, GlweRef spare) {
     return leaf(task.row, leaves + 3 * index, prepared.secret, spare);
@@ -66,7 +66,7 @@ void Executor::followDiagram(Task task, size_t key, Worker &worker) {
   GlweRef out = *kept ? tables.cell(row, *kept - 1, words) : std::span(worker.group).first(words);
   runDiagram(out,
              {DiagramView(signedWords(nodes, 3 * nodeCount)), worker.bits,
-              signedWords(distances, distanceCount), std::ref(leafAt)},
+              signedWords(distances, distanceCount), std::ref(leafAt), job[4]},
              prepared, worker.diagrams[key]);
   extractAll(row, kept + 1, out, lweWords(prepared.secret), worker);
 }

@@ -93,6 +93,8 @@ size_t CiphertextReader::readBlockRows(ContainerReader &from) const {
   auto isLwe = [](const Column &column) { return column.encoding.form == Form::Lwe; };
   if (from.tag() == wholeTag && !std::ranges::all_of(fileLayout.columns, isLwe))
     from.failMalformed("only LWE ciphertexts can be stored with their masks");
+  if (from.tag() == seededTag && fileLayout.isResult)
+    from.failMalformed("a result cannot be stored without its masks");
   if (rows == 0 || rows > maxBlockRows || bytes != from.unread()) {
     // If the count is damaged, the checksum says so.
     from.closeSection();

@@ -7,7 +7,8 @@ namespace lutc {
 namespace {
 
 constexpr std::string_view secretTag = "SECR", keySwitchTag = "KSWI", rotationTag = "ROTA",
-                           packingTag = "PACK", conversionTag = "GGSW", schemeSwitchTag = "SCHE";
+                           packingTag = "PACK", conversionTag = "GGSW", schemeSwitchTag = "SCHE",
+                           zeroTag = "ZERO";
 static_assert(sizeof(Seed) == seedBytes);
 
 void requireParameters(const ContainerReader &reader, const std::string &path,
@@ -54,6 +55,7 @@ void writeEvalKey(OutputFile &file, const KeySetId &id, const SeededKeys &keys) 
   writeAll(packingTag, keys.packings);
   writeAll(conversionTag, keys.conversions);
   writeAll(schemeSwitchTag, keys.schemeSwitches);
+  writeAll(zeroTag, keys.zeros);
   writer.finish();
 }
 
@@ -97,6 +99,8 @@ KeyFile<SeededKeys> readEvalKey(const std::string &path, const KeyParameters &ex
   for (const GgswParameters &key : expected.ggsws)
     keys.schemeSwitches.push_back(
         readSeededKey(reader, schemeSwitchTag, schemeSwitchBodyBytes(secrets[key.secret], key)));
+  for (const GgswParameters &key : expected.ggsws)
+    keys.zeros.push_back(readSeededKey(reader, zeroTag, zeroBodyBytes(secrets[key.secret])));
   reader.expectEnd();
   return {reader.keySetId(), std::move(keys)};
 }

@@ -145,7 +145,8 @@ void RowBuilder::fail(const Field &field, const std::string &fault) const {
 
 void RowBuilder::setLeaf(const Field &field, const BigInt &units) {
   if (row[field.parameter].empty())
-    fail(field, "is missing from the first row; give it in every row or in none");
+    fail({field.parameter, &signature.parameters[field.parameter].shape},
+         "is missing from the first row; give it in every row or in none");
   if (shared[field.parameter][field.firstLeaf])
     fail(field, "is given both here and on the command line");
   if (given[field.parameter][field.firstLeaf])

@@ -6,6 +6,12 @@
 
 namespace lutc {
 
+/// Each CMUX adds an encryption of zero to the difference that it cuts into digits, times an odd
+/// factor of its own whose size is from 2^saltBits to twice that. Otherwise two CMUXes with one
+/// difference, as in `if c { x + d } else { x }` over and over, would have the same digits, and
+/// their errors would add up coherently.
+constexpr int saltBits = 16;
+
 /// A node, by its position, or a leaf, by the complement of its position.
 using Branch = int32_t;
 

@@ -17,7 +17,8 @@ DigitMap::DigitMap(const Shape &shape, const Encoding &encoding) : shape(&shape)
   }
   for (const Shape &each : shape.members) {
     DigitMap &member = members.emplace_back(each, encoding);
-    member.start = hasGaps ? divideUp(digits, member.alignment) * member.alignment : digits;
+    member.start = divideUp(digits, member.alignment) * member.alignment;
+    alignment = std::max(alignment, member.alignment);
     digits = member.start + member.digits;
     leaves += member.leaves;
   }
@@ -26,10 +27,11 @@ DigitMap::DigitMap(const Shape &shape, const Encoding &encoding) : shape(&shape)
   if (double(digits) * double(isArray ? shape.length : 1) > 0x1p48)
     throw Error("a value has too many digits to be encrypted");
   if (isArray) {
-    digits = shape.length * members[0].alignment;
+    stride = hasGaps ? std::bit_ceil(digits) : digits;
+    digits = shape.length * stride;
     leaves *= shape.length;
+    alignment = hasGaps ? std::bit_ceil(digits) : 1;
   }
-  alignment = hasGaps ? std::bit_ceil(digits) : digits;
 }
 
 DigitMap::Leaf DigitMap::find(size_t leaf) const {
@@ -38,7 +40,7 @@ DigitMap::Leaf DigitMap::find(size_t leaf) const {
   while (!map->shape->isLeaf()) {
     const DigitMap *member = map->members.data();
     if (map->shape->kind == Shape::Kind::Array) {
-      position += leaf / member->leaves * member->alignment;
+      position += leaf / member->leaves * map->stride;
       leaf %= member->leaves;
     }
     for (; leaf >= member->leaves; ++member)

@@ -9,9 +9,9 @@ namespace lutc {
 
 /// Where the digits of each leaf lie among those of a value: leaf by leaf, the lowest first.
 ///
-/// The `GlwePacked` form leaves gaps. Every item of an array or a tuple starts at a multiple of its
-/// size, rounded up to a power of two. So each bit of an index either chooses among polynomials or
-/// moves within one.
+/// The `GlwePacked` form leaves gaps. The elements of an array lie a power of two apart, and the
+/// array starts at a multiple of its size, rounded up to a power of two. So each bit of an index
+/// either chooses among polynomials or moves within one.
 class DigitMap {
 public:
   struct Leaf {
@@ -33,7 +33,7 @@ public:
       visit(Leaf{shape->range, layout, position});
     for (size_t i = 0; i < (shape->kind == Shape::Kind::Array ? shape->length : 1); ++i)
       for (const DigitMap &member : members)
-        member.forEachLeaf(visit, position + i * member.alignment + member.start);
+        member.forEachLeaf(visit, position + i * stride + member.start);
   }
 
 private:
@@ -41,8 +41,10 @@ private:
   DigitLayout layout;
   std::vector<DigitMap> members;
   size_t digits = 0, leaves = 0;
-  /// The distance between two of these in an array, and where this one starts in its tuple.
-  size_t alignment = 0, start = 0;
+  /// The distance between an array's elements, and where this starts in its tuple.
+  size_t stride = 0, start = 0;
+  /// What its position must be a multiple of.
+  size_t alignment = 1;
 };
 
 inline size_t digitCount(const Shape &shape, const Encoding &encoding) {

@@ -7,7 +7,7 @@ namespace lutc {
 
 size_t evalKeyFileBytes(const KeyParameters &keys) {
   size_t keyCount = keys.keySwitches.size() + keys.rotations.size() + keys.packings.size() +
-                    2 * keys.ggsws.size();
+                    3 * keys.ggsws.size();
   // Each key has a section, between the header's and the one that marks the end.
   return filePreambleBytes + (keyCount + 2) * (sectionHeadBytes + sectionChecksumBytes) +
          toJson(keys).size() + keyCount * seedBytes + evaluationKeyBodyBytes(keys);

@@ -120,7 +120,8 @@ uint64_t evaluationKeyBodyBytes(const KeyParameters &keys) {
     bytes += packingBodyBytes(keys.secrets[key.secret], key);
   for (const GgswParameters &key : keys.ggsws)
     bytes += conversionBodyBytes(keys.secrets[key.secret], key) +
-             schemeSwitchBodyBytes(keys.secrets[key.secret], key);
+             schemeSwitchBodyBytes(keys.secrets[key.secret], key) +
+             zeroBodyBytes(keys.secrets[key.secret]);
   return bytes;
 }
 

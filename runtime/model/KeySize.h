@@ -22,9 +22,12 @@ uint64_t keySwitchBodyBytes(const SecretParameters &from, const SecretParameters
 uint64_t rotationBodyBytes(const SecretParameters &from, const SecretParameters &to,
                            const RotationParameters &rotation);
 uint64_t packingBodyBytes(const SecretParameters &secret, const PackingParameters &packing);
-/// The trace or the private key switch of a GGSW key, and its scheme switch.
+/// The trace or the private key switch of a GGSW key, its scheme switch and its zero.
 uint64_t conversionBodyBytes(const SecretParameters &secret, const GgswParameters &ggsw);
 uint64_t schemeSwitchBodyBytes(const SecretParameters &secret, const GgswParameters &ggsw);
+inline uint64_t zeroBodyBytes(const SecretParameters &secret) {
+  return secret.degree * sizeof(Torus);
+}
 
 /// The sum of the above over all evaluation keys.
 uint64_t evaluationKeyBodyBytes(const KeyParameters &keys);

@@ -1,6 +1,8 @@
 // docs/noise.md derives these formulas and compares them with measurements.
 #include "runtime/model/Noise.h"
 
+#include "runtime/model/Diagram.h"
+
 #include <algorithm>
 #include <bit>
 #include <numbers>
@@ -243,16 +245,15 @@ CmuxNoise cmuxNoise(const SecretParameters &secret, const GgswParameters &key,
   Product product;
   product.addRows((secret.rank + 1) * gadget.levels, digitEnergy(gadget));
   Product::Error fft = product.error(key.backend, secret.degree);
-  CmuxNoise noise{.levels = gain * (levels.variance + gadget.levels * ggsw.level),
-                  .rows = gadget.levels * digitEnergy(gadget) * ggsw.rows,
-                  .fft = half / 2 * (fft.overall + fft.lowest) + fft.overall,
-                  .rounding = (half + 1) * roundingTo(gadget),
-                  .tail = gain * (levels.tail + ggsw.level) + digitEnergy(gadget) * ggsw.rowsTail};
-  // Clear operands have no masks. But their digits may be as large as B/2, and all at the one
-  // frequency where the errors are greatest.
-  noise.onClear =
-      3 / (half + 1) * (noise.levels + noise.rounding) + 2 * noise.rows + secret.degree * noise.fft;
-  return noise;
+  // The largest factor magnifies the zero's noise, and the rounding of its doubles.
+  Variance salt =
+      std::ldexp(1.0, 2 * saltBits + 2) * (freshNoise(secret) + (half + 1) * roundingTo(53));
+  return {.levels = gain * (levels.variance + gadget.levels * ggsw.level),
+          .rows = gadget.levels * digitEnergy(gadget) * ggsw.rows,
+          .fft = half / 2 * (fft.overall + fft.lowest) + fft.overall,
+          .rounding = (half + 1) * roundingTo(gadget),
+          .salt = salt,
+          .tail = gain * (levels.tail + ggsw.level) + digitEnergy(gadget) * ggsw.rowsTail};
 }
 
 double log2Failure(double margin, Variance variance) {

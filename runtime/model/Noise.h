@@ -47,13 +47,11 @@ struct GgswNoise {
 /// What one CMUX adds to each coefficient.
 struct CmuxNoise {
   Variance levels, rows, fft;
-  /// Only where the bit is 1.
-  Variance rounding;
+  /// These two only where the bit is 1.
+  Variance rounding, salt;
   Variance tail;
-  /// A bound that stands for the total where both operands are clear polynomials.
-  Variance onClear;
 
-  Variance whereBitIs(bool isSet) const { return levels + rows + fft + isSet * rounding; }
+  Variance whereBitIs(bool isSet) const { return levels + rows + fft + isSet * (rounding + salt); }
   Variance total() const { return whereBitIs(true); }
 };
 

@@ -45,13 +45,16 @@ void RealRing::cmux(Accumulator &accumulator, PreparedMatrix bit, unsigned expon
 }
 
 void RealRing::choose(Accumulator &out, PreparedMatrix bit, const Accumulator &low,
-                      const Accumulator &high, RingScratch &scratch) const {
+                      const Accumulator &high, Salt salt, RingScratch &scratch) const {
   const double *from = low.memory.data<double>(), *to = high.memory.data<double>();
-  std::transform(to, to + accumulatorSize(), from, spare(scratch), std::minus());
+  const auto *zero = salt.zero.memory.data<double>();
+  double *difference = spare(scratch), factor = salt.factor;
+  for (size_t i = 0, size = accumulatorSize(); i < size; ++i)
+    difference[i] = to[i] - from[i] + factor * zero[i];
   auto *values = out.memory.data<double>();
   if (&out != &low)
     std::copy_n(from, accumulatorSize(), values);
-  multiplyAdd({values, spare(scratch), std::nullopt, bit, work(scratch), {}});
+  multiplyAdd({values, difference, std::nullopt, bit, work(scratch), {}});
 }
 
 void RealRing::externalProduct(Accumulator &accumulator, PreparedMatrix factor,

@@ -41,7 +41,7 @@ public:
   void cmux(Accumulator &accumulator, PreparedMatrix bit, unsigned exponent, RingScratch &scratch,
             std::span<const std::byte> upcoming) const final;
   void choose(Accumulator &out, PreparedMatrix bit, const Accumulator &low, const Accumulator &high,
-              RingScratch &scratch) const final;
+              Salt salt, RingScratch &scratch) const final;
   void externalProduct(Accumulator &accumulator, PreparedMatrix factor,
                        RingScratch &scratch) const final;
   void automorphism(Accumulator &accumulator, unsigned power, PreparedMatrix key,

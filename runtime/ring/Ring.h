@@ -29,6 +29,12 @@ struct Accumulator {
   Buffer memory;
 };
 
+/// A multiple of an encryption of zero.
+struct Salt {
+  const Accumulator &zero;
+  int32_t factor;
+};
+
 /// One thread's working memory for products.
 struct RingScratch {
   Buffer memory;
@@ -63,9 +69,10 @@ public:
   /// 2N. Meanwhile `upcoming`, memory that the caller will need soon, is fetched into the cache.
   virtual void cmux(Accumulator &accumulator, PreparedMatrix bit, unsigned exponent,
                     RingScratch &scratch, std::span<const std::byte> upcoming) const = 0;
-  /// Gives `high` if `bit` encrypts 1, and `low` if it encrypts 0. `out` may be either of them.
+  /// Gives `low` if `bit` encrypts 0, and `high` plus the salt if it encrypts 1. `out` may be
+  /// either operand.
   virtual void choose(Accumulator &out, PreparedMatrix bit, const Accumulator &low,
-                      const Accumulator &high, RingScratch &scratch) const = 0;
+                      const Accumulator &high, Salt salt, RingScratch &scratch) const = 0;
   /// Multiplies by the polynomial that the GGSW ciphertext `factor` encrypts.
   virtual void externalProduct(Accumulator &accumulator, PreparedMatrix factor,
                                RingScratch &scratch) const = 0;

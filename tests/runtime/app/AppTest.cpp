@@ -192,6 +192,8 @@ TEST_F(App, FilesMustGiveEachParameterOnce) {
   expectFailure("eval --eval-key ek a in step=0 -o out", "both a and in hold 'a'");
   expectFailure("eval --eval-key ek a b step=0 -o out", "b has 2 rows, but a has 3");
   expectFailure("eval --eval-key ek a foreign step=0 -o out", "wrong key");
+  call("encrypt --secret-key sk b=0 -o one");
+  expectFailure("eval --eval-key ek a one step=0 -o one", "named for two different files", 2);
   expectFailure("eval --eval-key ek step=0 -o out", "a file of ciphertexts is required", 2);
   expectFailure("encrypt --secret-key sk -o out", "'a' (i4) is missing");
   expectFailure("encrypt --secret-key sk --input late.jsonl -o out", "missing from the first row");

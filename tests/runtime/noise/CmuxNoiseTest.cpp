@@ -52,10 +52,13 @@ public:
     Words out(glweWords(key.secret));
     std::array<int32_t, 3> node{0, ~0, ~1};
     std::array<const std::byte *, 1> bits{matrix.data()};
-    runDiagram(
-        out,
-        {DiagramView(node), bits, {}, [&](size_t i, GlweRef) -> GlweView { return leaves[i]; }},
-        key, diagrams);
+    runDiagram(out,
+               {DiagramView(node),
+                bits,
+                {},
+                [&](size_t i, GlweRef) -> GlweView { return leaves[i]; },
+                ++serial},
+               key, diagrams);
     std::ranges::transform(out, leaves[bit], out.begin(), std::minus());
     return phaseOfGlwe(out, keys[0]);
   }
@@ -81,6 +84,7 @@ private:
   GgswScratch scratch;
   DiagramScratch diagrams;
   Buffer matrix;
+  uint32_t serial = 0;
 };
 
 CmuxNoise modelOf(const KeyParameters &keys) {
@@ -132,7 +136,9 @@ TEST(CmuxNoise, EachTermIsAsModelled) {
   constexpr RingBackend fft = RingBackend::Fft;
   SecretParameters quiet = ringSecret(1, 512, -62), wide = ringSecret(2, 256, -62);
   for (const auto &[name, keys, bitsPerKey, least] : std::vector<Case>{
-           {"given, key noise", withoutRotation(ringSecret(2, 256, -30), {0, Given, fft, {8, 3}})},
+           {"given, key noise", withoutRotation(ringSecret(2, 256, -42), {0, Given, fft, {18, 2}})},
+           {"given, salt", withoutRotation(ringSecret(2, 256, -34), {0, Given, fft, {8, 4}}), 64,
+            0.5},
            {"given, rounding", withoutRotation(quiet, {0, Given, fft, {6, 2}})},
            {"given, floating point", withoutRotation(quiet, {0, Given, fft, {24, 2}}), 64, 0.6},
            {"trace, key noise",
@@ -208,34 +214,27 @@ TEST(CmuxNoise, CircuitBootstrapsHaveTheModelsHeavyTails) {
   }
 }
 
-TEST(CmuxNoise, NoClearTableIsNoisierThanItsBound) {
-  using enum GgswKind;
-  constexpr RingBackend fft = RingBackend::Fft;
-  SecretParameters ring = ringSecret(1, 256, -62);
+/// Without their salts, these CMUXes would all have the same digits, and next to no masks.
+TEST(CmuxNoise, EqualCmuxesOnClearTablesAddUpIndependently) {
+  KeyParameters keys = circuitBootstrap(GgswKind::Trace);
+  const SecretParameters &ring = keys.secrets[0];
+  std::array<Words, 2> leaves{Words(glweWords(ring)), Words(glweWords(ring))};
+  std::fill_n(&leaves[1][ring.degree], ring.degree, Torus(127) << 56);
+  constexpr int repeats = 8;
   Entropy entropy = Entropy::insecureForTests(6);
-  for (const KeyParameters &keys :
-       {circuitBootstrap(Trace), withoutRotation(ring, {0, Trace, fft, {8, 1}, {8, 3}, {10, 5}}),
-        withoutRotation(ring, {0, Trace, fft, {8, 4}, {17, 3}, {10, 5}}),
-        withoutRotation(ringSecret(1, 256, -40), {0, Given, fft, {20, 1}}),
-        withoutRotation(ring, {0, Given, fft, {26, 2}})})
-    // The largest digits: all at the lowest frequency, or all at the highest.
-    for (bool alternates : {false, true}) {
-      std::array<Words, 2> leaves{Words(glweWords(ring)), Words(glweWords(ring))};
-      for (int i = 0; i < ring.degree; ++i)
-        leaves[1][ring.degree + i] = (alternates && i % 2 ? 129ULL : 127ULL) << 56;
-      MeanSquare errors;
-      for (int round = 0; round < keyCount; ++round) {
-        BitMaker maker(keys, entropy);
-        for (int i = 0; i < 16; ++i) {
-          maker.make(1);
-          for (Torus error : maker.errorsOfCmux(leaves, 1))
-            errors.add(error);
-        }
-      }
-      std::printf("CMUX on a clear table: measured/bound %.3f\n",
-                  errors.over(modelOf(keys).onClear));
-      EXPECT_LT(errors.over(modelOf(keys).onClear), 1.1);
+  MeanSquare errors;
+  for (int round = 0; round < 64; ++round) {
+    BitMaker maker(keys, entropy);
+    for (int i = 0; i < 16; ++i) {
+      maker.make(1);
+      Words sum(ring.degree);
+      for (int j = 0; j < repeats; ++j)
+        std::ranges::transform(sum, maker.errorsOfCmux(leaves, 1), sum.begin(), std::plus());
+      for (Torus error : sum)
+        errors.add(error);
     }
+  }
+  EXPECT_NEAR(errors.over(repeats * modelOf(keys).total()), 1, 0.2);
 }
 
 TEST(ProductTails, NeedMoreDeviationsThanAGaussian) {
