@@ -12,39 +12,39 @@ namespace lutc {
 struct Costs {
   /// For each transform, N log2 N. One for each N from 256 to 32768, since each has its own passes
   /// and fits its own level of the cache.
-  std::array<double, 8> transform{7.4e-11, 6.7e-11, 6.7e-11, 6.2e-11,
-                                  6.9e-11, 9.2e-11, 8.0e-11, 8.7e-11};
+  std::array<double, 8> transform{8.2e-11,  8.8e-11,  9.5e-11,  1.0e-10,
+                                  1.02e-10, 1.04e-10, 1.04e-10, 1.07e-10};
   /// For each product with a key polynomial, N.
-  double product = 1.2e-10;
+  double product = 2.3e-10;
   /// For each pass over a rotation key, its bytes that come from main memory.
-  double rotationFetch = 5.5e-11;
+  double rotationFetch = 6.0e-11;
   /// For each key switch, its key's bytes, and the digits of its input.
-  double keySwitchByte = 6.7e-12, keySwitchDigit = 1.6e-9;
+  double keySwitchByte = 1.2e-11, keySwitchDigit = 2.1e-9;
   /// For each pass over a key-switch key, its bytes that come from main memory.
-  double keySwitchFetch = 4.2e-11;
+  double keySwitchFetch = 5.8e-11;
   /// For each automorphism of a trace packing, apart from its product: the words of a table.
-  double packingWord = 2.8e-9;
+  double packingWord = 3.3e-9;
   /// For each trace packing, its key's bytes, which rotations have pushed out of the cache.
-  double packingFetch = 2.2e-11;
+  double packingFetch = 3.3e-11;
   /// For each base-aware packing, the words of its key; and the same for each of its entries.
-  double baseAwareKeyWord = 2.5e-10, baseAwareProduct = 4.0e-11;
+  double baseAwareKeyWord = 1.2e-10, baseAwareProduct = 2.4e-10;
   /// The words of a ciphertext: for each term of a sum, each tap of an extraction, and each result
   /// of either.
-  double termWord = 3.2e-10, tapWord = 4.0e-10, outputWord = 8.6e-10;
+  double termWord = 4.3e-10, tapWord = 5.4e-10, outputWord = 9.5e-10;
   /// The words of a ciphertext, for each digit of an input that is read.
-  double inputWord = 2.0e-9;
+  double inputWord = 2.5e-9;
   /// The words of a table: for each row of a GGSW bit, apart from its transforms; for each CMUX,
   /// apart from its product; and for each leaf of a diagram.
-  double ggswWord = 1.0e-9, cmuxWord = 5.0e-10, leafWord = 1.0e-9;
+  double ggswWord = 3.0e-10, cmuxWord = 4.0e-10, leafWord = 1.7e-9;
   /// For each private key switch, the words of its key; and the same for each of its levels.
-  double privateKeyWord = 4.0e-10, privateProduct = 2.0e-10;
+  double privateKeyWord = 3.2e-10, privateProduct = 2.4e-10;
   /// For each batch.
-  double batch = 3.5e-9;
+  double batch = 3.8e-9;
 
   /// The size of keys at which half of them stay in the last-level cache from one use to the next.
-  double cacheBytes = 4.1e6;
+  double cacheBytes = 5.1e6;
   /// How many times as long the `fftw` back end's arithmetic takes as that of `fft`.
-  double fftwFactor = 5.0;
+  double fftwFactor = 3.5;
 
   bool operator==(const Costs &) const = default;
 };

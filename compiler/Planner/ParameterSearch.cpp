@@ -16,6 +16,10 @@ constexpr int bitDimensionBounds[] = {704, 832, maxSmallDimension};
 constexpr uint64_t fileOverheadBound = 4096;
 /// So that time alone does not settle a tie: one gigabyte counts as a millisecond.
 constexpr double secondsPerKeyByte = 1e-12;
+/// About what the lookups' keys under one ring take to search, in the planner's steps.
+constexpr size_t stepsPerTrial = 400;
+/// Many GGSW keys differ little in cost, so one is tried only if it might gain this share.
+constexpr double leastGain = 0.01;
 /// The share of the failure budget that a composable interface leaves for programs to come.
 constexpr double log2Reserve = 2;
 constexpr double infinity = std::numeric_limits<double>::infinity();
@@ -109,7 +113,7 @@ private:
 
   bool canWin(double score) const { return !best || score < best->score; }
   bool bitsCanWin(double score) const {
-    return score < infinity && canWin(score + leastLookupScore);
+    return score < infinity && canWin((score + leastLookupScore) * (1 + leastGain));
   }
 
   Allowance allowanceOf(const Roundings &roundings, int boxes, int tapOffset = 0) const {
@@ -240,6 +244,7 @@ private:
   }
 
   void tryLookups() {
+    search.spent += stepsPerTrial;
     results = allowanceOf(demand.results, demand.boxes);
     if (demand.lookups() == 0) {
       Variance unit = std::max((1 / freshNoiseBound) * ring->secret.variance(), bits.leastUnit);

@@ -6,6 +6,7 @@
 #include "compiler/Planner/RingOffers.h"
 
 #include <deque>
+#include <utility>
 
 namespace lutc {
 
@@ -27,12 +28,15 @@ public:
 
   /// Nothing if no keys meet the failure budget within the limit on their size.
   std::optional<FittedKeys> fit(const Demand &demand, const Workload &work);
+  /// The work done since the last call, in the planner's steps.
+  size_t takeSteps() { return std::exchange(spent, 0); }
 
 private:
   class Fitting;
 
   const PlanOptions &options;
   Objective objective;
+  size_t spent = 0;
   std::deque<RingOffers> rings;
 };
 

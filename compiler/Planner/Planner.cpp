@@ -270,8 +270,9 @@ private:
   }
 
   std::optional<FittedKeys> fit(const Demand &demand, const Workload &work) {
-    spent += demand.cmuxNoise > 0 ? 60000 : 5000;
-    return parameters.fit(demand, work);
+    std::optional<FittedKeys> fitted = parameters.fit(demand, work);
+    spent += parameters.takeSteps() + (demand.cmuxNoise > 0 ? 30000 : 0);
+    return fitted;
   }
 
   /// What this work would score if nothing in it were noisy, which no policy can beat.

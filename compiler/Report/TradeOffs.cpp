@@ -38,11 +38,13 @@ struct Replanner {
     options.maxKeyBytes = maxKeyBytes;
     TradeOffPoint unmet{.log2Failure = log2Failure, .maxKeyBytes = maxKeyBytes};
     try {
-      std::optional<Plan> plan = searches ? planProgram(program, options)
+      std::optional<Plan> plan = searches ? tryPlanProgram(program, options)
                                           : planWith(program, options, report.configuration);
       if (plan)
         return pointOf(makeReport(checkPlan(std::move(*plan), options), options, entry));
-      unmet.plan.ruledOut = "no keys meet it with the chosen digits; a whole search may find some";
+      unmet.plan.ruledOut =
+          searches ? "no plan meets it"
+                   : "no keys meet it with the chosen digits; a whole search may find some";
     } catch (const Error &error) {
       unmet.plan.ruledOut = error.what();
     }
