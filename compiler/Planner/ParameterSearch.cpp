@@ -134,6 +134,11 @@ private:
                    rotationBodyBytes({.rank = dimension}, ring->secret, rotation.parameters));
   }
 
+  bool fitsLimit(const Rotation &rotation, int dimension) const {
+    return rotationBodyBytes({.rank = dimension}, ring->secret, rotation.parameters) <=
+           options.maxKeyBytes;
+  }
+
   /// At least what the modulus switch adds.
   double switchNoise(int dimension, int stride) const {
     return double(dimension) * stride * stride * leastSwitchNoise;
@@ -164,7 +169,8 @@ private:
                         int stride = 1) {
     KeySet cheapest;
     for (int dimension = firstDimension(least, room);
-         dimension <= most && switchNoise(dimension, stride) < room &&
+         dimension <= most && fitsLimit(rotation, dimension) &&
+         switchNoise(dimension, stride) < room &&
          rotationScore(rotation, set, dimension) < cheapest.score;
          dimension += dimensionStep)
       if (KeySet trial = keySetOf(rotation, set, dimension, room, stride);
@@ -285,9 +291,7 @@ private:
       Variance unit = unitAt(dimension);
       double room = roomAt(unit);
       // All of these only grow with the dimension.
-      if (rotationScore(rotation, 0, dimension) >= bar ||
-          rotationBodyBytes({.rank = dimension}, ring->secret, rotation.parameters) >
-              options.maxKeyBytes ||
+      if (rotationScore(rotation, 0, dimension) >= bar || !fitsLimit(rotation, dimension) ||
           room < switchNoise(dimension, 1) || results.at(unit) < 0)
         return;
       KeySet main = keySetOf(rotation, 0, dimension, room);

@@ -22,10 +22,11 @@ from suite import (
     print_row,
 )
 
-# The cases that tfhe-rs/src/main.rs knows. Any other is timed for lutc alone.
+# The cases that tfhe-rs/src/main.rs knows. Any other is timed beside one bootstrap.
 PEER_CASES = (
     "nand table4 table6 add8 add32 add64 mul8 mul32 div16 greater32 negative21 max8 relu8"
 ).split()
+UNIT_CASE = "table4"
 SCALING_CASE = "table4"
 SCALING_ROWS = 64
 # Keeps one lopsided case from deciding the mean.
@@ -52,8 +53,7 @@ def compare(
     has_peer = program.case in PEER_CASES
     ours, alone, theirs = [], [], []
     for _ in range(runs):
-        if has_peer:
-            theirs.append(time_peer(peer, program.case))
+        theirs.append(time_peer(peer, program.case if has_peer else UNIT_CASE))
         ours.append(program.evaluate(threads))
         alone.append(one_shot.evaluate(threads))
     seconds = median(run.seconds for run in ours)
@@ -63,6 +63,7 @@ def compare(
         format_seconds(seconds),
         format_seconds(median(theirs)) if has_peer else "",
         f"{ratio:.2f}" if ratio else "",
+        "" if has_peer else f"{seconds / median(theirs):,.1f}",
         f"{ours[0].rotations:,}",
         f"{format_seconds(median(run.seconds for run in alone))} ({alone[0].rotations:,})",
         format_bytes(program.key_bytes),
@@ -86,8 +87,14 @@ def describe_scaling(program: Program, runs: int) -> str:
 
 def run_cases(args: argparse.Namespace, peer: subprocess.Popen[str]) -> None:
     print(f"{describe_processor()}; threads: {args.threads}; median of {args.runs} runs.\n")
-    columns = ["lutc, ms", "TFHE-rs, ms", "Ratio", "Rotations", "One-shot, ms (rotations)"]
-    columns += ["Evaluation key", "Input", "Result", "Key generation, s"]
+    columns = ["lutc, ms", "TFHE-rs, ms", "Ratio", "In TFHE-rs bootstraps", "Rotations"]
+    columns += [
+        "One-shot, ms (rotations)",
+        "Evaluation key",
+        "Input",
+        "Result",
+        "Key generation, s",
+    ]
     print_row("Case", *columns)
     print_row("---", *["---:"] * len(columns))
     ratios, notes = [], []

@@ -1,4 +1,6 @@
 #include "compiler/Measurement/Measurement.h"
+#include "compiler/Pipeline/Pipeline.h"
+#include "frontend/Frontend.h"
 
 #include "compiler/Measurement/Tally.h"
 #include "runtime/base/Parallel.h"
@@ -90,6 +92,31 @@ TEST(Measurement, AgreesOnEveryKindOfNoise) {
   }
   const NoisePoint &packed = noise.points[9];
   EXPECT_LT(packed.predicted.value, packed.allowed.value / 2);
+}
+
+/// Every CMUX here has the same difference between its operands, and so would have the same digits.
+TEST(Measurement, RepeatedCmuxesAreNoNoisierThanPredicted) {
+  mlir::MLIRContext context(mlir::MLIRContext::Threading::DISABLED);
+  mlir::OwningOpRef<mlir::ModuleOp> program = compileText(context, R"(
+      fn main(c: [bool; 4], start: u1, step: u1) -> u3 {
+          let mut total = start;
+          for x in c { total = if x { total + step } else { total }; }
+          total
+      })",
+                                                          "repeats", llvm::errs());
+  PlanOptions options;
+  options.use.insert(Technique::InputGgsw);
+  std::optional<lutc::Plan> plan = planWith(*program, options,
+                                            {.selectorBits = 3,
+                                             .digitBits = 3,
+                                             .diagrams = Configuration::Choice::Always,
+                                             .inputForm = Form::Ggsw});
+  ASSERT_TRUE(plan);
+  CheckedPlan checked = checkPlan(std::move(*plan), options);
+  NoiseMeasurement noise = measureNoise(*checked.tfhe, 0, {.samples = 500, .seed = 7});
+  EXPECT_THAT(namesOf(noise), testing::Contains("CMUXes"));
+  for (const NoisePoint &point : noise.points)
+    EXPECT_NE(point.verdict(), Verdict::TooHigh) << point.name << ": " << point.ratio();
 }
 
 TEST(Measurement, ASeedFixesTheFiguresOnAnyThreads) {
