@@ -62,6 +62,21 @@ llvm::SmallVector<NodeId> withoutConstants(llvm::ArrayRef<NodeId> bits) {
   return llvm::filter_to_vector(bits, [](NodeId bit) { return bit >= 0; });
 }
 
+/// The entry at `at` plus the terms, each of which has two values.
+Integer selectByTerms(CircuitBuilder &builder, llvm::ArrayRef<Term> terms, const BigInt &at,
+                      llvm::function_ref<BigInt(const BigInt &)> entry) {
+  if (terms.empty())
+    return Integer::fromConstant(entry(at));
+  auto [digit, shift] = terms.front();
+  Interval range = builder.rangeOf(digit);
+  Integer low = selectByTerms(builder, terms.drop_front(), at + (BigInt(range.lo) << shift), entry);
+  Integer high =
+      selectByTerms(builder, terms.drop_front(), at + (BigInt(range.hi) << shift), entry);
+  if (low.range.isSingle() && low.range == high.range)
+    return low;
+  return select(builder, digit - range.lo, high, low);
+}
+
 } // namespace
 
 IndexBits::IndexBits(CircuitBuilder &builder, const Integer &value)
@@ -229,6 +244,28 @@ std::optional<Integer> trySelectByDiagram(CircuitBuilder &builder, Digit conditi
   for (const DigitColumn &column : columns)
     digits.push_back({selectOne(column.digits[0], column.digits[1]), column.shift});
   return fromDigits(digits, lut::hull(a.range, b.range));
+}
+
+std::optional<Integer> tryReadByTests(CircuitBuilder &builder, const Integer &index, size_t digits,
+                                      llvm::function_ref<BigInt(size_t)> entry) {
+  if (builder.configuration.diagrams == Choice::Never || index.validBits != allBits ||
+      index.terms.empty())
+    return std::nullopt;
+  // Each test runs again for every outcome of those before it.
+  double cmuxes = 0, repeats = double(digits);
+  for (const Term &term : index.terms) {
+    std::optional<ChoiceParts> parts = builder.asConstantChoice(term.digit);
+    if (!parts || builder.rangeOf(term.digit).size() != 2)
+      return std::nullopt;
+    cmuxes += repeats * double(DiagramView(parts->nodes).size());
+    repeats *= 2;
+  }
+  if (rotationsPerCmux * cmuxes > rotationsPerBootstrap)
+    return std::nullopt;
+  // Outcomes that exclude each other may add up to an index that cannot occur.
+  return selectByTerms(builder, index.terms, index.constant, [&](const BigInt &at) {
+    return entry(std::clamp(at, index.range.lo, index.range.hi).get_ui());
+  });
 }
 
 } // namespace lutc

@@ -51,5 +51,8 @@ std::optional<Digit> tryCompareByDiagram(CircuitBuilder &builder, Relation relat
                                          const Integer &a, const Integer &b);
 std::optional<Integer> trySelectByDiagram(CircuitBuilder &builder, Digit condition,
                                           const Integer &ifTrue, const Integer &ifFalse);
+/// For an index that is a sum of a few diagrams' yes or no, as that of a small decision tree is.
+std::optional<Integer> tryReadByTests(CircuitBuilder &builder, const Integer &index, size_t digits,
+                                      llvm::function_ref<BigInt(size_t)> entry);
 
 } // namespace lutc

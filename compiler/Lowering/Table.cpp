@@ -295,6 +295,16 @@ Integer lookUp(CircuitBuilder &builder, const TableBits &table, const Integer &i
   parts.back().offset = int(BigInt((layout.offset >> topShift) & ((1 << width) - 1)).get_si());
   int topMost = int(BigInt((range.hi - layout.offset) >> topShift).get_si());
 
+  auto entry = [&](size_t at) {
+    BigInt value = layout.offset;
+    for (const EntryDigit &part : parts)
+      value += BigInt(table.digit(at, part)) << part.shift;
+    return value;
+  };
+  if (builder.configuration.verticalPacking != Configuration::Choice::Always)
+    if (std::optional<Integer> chosen = tryReadByTests(builder, index, parts.size(), entry))
+      return *chosen;
+
   Integer result{{}, layout.offset, range};
   for (auto [digit, part] :
        llvm::zip(readEntries(builder, table, normalize(builder, index), parts, topMost), parts))

@@ -2,6 +2,7 @@
 // Set LUTC_BENCH_TARGET to a Highway target's name, such as AVX2, to time that instead of the best.
 #include "runtime/base/Parallel.h"
 #include "runtime/bootstrap/Extraction.h"
+#include "runtime/bootstrap/Ggsw.h"
 #include "runtime/bootstrap/Packing.h"
 #include "runtime/bootstrap/Rotation.h"
 #include "runtime/core/KeySwitch.h"
@@ -115,6 +116,34 @@ void timeBootstrap(benchmark::State &state) {
   reportEach(state, 1);
 }
 
+/// One bit from LWE to GGSW, under the keys that the composable plan of a 12-bit table has.
+void timeCircuitBootstrap(benchmark::State &state) {
+  constexpr size_t levels = 2;
+  const PreparedKeys &keys =
+      keysFor({.secrets = {secureSecret(2, 1024, 64), secureSecret(744, 1, 32)},
+               .keySwitches = {{0, 1, {2, 7}}},
+               .rotations = {{1, 0, RotationKind::Ginx, RingBackend::Fft, {12, 3}, {14, 2}}},
+               .ggsws = {{0, GgswKind::Trace, RingBackend::Fft, {8, levels}, {8, 5}, {14, 3}}}});
+  const GgswKey &key = keys.ggsws[0];
+  auto large = randomCiphertexts(levels, lweWords(key.secret));
+  std::vector<LweView> views(large.begin(), large.end());
+  std::vector<Torus> small(lweWords(keys.rotations[0].from)), rotated(key.ring->glweWords());
+  std::vector<Torus> boxes = randomCiphertexts(1, 2 * levels)[0];
+  Buffer bit(key.ring->matrixBytes(key.gadget()));
+  KeySwitchScratch switchScratch(keys.keySwitches[0]);
+  RotationScratch rotationScratch(keys.rotations[0]);
+  GgswScratch ggswScratch(key);
+  while (state.KeepRunning()) {
+    keySwitch(std::array{KeySwitchJob{small, large[0]}}, keys.keySwitches[0], switchScratch);
+    blindRotate(std::array{RotationJob{rotated, small, boxes, {}, levels}}, keys.rotations[0],
+                rotationScratch);
+    for (size_t level = 0; level < levels; ++level)
+      extract(large[level], rotated, std::array{Tap{int64_t(level)}});
+    makeGgsw(bit.data(), views, key, ggswScratch);
+  }
+  reportEach(state, 1);
+}
+
 template <PackingKind Kind>
 void timePacking(benchmark::State &state) {
   int boxes = int(state.range(3));
@@ -204,6 +233,7 @@ int main(int argc, char **argv) {
 
   add("bootstrap", timeBootstrap, {"n", "N", "k", "bits", "levels"},
       {{850, 2048, 1, 32, 4}, {850, 2048, 1, 32, 5}, {600, 512, 3, 16, 6}, {600, 256, 6, 16, 6}});
+  add("circuitBootstrap", timeCircuitBootstrap);
   add("keySwitch", timeKeySwitch, {"kN", "n", "bits", "levels", "batch"},
       {{1536, 600, 16, 6}, {2048, 750, 32, 3}, {2048, 850, 32, 5}, {4096, 950, 32, 6}}, {1, 8, 16});
   add("rotation", timeRotation<RingBackend::Fft>, {"n", "N", "k", "levels", "batch"},

@@ -26,16 +26,16 @@ NoiseForm products(NoiseSource id, double variance, double tail) {
 
 TEST(NoiseForm, TailsGrowOnlyWhereProductsShareASource) {
   NoiseForm x = products(0, 16, 4), sibling = products(0, 16, 9), other = products(1, 16, 1);
-  EXPECT_EQ(combine(x, 3, other).tail().value, 9);
-  EXPECT_EQ(varianceOf(combine(x, 3, other)), 160);
-  EXPECT_EQ(combine(x, -1, sibling).tail().value, 25);
-  EXPECT_EQ(combine(x, 5, source(2)).tail().value, 4);
-  EXPECT_EQ(x.scaledByAtMost(2).tail().value, 16);
+  EXPECT_DOUBLE_EQ(combine(x, 3, other).tail().value, 9);
+  EXPECT_DOUBLE_EQ(varianceOf(combine(x, 3, other)), 160);
+  EXPECT_DOUBLE_EQ(combine(x, -1, sibling).tail().value, 25);
+  EXPECT_DOUBLE_EQ(combine(x, 5, source(2)).tail().value, 4);
+  EXPECT_DOUBLE_EQ(x.scaledByAtMost(2).tail().value, 16);
   std::array<const NoiseForm *, 3> all{&x, &other, &sibling};
-  EXPECT_EQ(NoiseForm::anyOf(all).tail().value, 9);
+  EXPECT_DOUBLE_EQ(NoiseForm::anyOf(all).tail().value, 9);
   // On one path their digits differ, so the tails of one source add and not their roots.
   EXPECT_DOUBLE_EQ(NoiseForm::someOf(all, {48}).tail().value, 13);
-  EXPECT_EQ(combine(NoiseForm::loose(4, {4}), 1, other).tail().value, 9);
+  EXPECT_DOUBLE_EQ(combine(NoiseForm::loose(4, {4}), 1, other).tail().value, 9);
 }
 
 TEST(NoiseForm, AddsWeightsBeforeSquaring) {
