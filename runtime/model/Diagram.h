@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <span>
+#include <utility>
 
 namespace lutc {
 
@@ -52,7 +53,7 @@ public:
       Node node = (*this)[i];
       for (Branch next : {node.low, node.high})
         if (size_t(node.bit) >= bits ||
-            (isLeaf(next) ? size_t(~next) >= leaves : next >= i || (*this)[next].bit >= node.bit))
+            (isLeaf(next) ? std::cmp_greater_equal(~next, leaves) : next >= i || (*this)[next].bit >= node.bit))
           return false;
     }
     return numbers.size() % 3 == 0 && leaves > 0;
