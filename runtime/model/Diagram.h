@@ -52,8 +52,8 @@ public:
     for (Branch i = 0; i < size(); ++i) {
       Node node = (*this)[i];
       for (Branch next : {node.low, node.high})
-        if (size_t(node.bit) >= bits ||
-            (isLeaf(next) ? std::cmp_greater_equal(~next, leaves) : next >= i || (*this)[next].bit >= node.bit))
+        if (size_t(node.bit) >= bits || (isLeaf(next) ? std::cmp_greater_equal(~next, leaves)
+                                                      : next >= i || (*this)[next].bit >= node.bit))
           return false;
     }
     return numbers.size() % 3 == 0 && leaves > 0;
