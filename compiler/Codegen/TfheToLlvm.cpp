@@ -65,12 +65,6 @@ void defineProgram(LlvmBuilder &builder, const Interface &interface,
   program.setLinkage(LLVM::Linkage::External);
 }
 
-bool usesFftw(const KeyParameters &keys) {
-  auto isFftw = [](const auto &key) { return key.backend == RingBackend::Fftw; };
-  return llvm::any_of(keys.rotations, isFftw) || llvm::any_of(keys.packings, isFftw) ||
-         llvm::any_of(keys.ggsws, isFftw);
-}
-
 LogicalResult lowerArith(ModuleOp module) {
   LLVMTypeConverter types(module.getContext());
   RewritePatternSet patterns(module.getContext());
@@ -111,7 +105,7 @@ public:
     LlvmBuilder builder(module);
     Type pointer = builder.pointerType();
     LLVM::LLVMFuncOp runBatch = builder.declareFunction(runBatchSymbol, {pointer, pointer});
-    if (usesFftw(declarations.interface().keys))
+    if (declarations.interface().keys.uses(RingBackend::Fftw))
       builder.declareFunction(registerFftwSymbol, {});
     SmallVector<EntryCode> entries;
     for (size_t index = 0; index < declarations.entries().size(); ++index)

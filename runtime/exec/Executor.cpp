@@ -2,6 +2,7 @@
 
 #include "runtime/base/Error.h"
 #include "runtime/base/Parallel.h"
+#include "runtime/core/Random.h"
 
 #include <algorithm>
 #include <array>
@@ -71,6 +72,8 @@ Executor::Executor(const lutc_entry &entry, const PreparedKeys &keys, size_t res
     std::fill_n(pool->memory.data(), pool->memory.size(), std::byte());
   }
   addWorkers();
+  // OpenSSL takes a millisecond to start AES, which expands the inputs' masks.
+  RandomStream(Seed{}, 0);
 }
 
 void Executor::addWorkers() {

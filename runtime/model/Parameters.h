@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <compare>
 #include <cstdint>
@@ -116,6 +117,12 @@ struct KeyParameters {
   std::vector<GgswParameters> ggsws;
 
   bool operator==(const KeyParameters &) const = default;
+
+  bool uses(RingBackend backend) const {
+    auto isOn = [&](const auto &key) { return key.backend == backend; };
+    return std::ranges::any_of(rotations, isOn) || std::ranges::any_of(packings, isOn) ||
+           std::ranges::any_of(ggsws, isOn);
+  }
 };
 
 } // namespace lutc

@@ -10,9 +10,7 @@ void noiseCommand(const Request &request) {
   Compilation compilation(request);
   size_t entry = compilation.entryIndex();
   CheckedPlan checked = compilation.plan();
-  const KeyParameters &keys = checked.analysis.interface.keys;
-  auto usesFftw = [](const auto &key) { return key.backend == RingBackend::Fftw; };
-  if (llvm::any_of(keys.rotations, usesFftw) || llvm::any_of(keys.packings, usesFftw))
+  if (checked.analysis.interface.keys.uses(RingBackend::Fftw))
     loadFftw();
   setThreadCount(request.threads);
   NoiseMeasurement noise = measureNoise(*checked.tfhe, entry, {.samples = request.samples});
