@@ -11,21 +11,21 @@ namespace lutc {
 GgswScratch::GgswScratch(const GgswKey &key)
     : rows(key.gadget().rows(key.secret.rank) * key.ring->glweWords()),
       preparing(key.ring->makeScratch(key.gadget())) {
-  if (key.parameters.kind == GgswKind::Trace) {
+  if (key.parameters.hasTrace()) {
     trace.emplace(key.automorphisms);
     schemeSwitch = key.ring->makeScratch(key.schemeSwitch.gadget);
+    accumulator = key.ring->makeAccumulator();
   } else {
     digits.resize(lweWords(key.secret) * key.parameters.gadget.levels *
                   key.parameters.conversion.levels);
   }
 }
 
-/// Multiplies the phase of `in` by minus one polynomial of the secret. The key does that for the
-/// masks, and the body needs only to move into that polynomial's mask.
-static void switchScheme(GlweRef out, GlweView in, int part, const GgswKey &key,
+// The key multiplies the masks, and the body needs only to move into that polynomial's mask.
+void switchScheme(GlweRef out, GlweView in, int part, const GgswKey &key,
                          GgswScratch &scratch) {
   const Ring &ring = *key.ring;
-  Accumulator &accumulator = scratch.trace->accumulator;
+  Accumulator &accumulator = scratch.accumulator;
   ring.load(accumulator, in);
   ring.externalProduct(accumulator, key.schemeSwitch[part], scratch.schemeSwitch);
   ring.store(out, accumulator);
@@ -46,7 +46,7 @@ void makeGgsw(std::byte *out, std::span<const LweView> levels, const GgswKey &ke
   } else {
     for (size_t level = 0; level < levels.size(); ++level) {
       GlweRef body = row(ring.rank * levels.size() + level);
-      trace(body, levels[level], key.automorphisms, *scratch.trace);
+      trace(body, levels.subspan(level, 1), key.automorphisms, *scratch.trace);
       for (int part = 0; part < ring.rank; ++part)
         switchScheme(row(part * levels.size() + level), body, part, key, scratch);
     }

@@ -15,9 +15,13 @@ struct GgswScratch {
   /// For a trace key.
   std::optional<TraceScratch> trace;
   RingScratch schemeSwitch;
+  Accumulator accumulator;
   /// For a private key switch: those of each level's ciphertext.
   std::vector<Torus> digits;
 };
+
+/// Multiplies the phase of `in` by minus one polynomial of the secret. The key must have a trace.
+void switchScheme(GlweRef out, GlweView in, int part, const GgswKey &key, GgswScratch &scratch);
 
 /// `levels[j]` encrypts a bit times the weight of level j of the key's gadget. `out` is aligned to
 /// 64 bytes, and gets a prepared matrix.

@@ -1,5 +1,6 @@
 // `ginx`: one CMUX for each bit of a binary secret. Many ciphertexts share each pass over the key,
 // as in Lee, Kim and Shin, "Fast, Compact and Hardware-Friendly Bootstrapping in less than 3ms".
+// `ginx-ternary` has a second CMUX for each coefficient, which turns the other way if that is -1.
 #include "runtime/bootstrap/Rotation.h"
 #include "runtime/core/ModulusSwitch.h"
 #include "runtime/ring/Polynomial.h"
@@ -52,7 +53,7 @@ static void rotateBatch(std::span<const RotationJob> jobs, const RotationKey &ke
   for (size_t i = 0; i < jobs.size(); ++i) {
     assert(jobs[i].out.size() == ring.glweWords());
     std::span<uint32_t> exponents = std::span(scratch.exponents).subspan(i * words, words);
-    switchModulus(exponents, jobs[i].selector, int(ring.degree / jobs[i].stride));
+    switchModulus(exponents, jobs[i].selector, int(ring.degree / jobs[i].stride), key.from.distribution);
     for (uint32_t &exponent : exponents)
       exponent *= jobs[i].stride;
     startingTable(scratch.table, jobs[i], ring.degree, exponents.back());
@@ -65,11 +66,16 @@ static void rotateBatch(std::span<const RotationJob> jobs, const RotationKey &ke
 
   // Each ciphertext fetches its share of the next bit's matrix.
   size_t share = bits.stride / jobs.size();
+  size_t isTernary = key.from.distribution == Distribution::Ternary;
   for (size_t bit = 0; bit < bits.count; ++bit) {
     const std::byte *next = bits[(bit + 1) % bits.count].data;
-    for (size_t i = 0; i < jobs.size(); ++i)
-      ring.cmux(scratch.accumulators[i], bits[bit], scratch.exponents[i * words + bit],
-                scratch.ring, {next + i * share, share});
+    for (size_t i = 0; i < jobs.size(); ++i) {
+      unsigned exponent = scratch.exponents[i * words + (bit >> isTernary)];
+      if (bit & isTernary)
+        exponent = -exponent & (2 * ring.degree - 1);
+      ring.cmux(scratch.accumulators[i], bits[bit], exponent, scratch.ring,
+                {next + i * share, share});
+    }
   }
 
   for (size_t i = 0; i < jobs.size(); ++i)

@@ -60,6 +60,14 @@ struct Packer {
       out[j] += shifted[j];
   }
 
+  /// Puts entry i at coefficient iN/places, and 0 everywhere else.
+  void place(GlweRef out, size_t places) const {
+    int treeSteps = std::countr_zero(places);
+    merge(out, 0, 1, treeSteps);
+    for (int step = treeSteps + 1; step <= int(keys.count); ++step)
+      clearOddMultiples(out, step);
+  }
+
   /// Multiplies by X^(-width/2) + ... + X^(width/2 - 1), as a running sum.
   void spread(GlweRef out, GlweView in, size_t width) const {
     for (size_t start = 0; start < in.size(); start += degree) {
@@ -85,19 +93,16 @@ TraceScratch::TraceScratch(const PreparedMatrices &automorphisms)
       ring(automorphisms.ring->makeScratch(automorphisms.gadget)),
       stack((automorphisms.count + 2) * automorphisms.ring->glweWords()) {}
 
-void trace(GlweRef out, LweView entry, const PreparedMatrices &automorphisms,
+void trace(GlweRef out, std::span<const LweView> entries, const PreparedMatrices &automorphisms,
            TraceScratch &scratch) {
-  Packer{{&entry, 1}, automorphisms, scratch}.merge(out, 0, 1, int(automorphisms.count));
+  Packer{entries, automorphisms, scratch}.place(out, std::bit_ceil(entries.size()));
 }
 
 void packTrace(GlweRef out, std::span<const LweView> entries, int boxes, const PackingKey &key,
                TraceScratch &scratch) {
   Packer packer{entries, key.automorphisms, scratch};
-  int treeSteps = std::countr_zero(unsigned(boxes)), steps = int(key.automorphisms.count);
-  GlweRef sparse = packer.slot(steps + 1);
-  packer.merge(sparse, 0, 1, treeSteps);
-  for (int step = treeSteps + 1; step <= steps; ++step)
-    packer.clearOddMultiples(sparse, step);
+  GlweRef sparse = packer.slot(key.automorphisms.count + 1);
+  packer.place(sparse, boxes);
   packer.spread(out, sparse, key.secret.degree / boxes);
 }
 

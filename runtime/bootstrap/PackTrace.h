@@ -14,8 +14,9 @@ struct TraceScratch {
   std::vector<Torus> stack;
 };
 
-/// A GLWE ciphertext with the entry's phase in coefficient 0, and 0 in the others.
-void trace(GlweRef out, LweView entry, const PreparedMatrices &automorphisms,
+/// A GLWE ciphertext with entry i's phase in coefficient iN/P, and 0 in all the others. P is the
+/// number of entries, rounded up to a power of two.
+void trace(GlweRef out, std::span<const LweView> entries, const PreparedMatrices &automorphisms,
            TraceScratch &scratch);
 
 /// Needs at least one entry.

@@ -73,7 +73,9 @@ enum lutc_stage_kind {
   LUTC_STAGE_GGSW,
   /* The counts of bits, distances, nodes and leaves; a serial number; then those four, with three
    * words for each node and leaf; the table to keep the result in plus 1, or 0; extracts. */
-  LUTC_STAGE_DIAGRAM
+  LUTC_STAGE_DIAGRAM,
+  /* bits, the count of pairs, the left operands, the right operands, extracts */
+  LUTC_STAGE_PRODUCT
 };
 
 /* A leaf is its kind and two more words, of which the second may be unused. */

@@ -45,10 +45,10 @@ SeededKey generate(const SecretKey &from, const SecretKey &to, Gadget gadget, En
     for (size_t i = 0; i < layout.rowsIn(group); ++i) {
       size_t row = group * keySwitchGroupRows + i;
       int shift = wordBits<Word> - int(row % gadget.levels + 1) * gadget.baseLog;
-      uint32_t sum = noise[row] - (uint32_t{from.coefficients[row / gadget.levels]} << shift);
+      uint32_t sum = noise[row] - (uint32_t(from[row / gadget.levels]) << shift);
       masks.fill<Word>(mask);
       for (size_t j = 0; j < mask.size(); ++j)
-        sum += uint32_t{mask[j]} * to.coefficients[j];
+        sum += uint32_t{mask[j]} * uint32_t(to[j]);
       auto body = Word(sum);
       std::memcpy(&key.bodies[row * sizeof(Word)], &body, sizeof(Word));
     }

@@ -3,6 +3,7 @@
 #include "runtime/base/Error.h"
 #include "runtime/core/Glwe.h"
 #include "runtime/core/KeySwitch.h"
+#include "runtime/core/WideKey.h"
 #include "runtime/model/KeySize.h"
 #include "runtime/ring/BinaryProduct.h"
 
@@ -15,17 +16,52 @@ static size_t automorphismCount(const SecretParameters &secret) {
   return std::countr_zero(unsigned(secret.degree));
 }
 
+/// A ternary coefficient gives two bits: whether it is 1, and whether it is -1.
+static SeededKey generateRotationKey(const SecretKey &from, const SecretKey &to,
+                                     const RotationParameters &rotation, Entropy &entropy) {
+  SecretVector<uint8_t> bits;
+  bits.reserve(rotation.cmuxes(from.parameters.dimension()));
+  for (uint8_t coefficient : from.coefficients) {
+    uint8_t isNegative = coefficient >> 7;
+    bits.push_back((coefficient & 1) ^ isNegative);
+    if (rotation.kind == RotationKind::GinxTernary)
+      bits.push_back(isNegative);
+  }
+  return rotation.isWide() ? encryptWideGgsws(bits, rotation, to, entropy)
+                           : encryptGgsws(bits, {rotation.mask, rotation.body}, to, entropy);
+}
+
+/// The top body row encrypts a bit over B, so B times it encrypts zero.
+static std::vector<Torus> zeroOf(const SeededKey &seeded, const SecretParameters &to,
+                                 const RotationParameters &rotation) {
+  int row = to.rank * rotation.mask.levels, shift = rotation.body.baseLog;
+  std::vector<Torus> zero(glweWords(to));
+  if (!rotation.isWide()) {
+    std::ranges::transform(expandRow(seeded, to, row), zero.begin(),
+                           [=](Torus word) { return word << shift; });
+    return zero;
+  }
+  WideRows rows(seeded, 0, to, rotation);
+  for (int i = 0; i < row; ++i)
+    rows.next();
+  GlweView words = rows.next();
+  for (size_t j = 0; j < zero.size(); ++j) {
+    // Ties go to even, since the lower word may have only a few bits.
+    Torus low = words[zero.size() + j], cut = words[j] << shift | low >> (64 - shift);
+    zero[j] = cut + ((low << shift | (cut & 1)) > Torus{1} << 63);
+  }
+  return zero;
+}
+
 static RotationKey prepareRotationKey(const SeededKey &seeded, const SecretParameters &from,
                                       const SecretParameters &to,
                                       const RotationParameters &rotation) {
-  // The top body row encrypts a bit over B, so B times it encrypts zero.
-  std::vector<Torus> zero = expandRow(seeded, to, to.rank * rotation.mask.levels);
-  for (Torus &word : zero)
-    word <<= rotation.body.baseLog;
+  size_t count = rotation.cmuxes(from.dimension());
+  auto ring = makeRing(rotation.backend, to.degree, to.rank, rotation.limbs);
   return {from, to,
-          prepareMatrices(seeded, from.dimension(), {rotation.mask, rotation.body},
-                          makeRing(rotation.backend, to.degree, to.rank)),
-          std::move(zero)};
+          rotation.isWide() ? prepareWideMatrices(seeded, count, to, rotation, ring)
+                            : prepareMatrices(seeded, count, {rotation.mask, rotation.body}, ring),
+          zeroOf(seeded, to, rotation)};
 }
 
 /// Each automorphism's key encrypts minus the image of the secret.
@@ -61,7 +97,7 @@ static PackingKey preparePackingKey(const SeededKey &seeded, const SecretParamet
   PackingKey key{secret, packing, {}, {}};
   if (packing.kind == PackingKind::Trace)
     key.automorphisms = prepareMatrices(seeded, automorphismCount(secret), {.mask = packing.gadget},
-                                        makeRing(packing.backend, secret.degree, secret.rank));
+                                        makeRing(packing.backend, secret.degree, secret.rank, packing.limbs));
   else
     key.rows = expandMatrices(seeded, secret.degree, {.mask = packing.gadget}, secret);
   return key;
@@ -98,7 +134,7 @@ static void generateGgswKey(SeededKeys &out, const SecretKey &secret, const Ggsw
   out.zeros.push_back(encryptMatrices(1, {.body = {1, 1}}, nothing, secret, entropy));
   SeededKey &conversion = out.conversions.emplace_back();
   SeededKey &schemeSwitch = out.schemeSwitches.emplace_back();
-  if (key.kind == GgswKind::Trace) {
+  if (key.hasTrace()) {
     conversion = generateTraceKey(secret, key.conversion, entropy);
     schemeSwitch = generateSchemeSwitchKey(secret, key.schemeSwitch, entropy);
   } else if (key.kind == GgswKind::KeySwitch) {
@@ -109,9 +145,9 @@ static void generateGgswKey(SeededKeys &out, const SecretKey &secret, const Ggsw
 static GgswKey prepareGgswKey(const SeededKey &conversion, const SeededKey &schemeSwitch,
                               const SecretParameters &secret, const GgswParameters &parameters) {
   GgswKey key{secret, parameters, makeRing(parameters.backend, secret.degree, secret.rank)};
-  if (parameters.kind == GgswKind::Trace) {
+  if (parameters.hasTrace()) {
     key.automorphisms = prepareMatrices(conversion, automorphismCount(secret),
-                                        {.mask = parameters.conversion}, key.ring);
+                                        {.mask = parameters.conversion}, makeRing(parameters.backend, secret.degree, secret.rank, parameters.limbs));
     key.schemeSwitch =
         prepareMatrices(schemeSwitch, secret.rank, {.mask = parameters.schemeSwitch}, key.ring);
   } else if (parameters.kind == GgswKind::KeySwitch) {
@@ -148,8 +184,7 @@ SeededKeys generateEvaluationKeys(const SecretKeys &keys, Entropy &entropy) {
     seeded.keySwitches.push_back(
         generateKeySwitchKey(secrets[key.from], secrets[key.to], key.gadget, entropy));
   for (const RotationParameters &key : parameters.rotations)
-    seeded.rotations.push_back(encryptGgsws(secrets[key.from].coefficients, {key.mask, key.body},
-                                            secrets[key.to], entropy));
+    seeded.rotations.push_back(generateRotationKey(secrets[key.from], secrets[key.to], key, entropy));
   for (const PackingParameters &key : parameters.packings)
     seeded.packings.push_back(key.kind == PackingKind::Trace
                                   ? generateTraceKey(secrets[key.secret], key.gadget, entropy)

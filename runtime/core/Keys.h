@@ -40,7 +40,7 @@ struct KeySwitchKey {
 
 struct RotationKey {
   SecretParameters from, to;
-  /// A GGSW encryption of each bit of `from`.
+  /// A GGSW encryption of each bit of `from`; of a ternary one, two for each coefficient.
   PreparedMatrices bits;
   /// A GLWE encryption of zero, with negligible noise, made from a row of the key.
   std::vector<Torus> zero;

@@ -23,13 +23,22 @@ static void fillMask(std::span<Torus> out, const SecretParameters &secret, const
 static Torus dotProduct(std::span<const Torus> mask, const SecretKey &key) {
   Torus sum = 0;
   for (size_t i = 0; i < key.coefficients.size(); ++i)
-    sum += mask[i] * key.coefficients[i];
+    sum += mask[i] * key[i];
   return sum;
 }
 
 SecretKey generateSecretKey(const SecretParameters &parameters, Entropy &entropy) {
   SecretKey key{parameters, SecretVector<uint8_t>(parameters.dimension())};
-  RandomStream(SecretSeed(entropy).bytes, 0).fill<uint8_t>(key.coefficients);
+  RandomStream random(SecretSeed(entropy).bytes, 0);
+  if (parameters.distribution == Distribution::Ternary) {
+    // A remainder of 64 bits is uniform to within 2^-64, and needs no branch.
+    SecretVector<uint64_t> words(key.coefficients.size());
+    random.fill<uint64_t>(words);
+    std::ranges::transform(words, key.coefficients.begin(),
+                           [](uint64_t word) { return uint8_t(word % 3 - 1); });
+    return key;
+  }
+  random.fill<uint8_t>(key.coefficients);
   for (uint8_t &coefficient : key.coefficients)
     coefficient &= 1;
   return key;

@@ -5,7 +5,8 @@
 
 namespace lutc {
 
-void switchModulus(std::span<uint32_t> out, LweView in, int degree) {
+void switchModulus(std::span<uint32_t> out, LweView in, int degree, Distribution secret) {
+  Torus centring = secret == Distribution::Binary;
   assert(out.size() == in.size());
   int dropped = 63 - std::countr_zero(unsigned(degree));
   Torus half = Torus{1} << (dropped - 1), body = in.back();
@@ -13,7 +14,7 @@ void switchModulus(std::span<uint32_t> out, LweView in, int degree) {
     // Ties are common in narrow words. Sending them to even keeps the errors' mean at zero.
     Torus rounded = (in[i] + half - 1 + (in[i] >> dropped & 1)) >> dropped;
     out[i] = uint32_t(rounded);
-    body += int64_t((rounded << dropped) - in[i]) >> 1;
+    body += centring * (int64_t((rounded << dropped) - in[i]) >> 1);
   }
   out.back() = uint32_t(body >> dropped);
 }

@@ -88,6 +88,8 @@ void Executor::addWorkers() {
     for (const GgswKey &key : keys.ggsws) {
       worker.ggsws.emplace_back(key);
       worker.diagrams.emplace_back(key);
+      if (auto &scratch = worker.products.emplace_back(); key.parameters.kind == GgswKind::Product)
+        scratch.emplace(key);
     }
     worker.group.resize(
         std::max(keySwitchGroup * slots.cellWords, rotationGroup * tables.cellWords));
@@ -239,6 +241,20 @@ void Executor::rotateTables(std::span<const Task> tasks, size_t key, Worker &wor
     extractAll(tasks[i].row, tasks[i].job + 3, jobs[i].out, lweWords(prepared.to), worker);
 }
 
+void Executor::multiply(Task task, size_t key, Worker &worker) {
+  auto [job, row] = task;
+  const GgswKey &prepared = keys.ggsws[key];
+  size_t pairs = job[1], words = lweWords(prepared.secret);
+  worker.entries.clear();
+  for (uint32_t operand : std::span(job + 2, 2 * pairs))
+    worker.entries.emplace_back(lwe(row, operand), words);
+  std::span<const LweView> operands = worker.entries;
+  GlweRef out = std::span(worker.group).first(glweWords(prepared.secret));
+  tensorProduct(out, operands.first(pairs), operands.last(pairs), int(job[0]), prepared,
+                *worker.products[key]);
+  extractAll(row, job + 2 + 2 * pairs, out, words, worker);
+}
+
 void Executor::extractAll(size_t row, const uint32_t *extracts, GlweView from, size_t words,
                           Worker &worker) {
   const uint32_t *extraction = extracts + 1;
@@ -284,6 +300,9 @@ void Executor::runBatch(const uint32_t *batch) noexcept {
         break;
       case LUTC_STAGE_DIAGRAM:
         forEachJob(stage, &Executor::followDiagram);
+        break;
+      case LUTC_STAGE_PRODUCT:
+        forEachJob(stage, &Executor::multiply);
         break;
       default:
         throw Error("the program has a kind of batch that this runtime does not know");

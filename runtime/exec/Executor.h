@@ -7,6 +7,7 @@
 #include "runtime/bootstrap/Ggsw.h"
 #include "runtime/bootstrap/Packing.h"
 #include "runtime/bootstrap/Rotation.h"
+#include "runtime/bootstrap/TensorProduct.h"
 #include "runtime/capi/lutc.h"
 #include "runtime/core/KeySwitch.h"
 
@@ -65,6 +66,8 @@ private:
     std::vector<PackingScratch> packings;
     std::vector<GgswScratch> ggsws;
     std::vector<DiagramScratch> diagrams;
+    /// Empty, but for a key that makes products.
+    std::vector<std::optional<TensorScratch>> products;
     /// The sums that a group of key switches reads, or the results of a group of rotations.
     std::vector<Torus> group;
     std::vector<Tap> taps;
@@ -99,6 +102,7 @@ private:
   void extractAll(size_t row, const uint32_t *extracts, GlweView from, size_t words,
                   Worker &worker);
   void readInput(Task task, size_t secret, Worker &worker);
+  void multiply(Task task, size_t key, Worker &worker);
 
   // BitStages.cpp
   std::byte *bit(size_t row, uint32_t index);

@@ -2,6 +2,7 @@
 
 #include "runtime/model/Json.h"
 #include "runtime/model/KeySize.h"
+#include "runtime/model/Names.h"
 
 namespace lutc {
 namespace {
@@ -68,11 +69,12 @@ KeyFile<SecretKeys> readSecretKey(const std::string &path, const KeyParameters &
     SecretKey secret{parameters, SecretVector<uint8_t>(parameters.dimension())};
     reader.read(writableBytesOf(secret.coefficients));
     reader.closeSection();
-    uint8_t allBits = 0;
+    uint8_t lift = parameters.distribution == Distribution::Ternary;
+    bool isValid = true;
     for (uint8_t coefficient : secret.coefficients)
-      allBits |= coefficient;
-    if (allBits > 1)
-      reader.failMalformed("a secret is not binary");
+      isValid &= uint8_t(coefficient + lift) <= 1 + lift;
+    if (!isValid)
+      reader.failMalformed("a secret is not " + std::string(nameOf(parameters.distribution)));
     keys.secrets.push_back(std::move(secret));
   }
   reader.expectEnd();

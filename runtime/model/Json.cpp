@@ -52,6 +52,12 @@ Json write(const Signature &signature) {
 
 Json write(Gadget gadget) { return {{"base_log", gadget.baseLog}, {"levels", gadget.levels}}; }
 
+Json withLimbs(Json key, Limbs limbs) {
+  if (limbs.isSplit())
+    key["limbs"] = {{"count", limbs.count}, {"upper_bits", limbs.upperBits}};
+  return key;
+}
+
 Json write(const SecretParameters &secret) {
   return {{"rank", secret.rank},
           {"degree", secret.degree},
@@ -65,26 +71,29 @@ Json write(const KeySwitchParameters &key) {
 }
 
 Json write(const RotationParameters &key) {
-  return {{"from", key.from},         {"to", key.to},
+  Json json{{"from", key.from},         {"to", key.to},
           {"kind", nameOf(key.kind)}, {"backend", nameOf(key.backend)},
           {"mask", write(key.mask)},  {"body", write(key.body)}};
+  if (key.isWide())
+    json.update({{"log2_modulus", key.log2Modulus}, {"log2_sigma", key.log2Sigma}});
+  return withLimbs(json, key.limbs);
 }
 
 Json write(const PackingParameters &key) {
-  return {{"secret", key.secret},
+  return withLimbs({{"secret", key.secret},
           {"kind", nameOf(key.kind)},
           {"backend", nameOf(key.backend)},
           {"gadget", write(key.gadget)},
-          {"boxes", key.boxes}};
+          {"boxes", key.boxes}}, key.limbs);
 }
 
 Json write(const GgswParameters &key) {
-  return {{"secret", key.secret},
+  return withLimbs({{"secret", key.secret},
           {"kind", nameOf(key.kind)},
           {"backend", nameOf(key.backend)},
           {"gadget", write(key.gadget)},
           {"conversion", write(key.conversion)},
-          {"scheme_switch", write(key.schemeSwitch)}};
+          {"scheme_switch", write(key.schemeSwitch)}}, key.limbs);
 }
 
 Json write(const KeyParameters &keys) {
@@ -283,6 +292,13 @@ Gadget readGadget(const Json &json, int least = 1) {
   return gadget;
 }
 
+Limbs readLimbs(const Object &key) {
+  if (!key.has("limbs"))
+    return {};
+  Object limbs(key["limbs"], {"count", "upper_bits"});
+  return {limbs.integer("count", 2, maxLimbs), limbs.integer("upper_bits", 1, maxLimbBits)};
+}
+
 KeyParameters readKeys(const Json &json) {
   Object object(json, {"secrets", "key_switches", "rotations", "packings", "ggsws"});
   KeyParameters keys;
@@ -294,30 +310,35 @@ KeyParameters readKeys(const Json &json) {
                                readGadget(key["gadget"])};
   });
   keys.rotations = object.list("rotations", [&](const Json &item) {
-    Object key(item, {"from", "to", "kind", "backend", "mask", "body"});
-    return RotationParameters{key.integer("from", 0, last),
+    Object key(item, {"from", "to", "kind", "backend", "mask", "body", "limbs", "log2_modulus", "log2_sigma"});
+    RotationParameters rotation{key.integer("from", 0, last),
                               key.integer("to", 0, last),
                               key.choice<RotationKind>("kind", rotationKindNames),
                               key.choice<RingBackend>("backend", ringBackendNames),
                               readGadget(key["mask"]),
-                              readGadget(key["body"])};
+                              readGadget(key["body"]), readLimbs(key)};
+    if (key.has("log2_modulus") || key.has("log2_sigma")) {
+      rotation.log2Modulus = key.integer("log2_modulus", 65, maxKeyModulusBits);
+      rotation.log2Sigma = key.real("log2_sigma", -1000, 0);
+    }
+    return rotation;
   });
   keys.packings = object.list("packings", [&](const Json &item) {
-    Object key(item, {"secret", "kind", "backend", "gadget", "boxes"});
+    Object key(item, {"secret", "kind", "backend", "gadget", "boxes", "limbs"});
     return PackingParameters{
         key.integer("secret", 0, last), key.choice<RingBackend>("backend", ringBackendNames),
         readGadget(key["gadget"]), key.choice<PackingKind>("kind", packingKindNames),
-        key.integer("boxes", 0, maxRingDegree / 2)};
+        key.integer("boxes", 0, maxRingDegree / 2), readLimbs(key)};
   });
   if (object.has("ggsws"))
     keys.ggsws = object.list("ggsws", [&](const Json &item) {
-      Object key(item, {"secret", "kind", "backend", "gadget", "conversion", "scheme_switch"});
+      Object key(item, {"secret", "kind", "backend", "gadget", "conversion", "scheme_switch", "limbs"});
       return GgswParameters{key.integer("secret", 0, last),
                             key.choice<GgswKind>("kind", ggswKindNames),
                             key.choice<RingBackend>("backend", ringBackendNames),
                             readGadget(key["gadget"]),
                             readGadget(key["conversion"], 0),
-                            readGadget(key["scheme_switch"], 0)};
+                            readGadget(key["scheme_switch"], 0), readLimbs(key)};
     });
   return keys;
 }
@@ -328,7 +349,7 @@ Encoding readEncoding(const Json &json, size_t secretCount, bool isUsed = true) 
       json, {"secret", "digit_bits", "phase_bits", "max_variance", "max_tail", "form", "gadget"});
   Encoding encoding;
   encoding.secret = object.integer("secret", 0, std::max(int(secretCount), int(!isUsed)) - 1);
-  encoding.digitBits = object.integer("digit_bits", int(isUsed), 32);
+  encoding.digitBits = object.integer("digit_bits", int(isUsed), 63);
   encoding.phaseBits = object.integer("phase_bits", encoding.digitBits, 63);
   encoding.maxVariance = {object.real("max_variance", 0, 1)};
   if (object.has("max_tail"))

@@ -30,6 +30,7 @@ static void validateRingSecret(const SecretParameters &secret) {
   require(secret.rank <= maxRingRank,
           "a ring secret has at most " + std::to_string(maxRingRank) + " polynomials");
   require(secret.log2Modulus == 64, "a ring's modulus must have 64 bits");
+  require(secret.distribution == Distribution::Binary, "a ring secret must be binary");
 }
 
 static void validateGadget(Gadget gadget, int log2Modulus) {
@@ -37,6 +38,28 @@ static void validateGadget(Gadget gadget, int log2Modulus) {
           "a gadget's base must be from 2 to 2^" + std::to_string(maxBaseLog));
   require(gadget.levels >= 1 && gadget.levels <= log2Modulus / gadget.baseLog,
           "a gadget must have at least one level, and no more bits than its modulus");
+}
+
+static void validateLimbs(Limbs limbs, RingBackend backend, int log2Modulus = 64) {
+  require(limbs == Limbs() || (limbs.count > 1 && limbs.count <= maxLimbs && limbs.upperBits >= 1 &&
+                               limbs.upperBits <= maxLimbBits && limbs.exactBits() < log2Modulus),
+          "a split key's limbs must fit its modulus");
+  require(!limbs.isSplit() || backend == RingBackend::Fft, "only 'fft' takes split keys");
+}
+
+static void validateRotation(const RotationParameters &rotation, const SecretParameters &from,
+                             const SecretParameters &to) {
+  validateRingSecret(to);
+  validateGadget(rotation.mask, 64);
+  validateGadget(rotation.body, 64);
+  require(from.distribution == rotation.distribution(), "a rotation must suit its small secret");
+  require(rotation.log2Modulus >= 64 && rotation.log2Modulus <= maxKeyModulusBits,
+          "a rotation key's modulus must have from 64 to 128 bits");
+  validateLimbs(rotation.limbs, rotation.backend, rotation.log2Modulus);
+  double noiseBits = rotation.log2Sigma + rotation.log2Modulus;
+  require(rotation.isWide() ? rotation.limbs.isSplit() && noiseBits >= 0 && noiseBits <= 58
+                            : rotation.log2Sigma == 0,
+          "a key with a modulus above 2^64 must be split, and have noise of 1 to 2^58 units");
 }
 
 void validateKeyParameters(const KeyParameters &keys) {
@@ -52,15 +75,14 @@ void validateKeyParameters(const KeyParameters &keys) {
     require(log2Modulus <= 32, "a key switch must end in words of 16 or 32 bits");
     validateGadget(keySwitch.gadget, log2Modulus);
   }
-  for (const RotationParameters &rotation : keys.rotations) {
-    secret(rotation.from);
-    validateRingSecret(secret(rotation.to));
-    validateGadget(rotation.mask, 64);
-    validateGadget(rotation.body, 64);
-  }
+  for (const RotationParameters &rotation : keys.rotations)
+    validateRotation(rotation, secret(rotation.from), secret(rotation.to));
   for (const PackingParameters &packing : keys.packings) {
     validateRingSecret(secret(packing.secret));
     validateGadget(packing.gadget, 64);
+    validateLimbs(packing.limbs, packing.backend);
+    require(!packing.limbs.isSplit() || packing.kind == PackingKind::Trace,
+            "a base-aware packing key cannot be split");
     if (packing.kind == PackingKind::Trace)
       require(packing.boxes == 0, "a trace packing key is not made for one number of boxes");
     else
@@ -71,8 +93,10 @@ void validateKeyParameters(const KeyParameters &keys) {
   for (const GgswParameters &ggsw : keys.ggsws) {
     validateRingSecret(secret(ggsw.secret));
     validateGadget(ggsw.gadget, 63);
+    validateLimbs(ggsw.limbs, ggsw.backend);
+    require(!ggsw.limbs.isSplit() || ggsw.hasTrace(), "only a trace can have a split GGSW key");
     for (auto [gadget, isUsed] : {std::pair{ggsw.conversion, ggsw.kind != GgswKind::Given},
-                                  {ggsw.schemeSwitch, ggsw.kind == GgswKind::Trace}})
+                                  {ggsw.schemeSwitch, ggsw.hasTrace()}})
       if (isUsed)
         validateGadget(gadget, 64);
       else
@@ -87,8 +111,8 @@ uint64_t keySwitchBodyBytes(const SecretParameters &from, const SecretParameters
 
 uint64_t rotationBodyBytes(const SecretParameters &from, const SecretParameters &to,
                            const RotationParameters &rotation) {
-  uint64_t rows = to.rank * rotation.mask.levels + rotation.body.levels;
-  return from.dimension() * rows * to.degree * sizeof(Torus);
+  uint64_t rows = uint64_t(rotation.cmuxes(from.dimension())) * rotation.rows(to.rank);
+  return rows * to.degree * (sizeof(Torus) + extraBytes(rotation));
 }
 
 uint64_t packingBodyBytes(const SecretParameters &secret, const PackingParameters &packing) {

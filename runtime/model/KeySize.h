@@ -11,10 +11,17 @@ constexpr int maxRingRank = 16;
 /// The limit on kN, for any secret.
 constexpr int maxDimension = 1 << 18;
 constexpr int maxBaseLog = 30;
+constexpr int maxKeyModulusBits = 128;
+constexpr int maxLimbs = 8, maxLimbBits = 40;
 
 /// Throws an Error unless the runtime supports every secret and key. A gadget may cover no more
 /// bits than the modulus that it encrypts under. Security is a separate matter: see `isSecure`.
 void validateKeyParameters(const KeyParameters &keys);
+
+/// What each coefficient of a rotation key's bodies takes beyond its top 64 bits.
+inline size_t extraBytes(const RotationParameters &rotation) {
+  return (rotation.log2Modulus - 64 + 7) / 8;
+}
 
 /// The exact size of a seeded key's bodies. Its masks come from a seed, which is not counted.
 uint64_t keySwitchBodyBytes(const SecretParameters &from, const SecretParameters &to,

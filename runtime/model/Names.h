@@ -9,11 +9,11 @@
 namespace lutc {
 
 /// Each list is in the order of its enumeration.
-inline constexpr auto distributionNames = std::to_array<std::string_view>({"binary"});
-inline constexpr auto rotationKindNames = std::to_array<std::string_view>({"ginx"});
+inline constexpr auto distributionNames = std::to_array<std::string_view>({"binary", "ternary"});
+inline constexpr auto rotationKindNames = std::to_array<std::string_view>({"ginx", "ginx-ternary"});
 inline constexpr auto packingKindNames = std::to_array<std::string_view>({"trace", "base-aware"});
 inline constexpr auto ggswKindNames =
-    std::to_array<std::string_view>({"trace", "keyswitch", "given"});
+    std::to_array<std::string_view>({"trace", "keyswitch", "given", "product"});
 inline constexpr auto formNames =
     std::to_array<std::string_view>({"lwe", "glwe-packed", "ggsw", "ggsw-packed"});
 inline constexpr auto ringBackendNames = std::to_array<std::string_view>({"fft", "fftw"});
@@ -24,5 +24,8 @@ inline std::string_view nameOf(PackingKind value) { return packingKindNames.at(s
 inline std::string_view nameOf(GgswKind value) { return ggswKindNames.at(size_t(value)); }
 inline std::string_view nameOf(Form value) { return formNames.at(size_t(value)); }
 inline std::string_view nameOf(RingBackend value) { return ringBackendNames.at(size_t(value)); }
+inline std::string_view nameOf(RingBackend value, Limbs limbs) {
+  return limbs.isSplit() ? "split-fft" : nameOf(value);
+}
 
 } // namespace lutc

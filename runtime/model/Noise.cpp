@@ -5,8 +5,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <numbers>
-#include <utility>
+#include <limits>
 
 namespace lutc {
 namespace {
@@ -57,15 +56,27 @@ public:
     Variance overall, lowest;
   };
 
-  /// The floating-point error in each coefficient of the result.
-  Error error(RingBackend backend, int degree) const {
+  /// The floating-point error in each coefficient of the result. Of a split key, only the last limb
+  /// has one.
+  Error error(RingBackend backend, int degree, Limbs limbs = {}) const {
     bool fftw = backend == RingBackend::Fftw;
     int index = std::clamp(log2Of(degree), 8, 15) - 8;
     RelativeError transforms = (fftw ? fftwErrors : fftErrors)[index];
     // Each row rounds the running sum again: twice in our kernel, once over FFTW.
     double additions = (fftw ? 0.18 : 0.36) * accumulated / sum;
-    Variance unit{std::ldexp(unreduced(degree), -106)};
+    Variance unit{std::ldexp(unreduced(degree), -106 - 2 * limbs.exactBits())};
     return {(transforms.overall + additions) * unit, (transforms.lowest + additions) * unit};
+  }
+
+  /// The chance that any of so many products has an upper limb that rounds to the wrong integer.
+  double log2LimbFailure(const SecretParameters &secret, Limbs limbs, double products) const {
+    if (!limbs.isSplit())
+      return -std::numeric_limits<double>::infinity();
+    // The error is not the same in every coefficient, so this allows for twice its mean.
+    Variance variance =
+        std::ldexp(2.0, 2 * limbs.upperBits) * error(RingBackend::Fft, secret.degree).overall;
+    double roundings = products * (limbs.count - 1) * (secret.dimension() + secret.degree);
+    return std::min(0.0, log2Failure(0.5, variance) + std::log2(roundings));
   }
 
 private:
@@ -88,7 +99,7 @@ Product rotationProduct(const SecretParameters &secret, const RotationParameters
   };
   // A product that happens to be small keeps more bits, hence a little more than a double's 53.
   double typicalProduct = std::sqrt(withLastPlace(0x1p-64).unreduced(secret.degree));
-  return withLastPlace(std::exp2(-53.5) * typicalProduct);
+  return withLastPlace(std::exp2(-53.5 - rotation.limbs.exactBits()) * typicalProduct);
 }
 
 /// The digits of every entry meet the key's noise, but only a box's own entry is rounded into it.
@@ -102,71 +113,62 @@ struct AutomorphismNoise {
   Variance independent, meanRounding, meanFft;
 };
 
-AutomorphismNoise automorphismNoise(const SecretParameters &secret, Gadget gadget,
-                                    RingBackend backend) {
-  double quarter = secret.dimension() / 4.0;
+Product automorphismProduct(const SecretParameters &secret, Gadget gadget) {
   Product product;
   for (int part = 0; part < secret.rank; ++part) {
     // The ciphertext has just been halved, so its top digits are half the size.
     product.addRows(1, digitEnergy({gadget.baseLog - 1, 1}));
     product.addRows(gadget.levels - 1, digitEnergy(gadget));
   }
-  Product::Error fft = product.error(backend, secret.degree);
+  return product;
+}
+
+/// Rounding a split key's result to words, and halving words, each move them by part of a unit.
+Variance wordRounding(Limbs limbs) { return 2 * limbs.isSplit() * roundingTo(64); }
+
+AutomorphismNoise automorphismNoise(const SecretParameters &secret, Gadget gadget,
+                                    RingBackend backend, Limbs limbs) {
+  double quarter = secret.dimension() / 4.0;
+  Product product = automorphismProduct(secret, gadget);
+  Product::Error fft = product.error(backend, secret.degree, limbs);
+  fft = {fft.overall + wordRounding(limbs), fft.lowest + wordRounding(limbs)};
   Variance meanRounding = quarter * roundingTo(gadget);
   return {secret.degree * product.energy() * freshNoise(secret) + meanRounding +
               (quarter + 1) * fft.overall,
           meanRounding, quarter * fft.lowest};
 }
 
-/// Step s of the trace leaves an error in 2^s coefficients, so 2N errors are left in all. The
-/// scheme switch multiplies them by the secret, and adds its own.
-GgswNoise traceGgswNoise(const SecretParameters &secret, const GgswParameters &key) {
-  double degree = secret.degree, rank = secret.rank;
+/// The variances of a trace's errors, summed over the coefficients: as they are, and times each
+/// polynomial of the secret. Step s leaves an error in 2^s coefficients, so 2N are left in all.
+Variance traceEnergy(const SecretParameters &secret, const GgswParameters &key) {
+  double degree = secret.degree;
   auto [independent, meanRounding, meanFft] =
-      automorphismNoise(secret, key.conversion, key.backend);
+      automorphismNoise(secret, key.conversion, key.backend, key.limbs);
   Variance body = 2 * degree * (independent + meanRounding + meanFft);
   // The secret's mean meets itself in the floating-point error. The rounding error escapes that,
   // since the automorphism has moved it to another frequency.
   Variance mask = degree * degree * (independent + 0.5 * (meanRounding + meanFft)) +
                   std::pow(degree, 3) / 9 * meanFft;
+  return body + secret.rank * mask;
+}
 
+/// The sum of the squared coefficients of the product of two polynomials of the secret.
+double squaredSecret(double degree) { return std::pow(degree, 3) / 48 + 3 * degree * degree / 8; }
+
+/// In each coefficient of one result.
+Variance schemeSwitchNoise(const SecretParameters &secret, const GgswParameters &key) {
   Product product;
   product.addRows(secret.rank * key.schemeSwitch.levels, digitEnergy(key.schemeSwitch));
   Product::Error fft = product.error(key.backend, secret.degree);
-  double squaredSecret = std::pow(degree, 3) / 48 + 3 * degree * degree / 8;
-  mask += degree * (degree * product.energy() * freshNoise(secret) +
-                    rank * squaredSecret * roundingTo(key.schemeSwitch) +
-                    rank * degree / 4 * (fft.overall + fft.lowest) + fft.overall);
+  return secret.degree * product.energy() * freshNoise(secret) +
+         secret.rank * squaredSecret(secret.degree) * roundingTo(key.schemeSwitch) +
+         secret.dimension() / 4.0 * (fft.overall + fft.lowest) + fft.overall;
+}
+
+GgswNoise traceGgswNoise(const SecretParameters &secret, const GgswParameters &key) {
+  Variance rows = traceEnergy(secret, key) + secret.dimension() * schemeSwitchNoise(secret, key);
   // At worst all of it lies in the two dimensions of the lowest frequency.
-  Variance rows = body + rank * mask;
   return {.rows = rows, .rowsTail = 0.5 * rows};
-}
-
-/// The argument of least value, for a function with one minimum between 0 and 1.
-template <class Function>
-double argumentOfMinimum(Function function) {
-  constexpr double ratio = std::numbers::phi - 1;
-  double low = 0, high = 1, left = 1 - ratio, right = ratio;
-  double atLeft = function(left), atRight = function(right);
-  for (int step = 0; step < 24; ++step) {
-    if (atLeft < atRight) {
-      high = std::exchange(right, left);
-      left = high - ratio * (high - low);
-      atRight = std::exchange(atLeft, function(left));
-    } else {
-      low = std::exchange(left, right);
-      right = low + ratio * (high - low);
-      atLeft = std::exchange(atRight, function(right));
-    }
-  }
-  return left;
-}
-
-/// The logarithm of the products' moment-generating function at `slope` is at most that of a
-/// Gaussian with this many times their variance.
-double inflationAt(double slope, Variance tail) {
-  double share = slope * slope * tail.value;
-  return -std::log1p(-share) / share;
 }
 
 } // namespace
@@ -185,30 +187,44 @@ Variance modulusSwitchNoise(const SecretParameters &secret, int degree) {
     return {};
   // Words of a narrow modulus are on a coarse grid, where ties are common.
   Variance perWord = roundingTo(bits) + 2 * roundingTo(secret.log2Modulus);
-  return secret.dimension() / 4.0 * perWord;
+  // The variance of a coefficient, since a binary secret's mean is centred away.
+  return secret.dimension() * (secret.distribution == Distribution::Binary ? 0.25 : 2.0 / 3) * perWord;
 }
 
 RotationNoise rotationNoise(const SecretParameters &from, const SecretParameters &to,
                             const RotationParameters &rotation) {
-  double steps = from.dimension();
+  double steps = rotation.cmuxes(from.dimension());
+  // A step's rounding error survives only where its key bit is 1.
+  double setSteps = steps / (rotation.kind == RotationKind::Ginx ? 2 : 3);
   // A mask's error is multiplied by the secret, which is 1/2 plus or minus 1/2.
   double quarter = to.dimension() / 4.0;
   Product product = rotationProduct(to, rotation);
-  Product::Error fft = product.error(rotation.backend, to.degree);
-  // A step's rounding error survives only where the key bit is 1.
-  Variance meanRounding = steps / 2 * quarter * roundingTo(rotation.mask);
+  Product::Error fft = product.error(rotation.backend, to.degree, rotation.limbs);
+  Variance meanRounding = setSteps * quarter * roundingTo(rotation.mask);
   Variance meanFft = steps * quarter * fft.lowest;
-  return {.key = steps * to.degree * product.energy() * freshNoise(to),
-          .rounding = 2 * meanRounding + steps / 2 * roundingTo(rotation.body),
+  return {.key = steps * to.degree * product.energy() * freshNoise(rotation.encryptedUnder(to)),
+          .rounding = 2 * meanRounding + setSteps * roundingTo(rotation.body) +
+ (2 * quarter + 1) * wordRounding(rotation.limbs),
           .fft = meanFft + steps * (quarter + 1) * fft.overall,
           .correlated = meanRounding + meanFft};
+}
+
+double log2LimbFailure(const SecretParameters &from, const SecretParameters &to,
+                       const RotationParameters &rotation) {
+  return rotationProduct(to, rotation)
+      .log2LimbFailure(to, rotation.limbs, rotation.cmuxes(from.dimension()));
+}
+
+double log2LimbFailure(const SecretParameters &secret, Gadget gadget, Limbs limbs,
+                       double automorphisms) {
+  return automorphismProduct(secret, gadget).log2LimbFailure(secret, limbs, automorphisms);
 }
 
 Variance packingNoise(const SecretParameters &secret, const PackingParameters &packing, int boxes) {
   if (packing.kind == PackingKind::BaseAware)
     return baseAwareNoise(secret, packing.gadget, boxes);
   auto [independent, meanRounding, meanFft] =
-      automorphismNoise(secret, packing.gadget, packing.backend);
+      automorphismNoise(secret, packing.gadget, packing.backend, packing.limbs);
   Variance total = log2Of(boxes) * (independent + meanRounding + meanFft);
   // Each later step leaves `count` errors in a box, and spreading adds them up. The automorphism
   // alternates the signs of the rounding errors, so their correlated part all but cancels.
@@ -256,41 +272,24 @@ CmuxNoise cmuxNoise(const SecretParameters &secret, const GgswParameters &key,
           .tail = gain * (levels.tail + ggsw.level) + digitEnergy(gadget) * ggsw.rowsTail};
 }
 
-double log2Failure(double margin, Variance variance) {
-  if (margin <= 0)
-    return 0;
-  double x = margin / std::sqrt(2 * variance.value);
-  if (x < 25)
-    return std::log2(std::erfc(x));
-  // erfc underflows soon after; from here its asymptotic series is good to eight digits.
-  double series = 1 - 1 / (2 * x * x) + 3 / (4 * x * x * x * x);
-  return -x * x * std::numbers::log2e + std::log2(series * std::numbers::inv_sqrtpi / x);
-}
+TensorNoise tensorNoise(const SecretParameters &secret, const GgswParameters &key, int pairs,
+                        int bits) {
+  double scale = std::ldexp(1.0, 2 * bits), rank = secret.rank;
+  double secrets = rank * rank * squaredSecret(secret.degree);
+  // Each step that merges entries leaves one more error at every entry.
+  int entries = int(std::bit_ceil(unsigned(pairs)));
+  double merged = 1 + entries * log2Of(entries) / (2.0 * secret.degree);
+  Variance packing = merged * traceEnergy(secret, key) + secrets * roundingTo(key.gadget);
 
-double log2Failure(double margin, Variance gaussian, ProductNoise products) {
-  Variance total = gaussian + products.variance, tail = std::min(products.tail, products.variance);
-  if (tail.value <= 0 || margin <= 0)
-    return log2Failure(margin, total);
-  double steepest = std::min(margin / total.value, 1 / std::sqrt(tail.value));
-  auto exponentAt = [&](double share) {
-    double slope = share * steepest;
-    Variance inflated = gaussian + inflationAt(slope, tail) * products.variance;
-    return slope * (slope * inflated.value / 2 - margin);
-  };
-  return std::min(0.0, 1 + std::numbers::log2e * exponentAt(argumentOfMinimum(exponentAt)));
-}
-
-Room roomBeside(ProductNoise products, double margin, double log2Chance) {
-  double exponent = (1 - log2Chance) * std::numbers::ln2;
-  // The first of these is the best slope for a Gaussian alone, and products only lower it.
-  double steepest = std::min(2 * exponent / margin, 1 / std::sqrt(products.tail.value));
-  auto roomAt = [&](double share) {
-    double slope = share * steepest;
-    return Room{{2 * (slope * margin - exponent) / (slope * slope)},
-                inflationAt(slope, products.tail)};
-  };
-  return roomAt(
-      argumentOfMinimum([&](double share) { return -roomAt(share).beside(products.variance); }));
+  // The rows are the other operand, shifted, so those of the lower levels are small.
+  Product product;
+  for (int level = 1; level <= key.gadget.levels; ++level)
+    product.addRows(1, digitEnergy(key.gadget) *
+                           std::min(1.0, std::ldexp(scale, -2 * level * key.gadget.baseLog)));
+  return {.gain = scale * (secret.dimension() / 2.0 + 1) / 12,
+          .packing = scale / 12 * packing,
+          .relinearisation = rank * schemeSwitchNoise(secret, key) +
+                             secrets * product.error(key.backend, secret.degree).overall};
 }
 
 } // namespace lutc

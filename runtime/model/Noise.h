@@ -55,6 +55,19 @@ struct CmuxNoise {
   Variance total() const { return whereBitIs(true); }
 };
 
+/// The error of a tensor product. Each operand's error meets the other's phase before its reduction
+/// modulo 1, which is a Gaussian of several turns.
+struct TensorNoise {
+  /// What the variance of each operand's error is multiplied by.
+  double gain = 0;
+  /// From packing one side's operands.
+  Variance packing;
+  Variance relinearisation;
+
+  /// With noiseless operands that are not copies of each other.
+  Variance added() const { return 2 * packing + relinearisation; }
+};
+
 /// What switching an LWE ciphertext from one secret to the other adds.
 KeySwitchNoise keySwitchNoise(const SecretParameters &from, const SecretParameters &to,
                               Gadget gadget);
@@ -64,6 +77,13 @@ Variance modulusSwitchNoise(const SecretParameters &secret, int degree);
 
 RotationNoise rotationNoise(const SecretParameters &from, const SecretParameters &to,
                             const RotationParameters &rotation);
+
+/// log2 of the chance that an upper limb of a split key rounds wrongly: in one rotation, and in so
+/// many steps of a trace. Minus infinity for a key in one limb.
+double log2LimbFailure(const SecretParameters &from, const SecretParameters &to,
+                       const RotationParameters &rotation);
+double log2LimbFailure(const SecretParameters &secret, Gadget gadget, Limbs limbs,
+                       double automorphisms);
 
 /// What packing into `boxes` boxes adds to any one coefficient.
 Variance packingNoise(const SecretParameters &secret, const PackingParameters &packing, int boxes);
@@ -78,6 +98,10 @@ double levelGain(const SecretParameters &secret, Gadget gadget);
 /// from, and as its tail the largest eigenvalue of their covariance.
 CmuxNoise cmuxNoise(const SecretParameters &secret, const GgswParameters &key,
                     const GgswNoise &ggsw, ProductNoise levels);
+
+/// For a sum of products of values whose phases are multiples of 2^-bits.
+TensorNoise tensorNoise(const SecretParameters &secret, const GgswParameters &key, int pairs,
+                        int bits);
 
 /// log2 of the chance that a Gaussian error is at least `margin` in size. Accurate far below the
 /// smallest double.

@@ -36,11 +36,25 @@ struct Gadget {
   bool operator==(const Gadget &) const = default;
 };
 
-enum class Distribution { Binary };
-enum class RotationKind { Ginx };
+/// How `split-fft` cuts each coefficient of a key: signed limbs of `upperBits` from the top down,
+/// whose products are exact, and a last limb with all the bits that are left.
+struct Limbs {
+  int count = 1;
+  int upperBits = 0;
+
+  bool isSplit() const { return count > 1; }
+  /// The bits above the last limb. Its base is B̄ = Q / 2^exactBits.
+  int exactBits() const { return (count - 1) * upperBits; }
+  bool operator==(const Limbs &) const = default;
+};
+
+/// Only a small secret may be ternary.
+enum class Distribution { Binary, Ternary };
+enum class RotationKind { Ginx, GinxTernary };
 enum class PackingKind { Trace, BaseAware };
 /// `Given` stands for a plan whose only GGSW ciphertexts are the client's, so its key is empty.
-enum class GgswKind { Trace, KeySwitch, Given };
+/// `Product` has the parts of `Trace`, and uses them for tensor products.
+enum class GgswKind { Trace, KeySwitch, Given, Product };
 enum class RingBackend { Fft, Fftw };
 
 /// A secret of `rank` (k) polynomials of `degree` (N) coefficients, and the noise of everything
@@ -77,7 +91,27 @@ struct RotationParameters {
   RingBackend backend = RingBackend::Fft;
   Gadget mask;
   Gadget body;
+  Limbs limbs;
+  /// A split key may have a larger modulus than its secret's, and then has its own noise. The
+  /// rotation's result is rounded to 64 bits again.
+  int log2Modulus = 64;
+  double log2Sigma = 0;
 
+  bool isWide() const { return log2Modulus > 64; }
+  /// The ring secret, with the modulus and the noise that this key is encrypted under.
+  SecretParameters encryptedUnder(SecretParameters ring) const {
+    if (isWide()) {
+      ring.log2Modulus = log2Modulus;
+      ring.log2Sigma = log2Sigma;
+    }
+    return ring;
+  }
+  Distribution distribution() const {
+    return kind == RotationKind::Ginx ? Distribution::Binary : Distribution::Ternary;
+  }
+  /// One for each coefficient of `from`, and value other than 0 that it can have.
+  int cmuxes(int dimension) const { return kind == RotationKind::Ginx ? dimension : 2 * dimension; }
+  int rows(int rank) const { return rank * mask.levels + body.levels; }
   bool operator==(const RotationParameters &) const = default;
 };
 
@@ -90,6 +124,7 @@ struct PackingParameters {
   PackingKind kind = PackingKind::Trace;
   /// The number of boxes that a base-aware key is made for. A trace key fits any, and has 0 here.
   int boxes = 0;
+  Limbs limbs;
 
   bool operator==(const PackingParameters &) const = default;
 };
@@ -104,7 +139,10 @@ struct GgswParameters {
   /// Of the trace, or of the private key switch. A gadget that the kind does not use has no levels.
   Gadget conversion;
   Gadget schemeSwitch;
+  /// Of the trace.
+  Limbs limbs;
 
+  bool hasTrace() const { return kind == GgswKind::Trace || kind == GgswKind::Product; }
   bool operator==(const GgswParameters &) const = default;
 };
 
@@ -116,6 +154,14 @@ struct KeyParameters {
   std::vector<PackingParameters> packings;
   std::vector<GgswParameters> ggsws;
 
+  /// Each secret once for every modulus and noise that anything is encrypted under.
+  std::vector<SecretParameters> exposedSecrets() const {
+    std::vector<SecretParameters> all = secrets;
+    for (const RotationParameters &key : rotations)
+      if (key.isWide())
+        all.push_back(key.encryptedUnder(secrets[key.to]));
+    return all;
+  }
   bool operator==(const KeyParameters &) const = default;
 
   bool uses(RingBackend backend) const {

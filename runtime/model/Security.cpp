@@ -18,6 +18,10 @@ constexpr Estimate binaryEstimates[] = {
     {512, -10.50},  {576, -12.15},  {640, -13.75},  {768, -17.05},  {896, -20.35},   {1024, -23.65},
     {1280, -30.25}, {1536, -36.90}, {2048, -50.30}, {3072, -77.10}, {4096, -103.95},
 };
+constexpr Estimate ternaryEstimates[] = {
+    {448, -10.05},  {512, -11.70},  {576, -13.35},  {640, -15.00},  {768, -18.30},  {896, -21.60},
+    {1024, -24.95}, {1280, -31.55}, {1536, -38.25}, {2048, -51.60}, {3072, -78.25}, {4096, -105.00},
+};
 
 /// Below this many integer units, noise is open to algebraic attacks that the estimates leave out.
 constexpr double minimumSigma = 3.2;
@@ -36,17 +40,14 @@ std::optional<double> interpolate(std::span<const Estimate> estimates, int dimen
 } // namespace
 
 std::optional<double> secureLog2Sigma(Distribution distribution, int dimension, int log2Modulus) {
-  switch (distribution) {
-  case Distribution::Binary: {
-    std::optional<double> estimate = interpolate(binaryEstimates, dimension);
-    if (!estimate)
-      return std::nullopt;
-    // On small binary secrets a tuned dual attack does a little better than the estimator's search.
-    double margin = dimension < 1024 ? 0.4 : 0.2;
-    return std::max(*estimate + margin, std::log2(minimumSigma) - log2Modulus);
-  }
-  }
-  return std::nullopt;
+  bool isBinary = distribution == Distribution::Binary;
+  std::optional<double> estimate =
+      isBinary ? interpolate(binaryEstimates, dimension) : interpolate(ternaryEstimates, dimension);
+  if (!estimate)
+    return std::nullopt;
+  // On small binary secrets a tuned dual attack does a little better than the estimator's search.
+  double margin = isBinary && dimension < 1024 ? 0.4 : 0.2;
+  return std::max(*estimate + margin, std::log2(minimumSigma) - log2Modulus);
 }
 
 bool isSecure(const SecretParameters &secret) {

@@ -8,13 +8,15 @@ target_compile_definitions(LutcSimd INTERFACE HWY_BROKEN_EMU128=1
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 
 add_library(LutcRing STATIC
-  BinaryProduct.cpp Buffer.cpp FftKernel.cpp FftPlan.cpp FftRing.cpp RealRing.cpp Ring.cpp)
+  BinaryProduct.cpp Buffer.cpp FftKernel.cpp FftPlan.cpp FftRing.cpp RealRing.cpp Ring.cpp
+  SplitKernel.cpp SplitRing.cpp)
 target_link_libraries(LutcRing PUBLIC LutcModel PRIVATE LutcSimd)
 # This changes only the order of instructions, which matters in the kernel's long unrolled blocks.
 include(CheckCXXCompilerFlag)
 check_cxx_compiler_flag(-mtune=znver4 LUTC_HAS_ZEN4_TUNING)
 if(LUTC_HAS_ZEN4_TUNING AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-  set_source_files_properties(FftKernel.cpp PROPERTIES COMPILE_OPTIONS -mtune=znver4)
+  set_source_files_properties(FftKernel.cpp SplitKernel.cpp
+    PROPERTIES COMPILE_OPTIONS -mtune=znver4)
 endif()
 
 # FFTW is under the GPL, so nothing links this library unless it needs the back end.

@@ -3,72 +3,15 @@
 // docs/runtime.md.
 #include "runtime/ring/FftKernel.h"
 
-#include <bit>
-
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "runtime/ring/FftKernel.cpp"
 #include <hwy/foreach_target.h>
 
-#include "runtime/ring/Butterflies-inl.h"
+#include "runtime/ring/FftPasses-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace lutc::HWY_NAMESPACE {
 namespace {
-
-constexpr int leafRadix = leafVectors(lanes);
-constexpr size_t leafSize = leafRadix * complexSize;
-
-/// Calls a function template with a pass's radix as a constant.
-#define LUTC_WITH_RADIX(radix, function, ...)                                                      \
-  ((radix) == 2   ? function<2>(__VA_ARGS__)                                                       \
-   : (radix) == 4 ? function<4>(__VA_ARGS__)                                                       \
-                  : function<leafRadix>(__VA_ARGS__))
-
-/// Walks through the memory that the next product needs, a little at every butterfly, so that the
-/// memory bus is never idle and never holds up the arithmetic.
-struct Prefetcher {
-  const std::byte *next;
-  size_t step;
-
-  /// Narrow vectors take several butterflies to use up a cache line, so they ask less often.
-  static constexpr int requests(int vectors) { return (vectors * lanes + 7) / 8; }
-
-  template <int Vectors>
-  HWY_INLINE void advance() {
-    LUTC_UNROLL
-    for (int i = 0; i < requests(Vectors); ++i, next += step)
-      __builtin_prefetch(next, 0, 2);
-  }
-};
-
-/// The first and last passes take about twice as long as the others, so they prefetch twice as
-/// much.
-constexpr int outerPassWeight = 2;
-
-/// Sources for the first pass. Each gives a vector from position `j` of one chunk of a polynomial.
-struct Coefficients {
-  const double *values;
-  size_t chunkSize;
-
-  HWY_INLINE Real operator()(int chunk, size_t j) const {
-    return hn::Load(tag, values + chunk * chunkSize + j);
-  }
-};
-
-/// (X^e - 1) times a polynomial, where `shift` is -e modulo 2N. A vector that straddles the end of
-/// the polynomial finds the negated start there.
-struct RotatedDifference {
-  Coefficients own;
-  const RotatedChunk *chunks;
-  size_t shift;
-  int chunkLog;
-
-  HWY_INLINE Real operator()(int chunk, size_t j) const {
-    const RotatedChunk &from = (chunks + ((j + shift) >> chunkLog))[chunk];
-    Real rotated = hn::LoadU(tag, own.values + ((j + shift) & (own.chunkSize - 1)) + from.offset);
-    return hn::MulSub(rotated, hn::Set(tag, from.sign), own(chunk, j));
-  }
-};
 
 /// One level of digits. Scaling by a power of two is exact, so the levels need no carries between
 /// them: each is the rounded start of what the levels above it leave.
@@ -84,27 +27,6 @@ struct Digits {
     return hn::Round(reduce(value) * hn::Set(tag, base));
   }
 };
-
-template <int Radix, class Source>
-HWY_NOINLINE void firstPass(const FftPlan &plan, double *HWY_RESTRICT out, const Source &from,
-                            Prefetcher &prefetcher) {
-  Source source = from;
-  Prefetcher ahead = prefetcher;
-  SharedTwiddles twiddles{plan.passes[0].twiddles.data()};
-  size_t chunkSize = plan.degree / (2 * Radix);
-  for (size_t j = 0; j < chunkSize; j += lanes) {
-    Complex x[Radix];
-    LUTC_UNROLL
-    for (int t = 0; t < Radix; ++t)
-      x[t] = {source(t, j), source(t + Radix, j)};
-    splitButterfly<Radix>(x, twiddles);
-    LUTC_UNROLL
-    for (int t = 0; t < Radix; ++t)
-      storeComplex(out + 2 * (t * chunkSize + j), x[t]);
-    ahead.advance<outerPassWeight * Radix>();
-  }
-  prefetcher.next = ahead.next;
-}
 
 template <int Radix>
 HWY_NOINLINE void lastPass(const FftPlan &plan, double *HWY_RESTRICT out, const double *in,
@@ -135,165 +57,6 @@ HWY_NOINLINE void lastPass(const FftPlan &plan, double *HWY_RESTRICT out, const 
   prefetcher.next = ahead.next;
 }
 
-/// The same stretch of several polynomials in a work area.
-struct Blocks {
-  double *first;
-  size_t size, stride;
-  int count;
-};
-
-enum class Direction { Split, Merge };
-
-template <int Radix, Direction Way>
-HWY_INLINE void middlePass(Blocks blocks, const double *HWY_RESTRICT twiddles,
-                           Prefetcher &prefetcher) {
-  Prefetcher ahead = prefetcher;
-  size_t chunkSize = blocks.size / Radix;
-  for (int i = 0; i < blocks.count; ++i) {
-    double *block = blocks.first + i * blocks.stride;
-    for (double *at = block; at < block + chunkSize; at += complexSize) {
-      Complex x[Radix];
-      LUTC_UNROLL
-      for (int t = 0; t < Radix; ++t)
-        x[t] = loadComplex(at + t * chunkSize);
-      if constexpr (Way == Direction::Split)
-        splitButterfly<Radix>(x, SharedTwiddles{twiddles});
-      else
-        mergeButterfly<Radix>(x, SharedTwiddles{twiddles});
-      LUTC_UNROLL
-      for (int t = 0; t < Radix; ++t)
-        storeComplex(at + t * chunkSize, x[t]);
-      ahead.advance<Radix>();
-    }
-  }
-  prefetcher.next = ahead.next;
-}
-
-template <int Radix>
-HWY_NOINLINE void splitPass(const Blocks &blocks, const double *twiddles, Prefetcher &prefetcher) {
-  middlePass<Radix, Direction::Split>(blocks, twiddles, prefetcher);
-}
-
-template <int Radix>
-HWY_NOINLINE void mergePass(const Blocks &blocks, const double *twiddles, Prefetcher &prefetcher) {
-  middlePass<Radix, Direction::Merge>(blocks, twiddles, prefetcher);
-}
-
-const double *twiddlesOf(const FftPass &pass, size_t block) {
-  return pass.twiddles.data() + block * 2 * (pass.radix - 1);
-}
-
-/// The last stages of the transform, done in registers.
-struct Leaf {
-  static constexpr size_t squareTwiddles = (lanes - 1) * complexSize;
-  const double *shared, *perLane;
-
-  HWY_INLINE Leaf(const FftPlan &plan, size_t index)
-      : shared(plan.leaf.twiddles.data() + index * 2 * (leafRadix - 1)),
-        perLane(plan.laneTwiddles.data<double>() + index * (leafRadix / lanes) * squareTwiddles) {}
-
-  HWY_INLINE void split(Complex *x, const double *from) const {
-    LUTC_UNROLL
-    for (int t = 0; t < leafRadix; ++t)
-      x[t] = loadComplex(from + t * complexSize);
-    splitButterfly<leafRadix>(x, SharedTwiddles{shared});
-    LUTC_UNROLL
-    for (int square = 0; square < leafRadix / lanes; ++square) {
-      transpose(x + square * lanes);
-      splitButterfly<lanes>(x + square * lanes, LaneTwiddles{perLane + square * squareTwiddles});
-    }
-  }
-
-  HWY_INLINE void merge(double *to, Complex *x) const {
-    if constexpr (lanes > 1) {
-      LUTC_UNROLL
-      for (int square = 0; square < leafRadix / lanes; ++square) {
-        mergeButterfly<lanes>(x + square * lanes, LaneTwiddles{perLane + square * squareTwiddles});
-        transpose(x + square * lanes);
-      }
-    }
-    mergeButterfly<leafRadix>(x, SharedTwiddles{shared});
-    LUTC_UNROLL
-    for (int t = 0; t < leafRadix; ++t)
-      storeComplex(to + t * complexSize, x[t]);
-  }
-};
-
-/// Everything between the first pass and the last. It goes depth first through all the polynomials
-/// together, so a block stays in the first-level cache from its split until its merge.
-struct Interior {
-  const FftPlan &plan;
-  MatrixShape shape;
-  /// Ordered by leaf, then column, then row: the order in which it is read.
-  const double *matrix;
-  double *work;
-  Prefetcher prefetcher;
-
-  HWY_NOINLINE void multiplyLeaves(size_t first, size_t count) {
-    Prefetcher ahead = prefetcher;
-    auto [rows, columns] = shape;
-    size_t stride = plan.workStride();
-    double *spectra = work + std::max(rows, columns) * stride;
-    const double *factor = matrix + first * rows * columns * leafSize;
-    for (size_t index = first; index < first + count; ++index) {
-      Leaf leaf(plan, index);
-      double *blocks = work + index * leafSize;
-      Complex x[leafRadix];
-      for (int row = 0; row < rows; ++row) {
-        ahead.advance<leafRadix>();
-        leaf.split(x, blocks + row * stride);
-        LUTC_UNROLL
-        for (int t = 0; t < leafRadix; ++t)
-          storeComplex(spectra + row * leafSize + t * complexSize, x[t]);
-        ahead.advance<leafRadix>();
-      }
-      for (int column = 0; column < columns; ++column) {
-        LUTC_UNROLL
-        for (int t = 0; t < leafRadix; ++t, factor += complexSize)
-          x[t] = multiply(loadComplex(spectra + t * complexSize), loadComplex(factor));
-        ahead.advance<leafRadix>();
-        for (int row = 1; row < rows; ++row) {
-          const double *spectrum = spectra + row * leafSize;
-          LUTC_UNROLL
-          for (int t = 0; t < leafRadix; ++t, factor += complexSize)
-            x[t] = addProduct(x[t], loadComplex(spectrum + t * complexSize), loadComplex(factor));
-          ahead.advance<leafRadix>();
-        }
-        ahead.advance<leafRadix>();
-        leaf.merge(blocks + column * stride, x);
-        ahead.advance<leafRadix>();
-      }
-    }
-    prefetcher.next = ahead.next;
-  }
-
-  /// Handles the `count` blocks from `first` on that pass number `depth` has to split.
-  void multiplyBlocks(size_t depth, size_t first, size_t count, size_t size) {
-    if (depth == plan.passes.size())
-      return multiplyLeaves(first, count);
-    const FftPass &pass = plan.passes[depth];
-    for (size_t block = first; block < first + count; ++block) {
-      Blocks blocks{work + block * size, size, plan.workStride(), shape.rows};
-      LUTC_WITH_RADIX(pass.radix, splitPass, blocks, twiddlesOf(pass, block), prefetcher);
-      multiplyBlocks(depth + 1, block * pass.radix, pass.radix, size / pass.radix);
-      blocks.count = shape.columns;
-      LUTC_WITH_RADIX(pass.radix, mergePass, blocks, twiddlesOf(pass, block), prefetcher);
-    }
-  }
-};
-
-/// Spreads `upcoming` evenly over the requests that one product makes.
-Prefetcher pace(const FftPlan &plan, MatrixShape shape, const RealProduct &product) {
-  if (product.upcoming.empty())
-    return {product.matrix.data, 0};
-  size_t middlePasses = plan.passes.size() - 1;
-  size_t sweeps = (shape.rows + shape.columns) * (outerPassWeight + middlePasses + 2) +
-                  shape.rows * shape.columns;
-  size_t requests = sweeps * (plan.degree / leafSize) * Prefetcher::requests(leafRadix);
-  size_t step = (product.upcoming.size() + requests - 1) / requests;
-  return {product.upcoming.data(), std::min<size_t>(step, 64)};
-}
-
 /// Runs the first pass on each level of digits, and returns the work area's next free polynomial.
 template <class Source>
 HWY_INLINE double *decompose(const FftPlan &plan, double *out, const Source &source, Gadget gadget,
@@ -318,24 +81,18 @@ void multiplyAdd(const FftPlan &plan, const RealProduct &product, int rank, int 
   Interior interior{plan, shape, reinterpret_cast<const double *>(product.matrix.data),
                     product.work, pace(plan, shape, product)};
   int radix = plan.passes[0].radix;
-  int chunkLog = std::countr_zero(unsigned(plan.degree)) - std::countr_zero(2u * radix);
 
   double *row = product.work;
   for (int part = 0; part <= rank; ++part) {
     double *values = product.in + part * realStride(plan.degree);
-    Coefficients own{values, size_t{1} << chunkLog};
     Gadget partGadget = part < rank ? gadget.mask : gadget.body;
-    if (product.exponent) {
-      hn::Store(hn::Neg(hn::Load(tag, values)), tag, values + plan.degree);
-      size_t shift = -*product.exponent & (2 * plan.degree - 1);
-      RotatedDifference difference{own, plan.chunks.data(), shift, chunkLog};
-      row = decompose(plan, row, difference, partGadget, interior.prefetcher);
-    } else {
-      row = decompose(plan, row, own, partGadget, interior.prefetcher);
-    }
+    row = product.exponent ? decompose(plan, row, rotatedDifference(plan, values, *product.exponent),
+                                       partGadget, interior.prefetcher)
+                           : decompose(plan, row, Coefficients{values, chunkSizeOf(plan)}, partGadget,
+                                       interior.prefetcher);
   }
 
-  interior.multiplyBlocks(1, 0, radix, size_t{2} << chunkLog);
+  interior.multiplyBlocks(1, 0, radix, 2 * chunkSizeOf(plan));
 
   // Backwards, so that the next product starts on what is still in the cache.
   for (int column = columns - 1; column >= 0; --column)

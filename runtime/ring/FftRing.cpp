@@ -5,9 +5,9 @@
 namespace lutc {
 namespace {
 
-class FftRing final : public RealRing {
+class FftRing final : public PlainRing {
 public:
-  using RealRing::RealRing;
+  using PlainRing::PlainRing;
 
 private:
   size_t workSize(GlweGadget gadget) const override {

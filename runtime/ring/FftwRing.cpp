@@ -43,9 +43,9 @@ double nearest(double x) {
 double reduce(double x) { return x - nearest(x); }
 
 /// Complex values are stored as FFTW stores them, so a spectrum takes N doubles.
-class FftwRing final : public RealRing {
+class FftwRing final : public PlainRing {
 public:
-  FftwRing(int degree, int rank) : RealRing(degree, rank) {
+  FftwRing(int degree, int rank) : PlainRing(degree, rank) {
     for (int j = 0; j < half; ++j) {
       long double angle = std::numbers::pi_v<long double> * j / degree;
       twist.push_back(double(std::cos(angle)));

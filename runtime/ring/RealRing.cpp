@@ -12,32 +12,6 @@ RingScratch RealRing::makeScratch(GlweGadget gadget) const {
   return {Buffer((accumulatorSize() + workSize(gadget)) * sizeof(double))};
 }
 
-size_t RealRing::matrixBytes(GlweGadget gadget) const {
-  return gadget.rows(rank) * glweWords() * sizeof(double);
-}
-
-void RealRing::prepareRow(std::byte *matrix, GlweGadget gadget, int row, GlweView in,
-                          RingScratch &scratch) const {
-  for (int column = 0; column <= rank; ++column) {
-    std::ranges::transform(in.subspan(column * degree, degree), spare(scratch), toReal);
-    prepareCell(reinterpret_cast<double *>(matrix), {row, gadget.rows(rank), column},
-                spare(scratch), work(scratch));
-  }
-}
-
-void RealRing::load(Accumulator &out, GlweView in) const {
-  for (int part = 0; part <= rank; ++part)
-    std::ranges::transform(in.subspan(part * degree, degree),
-                           out.memory.data<double>() + part * realStride(degree), toReal);
-}
-
-void RealRing::store(GlweRef out, const Accumulator &in) const {
-  for (int part = 0; part <= rank; ++part) {
-    const double *from = in.memory.data<double>() + part * realStride(degree);
-    std::transform(from, from + degree, &out[part * degree], toTorus);
-  }
-}
-
 void RealRing::cmux(Accumulator &accumulator, PreparedMatrix bit, unsigned exponent,
                     RingScratch &scratch, std::span<const std::byte> upcoming) const {
   auto *values = accumulator.memory.data<double>();
@@ -70,15 +44,44 @@ void RealRing::automorphism(Accumulator &accumulator, unsigned power, PreparedMa
   auto *values = accumulator.memory.data<double>();
   size_t stride = realStride(degree);
   constexpr double signs[] = {1, -1};
-  for (int part = 0; part <= rank; ++part) {
+  for (int part = 0; part < planes * (rank + 1); ++part) {
     const double *from = values + part * stride;
     double *image = spare(scratch) + part * stride;
     for (unsigned i = 0, to = 0; i < unsigned(degree); ++i, to += power)
       image[to & (degree - 1)] = signs[(to & degree) != 0] * from[i];
   }
-  std::fill_n(values, rank * stride, 0.0);
-  std::copy_n(spare(scratch) + rank * stride, degree, values + rank * stride);
+  for (size_t start = 0; start < accumulatorSize(); start += planeSize()) {
+    size_t body = start + rank * stride;
+    std::fill(values + start, values + body, 0.0);
+    std::copy_n(spare(scratch) + body, degree, values + body);
+  }
   multiplyAdd({values, spare(scratch), std::nullopt, key, work(scratch), {}});
+}
+
+size_t PlainRing::matrixBytes(GlweGadget gadget) const {
+  return gadget.rows(rank) * glweWords() * sizeof(double);
+}
+
+void PlainRing::prepareRow(std::byte *matrix, GlweGadget gadget, int row, GlweView in,
+                          RingScratch &scratch) const {
+  for (int column = 0; column <= rank; ++column) {
+    std::ranges::transform(in.subspan(column * degree, degree), spare(scratch), toReal);
+    prepareCell(reinterpret_cast<double *>(matrix), {row, gadget.rows(rank), column},
+                spare(scratch), work(scratch));
+  }
+}
+
+void PlainRing::load(Accumulator &out, GlweView in) const {
+  for (int part = 0; part <= rank; ++part)
+    std::ranges::transform(in.subspan(part * degree, degree),
+                           out.memory.data<double>() + part * realStride(degree), toReal);
+}
+
+void PlainRing::store(GlweRef out, const Accumulator &in) const {
+  for (int part = 0; part <= rank; ++part) {
+    const double *from = in.memory.data<double>() + part * realStride(degree);
+    std::transform(from, from + degree, &out[part * degree], toTorus);
+  }
 }
 
 } // namespace lutc

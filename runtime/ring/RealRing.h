@@ -27,17 +27,14 @@ struct RealProduct {
   std::span<const std::byte> upcoming;
 };
 
+/// Everything but the products themselves, and the way into and out of doubles.
 class RealRing : public Ring {
 public:
-  using Ring::Ring;
+  /// An accumulator is `planes` lists of k + 1 polynomials, which add up to its value.
+  RealRing(int degree, int rank, int planes) : Ring(degree, rank), planes(planes) {}
 
   Accumulator makeAccumulator() const final;
   RingScratch makeScratch(GlweGadget gadget) const final;
-  size_t matrixBytes(GlweGadget gadget) const final;
-  void prepareRow(std::byte *matrix, GlweGadget gadget, int row, GlweView in,
-                  RingScratch &scratch) const final;
-  void load(Accumulator &out, GlweView in) const final;
-  void store(GlweRef out, const Accumulator &in) const final;
   void cmux(Accumulator &accumulator, PreparedMatrix bit, unsigned exponent, RingScratch &scratch,
             std::span<const std::byte> upcoming) const final;
   void choose(Accumulator &out, PreparedMatrix bit, const Accumulator &low, const Accumulator &high,
@@ -48,22 +45,40 @@ public:
                     RingScratch &scratch) const final;
 
 protected:
+  /// How many doubles `work` needs.
+  virtual size_t workSize(GlweGadget gadget) const = 0;
+  virtual void multiplyAdd(const RealProduct &product) const = 0;
+
+  size_t planeSize() const { return (rank + 1) * realStride(degree); }
+  /// Scratch memory is a spare accumulator followed by the work area.
+  double *spare(RingScratch &scratch) const { return scratch.memory.data<double>(); }
+  double *work(RingScratch &scratch) const { return spare(scratch) + accumulatorSize(); }
+
+private:
+  size_t accumulatorSize() const { return planes * planeSize(); }
+
+  int planes;
+};
+
+/// A back end with one double for each coefficient of a key or an accumulator.
+class PlainRing : public RealRing {
+public:
+  PlainRing(int degree, int rank) : RealRing(degree, rank, 1) {}
+
+  size_t matrixBytes(GlweGadget gadget) const final;
+  void prepareRow(std::byte *matrix, GlweGadget gadget, int row, GlweView in,
+                  RingScratch &scratch) const final;
+  void load(Accumulator &out, GlweView in) const final;
+  void store(GlweRef out, const Accumulator &in) const final;
+
+protected:
   /// Which of a matrix's polynomials is meant.
   struct Cell {
     int row, rows, column;
   };
 
-  /// How many doubles `work` needs.
-  virtual size_t workSize(GlweGadget gadget) const = 0;
   virtual void prepareCell(double *matrix, Cell cell, const double *polynomial,
                            double *work) const = 0;
-  virtual void multiplyAdd(const RealProduct &product) const = 0;
-
-private:
-  size_t accumulatorSize() const { return (rank + 1) * realStride(degree); }
-  /// Scratch memory is a spare accumulator followed by the work area.
-  double *spare(RingScratch &scratch) const { return scratch.memory.data<double>(); }
-  double *work(RingScratch &scratch) const { return spare(scratch) + accumulatorSize(); }
 };
 
 } // namespace lutc

@@ -2,6 +2,7 @@
 
 #include "runtime/base/Error.h"
 #include "runtime/ring/FftRing.h"
+#include "runtime/ring/SplitRing.h"
 
 #include <map>
 #include <mutex>
@@ -26,7 +27,9 @@ void registerRingBackend(RingBackend backend, RingFactory factory) {
   registry().factories[backend] = factory;
 }
 
-std::shared_ptr<const Ring> makeRing(RingBackend backend, int degree, int rank) {
+std::shared_ptr<const Ring> makeRing(RingBackend backend, int degree, int rank, Limbs limbs) {
+  if (limbs.isSplit())
+    return makeSplitRing(degree, rank, limbs);
   std::lock_guard lock(registry().mutex);
   auto found = registry().factories.find(backend);
   if (found == registry().factories.end())

@@ -58,7 +58,8 @@ public:
 
   /// The size of a prepared matrix: a multiple of 64.
   virtual size_t matrixBytes(GlweGadget gadget) const = 0;
-  /// Transforms one row into its place in `matrix`, which is aligned to 64 bytes.
+  /// Transforms one row into its place in `matrix`, which is aligned to 64 bytes. For a split key
+  /// whose modulus is above 2^64, `in` goes on with the next 64 bits of each coefficient.
   virtual void prepareRow(std::byte *matrix, GlweGadget gadget, int row, GlweView in,
                           RingScratch &scratch) const = 0;
 
@@ -88,7 +89,7 @@ public:
 };
 
 /// Throws an Error if the back end lives in a library of its own and has not been registered.
-std::shared_ptr<const Ring> makeRing(RingBackend backend, int degree, int rank);
+std::shared_ptr<const Ring> makeRing(RingBackend backend, int degree, int rank, Limbs limbs = {});
 
 using RingFactory = std::shared_ptr<const Ring> (*)(int degree, int rank);
 void registerRingBackend(RingBackend backend, RingFactory factory);
