@@ -45,6 +45,7 @@ enum Origin : uint64_t {
   Extract,
   Ggsw,
   Diagram,
+  Product,
   Outside
 };
 
@@ -87,8 +88,10 @@ public:
     for (const KeySwitchParameters &key : keys.keySwitches)
       keySwitchVariances.push_back(
           keySwitchNoise(keys.secrets[key.from], keys.secrets[key.to], key.gadget).total());
-    for (const RotationParameters &key : keys.rotations)
+    for (const RotationParameters &key : keys.rotations) {
       rotationNoises.push_back(rotationNoise(keys.secrets[key.from], keys.secrets[key.to], key));
+      limbFailures.push_back(log2LimbFailure(keys.secrets[key.from], keys.secrets[key.to], key));
+    }
   }
 
   EntryAnalysis run() && {
@@ -145,7 +148,7 @@ private:
             .Case<tfhe::InputOp, tfhe::LinearOp, tfhe::PublicOp, tfhe::ScaleOp, tfhe::HalveOp,
                   tfhe::KeySwitchOp, tfhe::TableOp, tfhe::PackOp, tfhe::RotateOp, tfhe::ExtractOp,
                   tfhe::InputGlweOp, tfhe::InputGgswOp, tfhe::CoefficientsOp, tfhe::GgswOp,
-                  tfhe::DiagramOp>([&](auto typed) { return visit(typed); });
+                  tfhe::DiagramOp, tfhe::ProductOp>([&](auto typed) { return visit(typed); });
     if (keep == KeepVariances::Yes && isa<tfhe::LweType>(op->getResult(0).getType()))
       analysis.noises[op->getResult(0)] = {state.noise.variance() + state.added,
                                            state.noise.tail()};
@@ -179,8 +182,48 @@ private:
     return {{fingerprint({Table, llvm::hash_value(op.getValues())})}};
   }
 
+  /// A trace of one entry has log N steps, and each further entry adds at most one.
+  void addTraceSteps(int secret, Gadget gadget, Limbs limbs, size_t entries) {
+    const SecretParameters &ring = keys.secrets[secret];
+    failure.add(log2LimbFailure(ring, gadget, limbs, double(entries) * std::log2(ring.degree)));
+  }
+
+  void addTraces(const GgswParameters &key, size_t entries) {
+    if (entries > 0)
+      addTraceSteps(key.secret, key.conversion, key.limbs, entries);
+  }
+
+  /// Each error meets a Gaussian, and at worst they all meet the same one.
+  State visit(tfhe::ProductOp op) {
+    const GgswParameters &key = keys.ggsws[declarations.indexOf(op.getKeyAttr())];
+    addTraces(key, op.getFactors().size());
+    TensorNoise tensor =
+        tensorNoise(keys.secrets[key.secret], key, int(op.pairs()), int(op.getBits()));
+    auto errors = llvm::map_to_vector(op.getFactors(), [&](Value factor) {
+      return stateOf(factor).noise.scaledByAtMost(std::sqrt(tensor.gain));
+    });
+    NoiseForm met = NoiseForm::sum(
+        llvm::map_to_vector(errors, [](const NoiseForm &error) { return NoiseForm::Scaled{1, &error}; }));
+    // Equal operands on the two sides have equal errors from packing.
+    auto isOnLeft = [&](Value right) {
+      return llvm::any_of(op.getLeft(), [&](Value left) {
+        return stateOf(left).identity.unknown == stateOf(right).identity.unknown;
+      });
+    };
+    Variance total =
+        met.variance() + tensor.added() + 2 * llvm::any_of(op.getRight(), isOnLeft) * tensor.packing;
+    // Nothing here bounds the tails of a product of three Gaussians.
+    if (met.tail().value > 0)
+      failure.add(0);
+    uint64_t unknown = fingerprintOf(op, fingerprint({Product, op.getBits()}));
+    NoiseForm own = NoiseForm::independent(sourceOf(unknown), {1});
+    return {{unknown},
+            NoiseForm::productsOf(std::array<const NoiseForm *, 2>{&met, &own}, {total, total})};
+  }
+
   State makeBit(uint64_t unknown, FlatSymbolRefAttr symbol, ArrayRef<const NoiseForm *> levels) {
     const GgswParameters &key = keys.ggsws[declarations.indexOf(symbol)];
+    addTraces(key, levels.size());
     return {.identity = {unknown},
             .bit = std::make_unique<BitNoise>(
                 bitNoise(keys.secrets[key.secret], key, levels, sourceOf(unknown)))};
@@ -272,6 +315,7 @@ private:
         llvm::map_to_vector(op.getEntries(), [&](Value entry) { return &stateOf(entry).noise; });
     const PackingParameters &packing = keys.packings[key];
     Variance added = packingNoise(keys.secrets[packing.secret], packing, op.getBoxes());
+    addTraceSteps(packing.secret, packing.gadget, packing.limbs, op.getBoxes());
     NoiseSource source = sourceOf(unknown);
     State state{{unknown}, NoiseForm::anyOf(entries), added, source};
     // Nothing is assumed of how the packing's errors in two coefficients are related. A base-aware
@@ -322,6 +366,7 @@ private:
     rotation.margin = marginOf(op, degree);
     rotation.log2Failure = log2FailureWithin(rotation.margin, selector.noise, added);
     failure.add(rotation.log2Failure);
+    failure.add(limbFailures[key]);
 
     uint64_t unknown =
         fingerprint({Rotate, key, selector.identity.unknown, table.identity.unknown});
@@ -342,22 +387,22 @@ private:
     return noise;
   }
 
-  State extractFromDiagram(tfhe::ExtractOp op) {
-    const State &diagram = stateOf(op.getSource());
+  State extractLoosely(tfhe::ExtractOp op) {
+    const State &source = stateOf(op.getSource());
     Identity identity;
     double weightSizes = 0;
     for (auto [position, weight] : llvm::zip(op.getPositions(), op.getWeights())) {
       identity.unknown +=
-          weight * fingerprint({Extract, diagram.identity.unknown, Torus(position)});
+          weight * fingerprint({Extract, source.identity.unknown, Torus(position)});
       weightSizes += std::abs(double(weight));
     }
-    return {identity, diagram.noise.scaledByAtMost(weightSizes)};
+    return {identity, source.noise.scaledByAtMost(weightSizes)};
   }
 
   State visit(tfhe::ExtractOp op) {
     auto rotate = op.getSource().getDefiningOp<tfhe::RotateOp>();
     if (!rotate)
-      return extractFromDiagram(op);
+      return extractLoosely(op);
     int key = declarations.indexOf(rotate.getKeyAttr());
     int degree = keys.secrets[keys.rotations[key].to].degree;
     const State &rotation = stateOf(rotate);
@@ -399,6 +444,7 @@ private:
   const RowOracle *row = nullptr;
   std::vector<Variance> keySwitchVariances;
   std::vector<RotationNoise> rotationNoises;
+  std::vector<double> limbFailures;
 
   /// Only values with uses to come, so that memory follows the circuit's width.
   llvm::DenseMap<Value, State> live;

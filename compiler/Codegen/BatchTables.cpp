@@ -31,6 +31,7 @@ public:
       addStages(LUTC_STAGE_KEY_SWITCH, batch.keySwitches);
       addStages(LUTC_STAGE_PACK, batch.packings);
       addStages(LUTC_STAGE_GGSW, batch.ggsws);
+      addStages(LUTC_STAGE_PRODUCT, batch.products);
       addStages(LUTC_STAGE_DIAGRAM, batch.diagrams);
       addStages(LUTC_STAGE_ROTATE, batch.rotations);
       tables.rotations += batch.rotations.size();
@@ -134,6 +135,12 @@ private:
     for (Value leaf : op.getLeaves())
       addLeaf(leaf);
     add({schedule.places.contains(op) ? numberOf(op) + 1 : 0});
+    addExtractions(op);
+  }
+
+  void addJob(tfhe::ProductOp op) {
+    beginJob({op.getBits(), uint32_t(op.pairs())});
+    addOperands(op.getFactors());
     addExtractions(op);
   }
 

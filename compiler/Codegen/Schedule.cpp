@@ -34,7 +34,7 @@ private:
   size_t idle = 0;
 };
 
-bool isHeavy(Operation *op) { return isa<tfhe::RotateOp, tfhe::DiagramOp>(op); }
+bool isHeavy(Operation *op) { return isa<tfhe::RotateOp, tfhe::DiagramOp, tfhe::ProductOp>(op); }
 
 bool isLinear(Operation *op) {
   return isa<tfhe::LinearOp, tfhe::PublicOp, tfhe::ScaleOp, tfhe::HalveOp>(op);
@@ -216,6 +216,8 @@ private:
       allocate(pack, Place::Kind::Table);
     } else if (auto rotate = dyn_cast<tfhe::RotateOp>(op)) {
       batch.rotations.push_back(rotate);
+    } else if (auto product = dyn_cast<tfhe::ProductOp>(op)) {
+      batch.products.push_back(product);
     } else if (!isFused(op)) {
       batch.linear.push_back(op);
       allocate(op->getResult(0), Place::Kind::Slot);

@@ -22,7 +22,8 @@ struct Batch {
   std::vector<tfhe::KeySwitchOp> keySwitches;
   std::vector<tfhe::PackOp> packings;
   std::vector<tfhe::GgswOp> ggsws;
-  /// These two each with all their extractions.
+  /// These three each with all their extractions.
+  std::vector<tfhe::ProductOp> products;
   std::vector<tfhe::DiagramOp> diagrams;
   std::vector<tfhe::RotateOp> rotations;
 };
@@ -48,7 +49,7 @@ struct Schedule {
 };
 
 /// List scheduling: of the rotations that are ready, those with the longest chain of rotations
-/// after them go first. A diagram is scheduled as a rotation is.
+/// after them go first. A diagram or a product is scheduled as a rotation is.
 Schedule scheduleEntry(const tfhe::Declarations &declarations, size_t entry,
                        const ScheduleOptions &options = {});
 

@@ -16,16 +16,23 @@ DigitInterpreter::DigitInterpreter(mlir::func::FuncOp function) : block(function
     publicFunction.emplace(slots);
 }
 
-static std::vector<uint8_t> toDigits(const Parameter &parameter, Encoding encoding,
+static std::vector<Torus> toDigits(const Parameter &parameter, Encoding encoding,
                                      const Leaves &leaves) {
   if (encoding.form == Form::GgswPacked)
     encoding.form = Form::Ggsw;
   std::vector<Torus> phases(digitCount(parameter.shape, encoding));
   encodePhases(phases, parameter, encoding, leaves);
-  std::vector<uint8_t> digits(phases.size());
-  llvm::transform(phases, digits.begin(),
-                  [&](Torus phase) { return phase >> (64 - encoding.phaseBits); });
-  return digits;
+  for (Torus &phase : phases)
+    phase >>= 64 - encoding.phaseBits;
+  return phases;
+}
+
+/// Of an inexact window's two boxes, it gives the nearer.
+static int windowOf(digit::WindowOp op, Torus phase, int phaseBits) {
+  phase <<= digit::bitsOf(op.getInput()) - op.getBits();
+  if (!op.getInexact() && phase << phaseBits != 0)
+    throw Error("internal error: bits below an exact window are not clear");
+  return int((phase + (Torus(1) << (63 - phaseBits))) >> (64 - phaseBits));
 }
 
 static int positionAmong(digit::BitsOp op, int selector, int allBoxes) {
@@ -50,10 +57,10 @@ static Leaves toLeaves(const Shape &shape, llvm::ArrayRef<int> digits, unsigned 
 }
 
 Leaves DigitInterpreter::run(const Row &row) const {
-  std::vector<std::vector<uint8_t>> inputs;
+  std::vector<std::vector<Torus>> inputs;
   for (auto [parameter, encoding, leaves] :
        llvm::zip(entry.signature.parameters, entry.parameters, row))
-    inputs.push_back(parameter.isPublic ? std::vector<uint8_t>()
+    inputs.push_back(parameter.isPublic ? std::vector<Torus>()
                                         : toDigits(parameter, encoding, leaves));
   Leaves slots = publicFunction ? publicFunction->run(row) : Leaves();
 
@@ -65,6 +72,10 @@ Leaves DigitInterpreter::run(const Row &row) const {
                                 result.getDefiningOp()->getName().getStringRef(), value,
                                 type.getLo(), type.getHi()));
     values[result] = value;
+  };
+  llvm::DenseMap<Value, Torus> phases;
+  auto defineWide = [&](Value result, uint64_t value) {
+    phases[result] = value << (64 - digit::bitsOf(result));
   };
   auto positionOf = [&](Value selector) {
     return values.at(selector) - digit::typeOf(selector).getLo();
@@ -126,6 +137,27 @@ Leaves DigitInterpreter::run(const Row &row) const {
             return values.at(op.getBits()[node.bit]) != 0;
           });
           define(op, values.at(op.getLeaves()[leaf]));
+        })
+        .Case([&](digit::WideInputOp op) {
+          defineWide(op, inputs.at(op.getParameter()).at(op.getDigit()));
+        })
+        .Case([&](digit::LiftOp op) { defineWide(op, op.getTable()[positionOf(op.getSelector())]); })
+        .Case([&](digit::WideSumOp op) {
+          Torus total = Torus(op.getConstant()) << (64 - digit::bitsOf(op));
+          for (auto [term, weight] : llvm::zip(op.getTerms(), op.getWeights()))
+            total += weight * phases.at(term);
+          phases[op] = total;
+        })
+        .Case([&](digit::ProductOp op) {
+          size_t pairs = op->getNumOperands() / 2;
+          Torus total = 0;
+          for (size_t i = 0; i < pairs; ++i)
+            total += (phases.at(op->getOperand(i)) >> (64 - digit::bitsOf(op))) *
+                     phases.at(op->getOperand(pairs + i));
+          phases[op] = total;
+        })
+        .Case([&](digit::WindowOp op) {
+          define(op, windowOf(op, phases.at(op.getInput()), entry.result.phaseBits));
         });
 
   auto digits = llvm::map_to_vector(block.getTerminator()->getOperands(),

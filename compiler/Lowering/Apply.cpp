@@ -49,6 +49,9 @@ llvm::SmallVector<CircuitBuilder::Cut> CircuitBuilder::cutsBelow(const Cut &cut)
       for (auto [i, node] : llvm::enumerate(cut))
         insertSorted(selectors, chosen >> i & 1 ? circuit.nodes[node].selector() : node);
       if (selectors.size() > 1) {
+        // What lies below an inexact window would be weighted too, and move the sum off its box.
+        if (llvm::any_of(selectors, [&](NodeId id) { return circuit.nodes[id].isInexactWindow(); }))
+          continue;
         // Sums that share terms, as in a majority function, say more as their terms.
         Cut terms, leaves;
         for (NodeId node : selectors)

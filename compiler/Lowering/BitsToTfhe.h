@@ -20,7 +20,8 @@ mlir::Value readMultiValue(tfhe::Builder &builder, mlir::Location loc, mlir::Val
                            llvm::ArrayRef<int> table, MultiValueSource source);
 
 /// Each method takes an operation and its lowered operands, and gives its lowered results. Circuit
-/// bootstraps use the last key set. There must be a GGSW key.
+/// bootstraps use the last key switch, and the rotation key of the same number.
+/// There must be a GGSW key.
 class BitLowering {
 public:
   using Values = llvm::SmallVector<mlir::Value>;

@@ -4,7 +4,7 @@
 // and the carry joins the next column's selector: the chaining method of Guimarães, "Accelerating
 // FHE for arbitrary computation", section 3.1.2. A column with more terms is first compressed,
 // carry-save.
-#include "compiler/Lowering/Arithmetic.h"
+#include "compiler/Lowering/Wide.h"
 
 #include <deque>
 
@@ -345,6 +345,9 @@ Integer withEnoughBits(CircuitBuilder &builder, const Integer &value) {
 Integer normalize(CircuitBuilder &builder, const Integer &value) {
   if (value.isNormal)
     return value;
+  if (value.isWide())
+    return normalize(builder, value.range.isSingle() ? Integer::fromConstant(value.range.lo)
+                                                     : leaveWide(builder, value));
   builder.spend(40 + 8 * value.terms.size());
   return {Sweep(builder, withEnoughBits(builder, value), 0).run(), 0, value.range, allBits, true};
 }
@@ -354,6 +357,8 @@ Integer shiftRight(CircuitBuilder &builder, const Integer &value, unsigned amoun
   Range range{value.range.lo >> amount, value.range.hi >> amount};
   if (range.isSingle())
     return Integer::fromConstant(range.lo);
+  if (value.isWide())
+    return leaveWide(builder, value, amount);
   // The sign bit is the last that a sweep finds, so it is always needed.
   amount = std::min(amount, value.range.bits() - 1);
   llvm::SmallVector<Term, 4> digits =

@@ -44,24 +44,35 @@ struct Interval {
   bool operator==(const Interval &) const = default;
 };
 
-/// The lowering technique that a rotation is a step of.
-enum class Role : char { None, Chain, Tree };
+/// The lowering technique that a rotation or a window is a step of.
+enum class Role : char { None, Chain, Tree, Slice, HomFloor, HomFloorAlt, HomSign, DigitDecomp };
 
 struct Node {
   /// Each kind's `numbers`:
-  /// - Input: the parameter and the digit's position in it.
+  /// - Input: the parameter, the digit's position in it, and the fewest bits that its phases may
+  ///   have; or for those 0, if the parameter's phases are fixed.
   /// - Public: the slot, which holds one bit.
   /// - Sum: a constant, which is added to the operands.
   /// - Scale: none; the node is operand 0 times operand 1, a Public node.
   /// - Lookup: the entry for each value of operand 0's node, from its lowest.
   /// - Pick: none; operand 0's node selects among the other operands.
-  /// - InputBit: as for Input. This and the next are GGSW bits, which only Read and Choice take.
+  /// - InputBit: the parameter and the position. This and the next are GGSW bits, which only Read
+  ///   and Choice take.
   /// - Bit: the boxes, and then the table. The selector is the sum of the operands.
   /// - Read: see `ReadNumbers`; the operands are the index's bits. Only its Entry nodes have
   /// values.
   /// - Entry: of a clear table, its position in `tables`, then the digit's shift, width and offset;
   ///   of a parameter, the digit's position in it for index 0. Operand 0 is a Read node.
   /// - Choice: how many operands are bits, and then a diagram. The other operands are its leaves.
+  ///
+  /// The last four kinds are wide values: whole integers in one ciphertext, modulo a power of two
+  /// that the planner derives from their users. They have no range, and only Window and wide nodes
+  /// take them.
+  /// - Window: `bits`, and whether it is exact. See `digit.window`.
+  /// - WideInput: as for Input.
+  /// - Lift: as for Lookup.
+  /// - WideSum: a constant and then each operand's weight, as `wideNumber` reads them.
+  /// - Product: none; the sum of the products of the operands' first half with their second.
   enum class Kind : char {
     Input,
     Public,
@@ -73,7 +84,12 @@ struct Node {
     Bit,
     Read,
     Entry,
-    Choice
+    Choice,
+    Window,
+    WideInput,
+    Lift,
+    WideSum,
+    Product
   };
 
   Kind kind = Kind::Sum;
@@ -87,7 +103,13 @@ struct Node {
   /// The lut operation that first needed this node.
   mlir::Operation *origin = nullptr;
 
-  bool rotates() const { return kind == Kind::Lookup || kind == Kind::Pick || kind == Kind::Bit; }
+  bool rotates() const {
+    return kind == Kind::Lookup || kind == Kind::Pick || kind == Kind::Bit || kind == Kind::Lift;
+  }
+  bool isInexactWindow() const { return kind == Kind::Window && !numbers[1]; }
+  uint64_t wideNumber(size_t index) const {
+    return uint32_t(numbers[2 * index]) | uint64_t(numbers[2 * index + 1]) << 32;
+  }
   NodeId selector() const { return operands[0].node; }
 };
 

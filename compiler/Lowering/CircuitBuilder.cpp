@@ -83,8 +83,8 @@ Digit CircuitBuilder::add(Kind kind, Interval range, llvm::ArrayRef<Digit> opera
   return {NodeId(circuit.nodes.size() - 1), 1, 0};
 }
 
-Digit CircuitBuilder::input(int parameter, int position, Interval range) {
-  return add(Kind::Input, range, {}, {parameter, position});
+Digit CircuitBuilder::input(int parameter, int position, int phaseBits, Interval range) {
+  return add(Kind::Input, range, {}, {parameter, position, phaseBits});
 }
 
 Digit CircuitBuilder::publicBit(PublicBit bit) {

@@ -24,6 +24,12 @@ struct GgswBit {
   GgswBit operator!() const { return {node, !isNegated}; }
 };
 
+/// A wide node, with a weight modulo 2^64.
+struct WideTerm {
+  NodeId node = -1;
+  uint64_t weight = 1;
+};
+
 /// Thrown when lowering has used up the steps that it was allowed.
 struct OutOfSteps {};
 
@@ -40,7 +46,8 @@ public:
   mlir::Operation *origin = nullptr;
   Role role = Role::None;
 
-  Digit input(int parameter, int position, Interval range);
+  /// `phaseBits` is as for `Node::Kind::Input`.
+  Digit input(int parameter, int position, int phaseBits, Interval range);
   Digit publicBit(PublicBit bit);
 
   /// `known` is a range that the caller has proved for the sum.
@@ -79,6 +86,21 @@ public:
   NodeId read(llvm::ArrayRef<NodeId> bits, const digit::BitIndex &index, int parameter, int stride);
   Digit entry(NodeId read, const TableBits &table, EntryDigit part, Interval range);
   Digit entry(NodeId read, int position, Interval range);
+
+  // CircuitWide.cpp
+
+  NodeId wideInput(int parameter, int position, int phaseBits);
+  NodeId wideSum(llvm::ArrayRef<WideTerm> terms, uint64_t constant = 0);
+  NodeId product(NodeId left, NodeId right);
+  /// A function of a digit as a wide value, by one rotation. It must be negacyclic if the digit has
+  /// more values than a selector.
+  NodeId lift(Digit selector, llvm::function_ref<int(int)> function);
+  /// Appends wide terms that add up to the digit, less the constant that it returns. The digit must
+  /// fit a selector, unless it lifts freely.
+  int64_t addLifted(llvm::SmallVectorImpl<WideTerm> &terms, Digit digit, uint64_t weight);
+  bool liftsFreely(Digit digit) const;
+  /// The top of the low `bits` bits of a wide value, which the caller has proved below `size`.
+  Digit window(NodeId wide, unsigned bits, bool isExact, int size);
 
   Interval rangeOf(Digit digit) const { return circuit.rangeOf(digit); }
   int sizeOf(Digit digit) const { return rangeOf(digit).size(); }
@@ -121,6 +143,9 @@ private:
   GgswBit parityOf(Digit digit);
   NodeId rotationOf(NodeId bit) const;
   llvm::SmallVector<Digit> useBits(llvm::ArrayRef<NodeId> bits);
+
+  NodeId addWide(Node::Kind kind, llvm::ArrayRef<NodeId> operands, llvm::ArrayRef<int> numbers);
+  void fuseProducts(llvm::SmallVectorImpl<WideTerm> &terms);
 
   Circuit &circuit;
   SelectorFinder &finder;

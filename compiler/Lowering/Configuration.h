@@ -48,6 +48,16 @@ struct Configuration {
   bool packedTables = false;
   Form inputForm = Form::Lwe;
 
+  /// Keep sums as wide values, each in one ciphertext. `Always` does so for comparisons too.
+  Choice wideSums = Choice::Never;
+  /// What of an input is a wide value without a rotation: nothing, each digit, or a whole leaf.
+  enum class WideInputs { Never, Digits, Whole } wideInputs = WideInputs::Never;
+  /// How the low bits of a wide value are cleared, so that the next ones can be read.
+  enum class Clearing { Slice, Floor, FloorAlt } clearing = Clearing::Slice;
+  /// Cut wide values at multiples of `digitBits`, and not into as few windows as possible.
+  bool equalWindows = false;
+  bool tensorProducts = false;
+
   bool usesCmuxes() const {
     return verticalPacking != Choice::Never || diagrams != Choice::Never || packedTables;
   }

@@ -16,8 +16,9 @@ using mlir::Value;
 
 class EntryLowering {
 public:
-  EntryLowering(tfhe::Builder &builder, const KeyParameters &keys, const EntryInterface &entry)
-      : builder(builder), keys(keys), bits(builder, keys, entry), secret(entry.result.secret),
+  EntryLowering(tfhe::Builder &builder, const KeyParameters &keys, const EntryInterface &entry,
+                llvm::ArrayRef<int> liftKeys)
+      : builder(builder), keys(keys), entry(entry), liftKeys(liftKeys), bits(builder, keys, entry), secret(entry.result.secret),
         degree(keys.secrets[secret].degree), boxes(1 << (entry.result.phaseBits - 1)),
         step(Torus(1) << (64 - entry.result.phaseBits)) {}
 
@@ -25,7 +26,8 @@ public:
     for (mlir::Operation &op : block.without_terminator())
       llvm::TypeSwitch<mlir::Operation *>(&op)
           .Case<digit::InputOp, digit::PublicOp, digit::ScaleOp, digit::SumOp, digit::LookupOp,
-                digit::PickOp>([&](auto typed) { lowerOp(typed); })
+                digit::PickOp, digit::WideInputOp, digit::LiftOp, digit::WideSumOp,
+                digit::ProductOp, digit::WindowOp>([&](auto typed) { lowerOp(typed); })
           .Case<digit::InputBitOp, digit::BitsOp, digit::ReadOp, digit::ReadInputOp,
                 digit::ChooseOp>([&](auto typed) { lowerWithBits(typed); })
           .Default([](mlir::Operation *other) {
@@ -58,8 +60,64 @@ private:
       values[result] = value;
   }
 
+  Value scaledUp(Location loc, Value value, int shift) {
+    if (shift < 0)
+      throw Error("a parameter's phases are coarser than the result's");
+    return shift > 0 ? builder.linear(loc, value, {int64_t(1) << shift}) : value;
+  }
+
+  Value inputOf(auto op) {
+    Value &known = inputs[{op.getParameter(), op.getDigit()}];
+    if (!known)
+      known = builder.input(op.getLoc(), op.getParameter(), op.getDigit());
+    return known;
+  }
+
   void lowerOp(digit::InputOp op) {
-    values[op] = builder.input(op.getLoc(), op.getParameter(), op.getDigit());
+    int finer = entry.parameters.at(op.getParameter()).phaseBits - entry.result.phaseBits;
+    values[op] = scaledUp(op.getLoc(), inputOf(op), finer);
+  }
+
+  void lowerOp(digit::WideInputOp op) {
+    if (entry.parameters.at(op.getParameter()).phaseBits != digit::bitsOf(op))
+      throw Error("a wide input does not have the bits of its parameter's phases");
+    values[op] = inputOf(op);
+  }
+
+  void lowerOp(digit::LiftOp op) {
+    Location loc = op.getLoc();
+    llvm::ArrayRef<int> table = op.getTable();
+    std::optional<int> sum = negacyclicSum(table, boxes);
+    if (!sum || op.getQuietness() >= liftKeys.size() ||
+        size_t(liftKeys[op.getQuietness()]) >= keys.rotations.size())
+      throw Error("a lift has no key, or a table that is too long and not negacyclic");
+    Torus unit = Torus(1) << (64 - digit::bitsOf(op));
+    Torus centre = int(table.size()) > boxes ? *sum * (unit / 2) : 0;
+    std::vector<Torus> polynomial(boxes, 0);
+    for (auto [box, value] : llvm::zip(polynomial, table))
+      box = value * unit - centre;
+    Value selector = switched(loc, op.getSelector());
+    Value rotation = builder.rotate(loc, selector, builder.table(loc, secret, polynomial),
+                                    liftKeys[op.getQuietness()]);
+    values[op] = plus(loc, builder.extract(loc, rotation), centre);
+  }
+
+  void lowerOp(digit::WideSumOp op) {
+    values[op] = builder.linear(op.getLoc(), mapped(op.getTerms()), op.getWeights(),
+                                Torus(op.getConstant()) << (64 - digit::bitsOf(op)));
+  }
+
+  void lowerOp(digit::ProductOp op) {
+    if (keys.ggsws.empty())
+      throw Error("the interface has no key for a tensor product");
+    Value product = builder.product(op.getLoc(), mapped(op.getFactors()), digit::bitsOf(op),
+                                    int(keys.ggsws.size()) - 1);
+    values[op] = builder.extract(op.getLoc(), product);
+  }
+
+  void lowerOp(digit::WindowOp op) {
+    Value input = values.at(op.getInput());
+    values[op] = scaledUp(op.getLoc(), input, digit::bitsOf(op.getInput()) - int(op.getBits()));
   }
 
   void lowerOp(digit::PublicOp op) {
@@ -226,12 +284,15 @@ private:
 
   tfhe::Builder &builder;
   const KeyParameters &keys;
+  const EntryInterface &entry;
+  llvm::ArrayRef<int> liftKeys;
   BitLowering bits;
   const int secret, degree, boxes;
   /// The phase of the value 1.
   const Torus step;
   llvm::DenseMap<Value, Value> values, folds;
   llvm::DenseMap<std::pair<Value, int>, Value> switches;
+  llvm::DenseMap<std::pair<unsigned, unsigned>, Value> inputs;
   llvm::DenseMap<Value, Coefficient> coefficients;
 };
 
@@ -242,12 +303,15 @@ mlir::OwningOpRef<mlir::ModuleOp> lowerDigitToTfhe(mlir::ModuleOp digits) {
   Interface interface = digit::interfaceOf(digits);
   mlir::OwningOpRef<mlir::ModuleOp> result = mlir::ModuleOp::create(digits.getLoc());
   tfhe::Builder builder(*result, interface);
+  llvm::ArrayRef<int> liftKeys;
+  if (auto list = digits->getAttrOfType<mlir::DenseI32ArrayAttr>(digit::liftKeysAttrName))
+    liftKeys = list.asArrayRef();
   for (auto [index, entry] : llvm::enumerate(interface.entries)) {
     auto function = digits.lookupSymbol<mlir::func::FuncOp>(entry.signature.name);
     if (!function)
       throw Error("the module has no function '" + entry.signature.name + "'");
     builder.beginEntry(function.getLoc(), index);
-    EntryLowering(builder, interface.keys, entry).lower(function.front());
+    EntryLowering(builder, interface.keys, entry, liftKeys).lower(function.front());
   }
   for (mlir::Operation &op : *digits.getBody())
     if (llvm::isa<lut::TableOp>(op) || op.hasAttr(lut::publicOfAttrName))

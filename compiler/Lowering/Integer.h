@@ -17,7 +17,16 @@ struct Term {
 /// A number of low bits that stands for all of them.
 inline constexpr unsigned allBits = std::numeric_limits<unsigned>::max();
 
-/// The one value in `range` that is congruent to `constant` plus the terms, modulo 2^validBits.
+/// A wide node, and what bounds its noise.
+struct WidePart {
+  NodeId node = -1;
+  /// How many times the variance of its inputs, lifts or products it has.
+  double gain = 1;
+  bool hasProduct = false;
+};
+
+/// The one value in `range` that is congruent to `constant` plus the terms, modulo 2^validBits. A
+/// wide value has `wide` in place of terms.
 ///
 /// Terms may overlap, so sums and constant shifts cost nothing until digits are needed. In normal
 /// form they are the value's two's complement digits: the constant is 0, the first shift is 0, each
@@ -29,7 +38,9 @@ struct Integer {
   Range range;
   unsigned validBits = allBits;
   bool isNormal = false;
+  WidePart wide;
 
+  bool isWide() const { return wide.node >= 0; }
   static Integer fromConstant(const BigInt &value) { return {{}, value, {value, value}}; }
 };
 

@@ -1,14 +1,15 @@
 // Walks a lut function, handing each operation to the lowering of its family.
 #include "compiler/Lowering/LutToCircuit.h"
 
-#include "compiler/Lowering/Arithmetic.h"
 #include "compiler/Lowering/Parameters.h"
 #include "compiler/Lowering/Table.h"
+#include "compiler/Lowering/Wide.h"
 #include "dialect/Lut/Ranges.h"
 #include "runtime/model/Interface.h"
 
 namespace lutc {
 
+using Choice = Configuration::Choice;
 using lut::Binary;
 using mlir::Operation;
 using mlir::Value;
@@ -46,14 +47,31 @@ FunctionLowering::FunctionLowering(mlir::func::FuncOp function, const mlir::Symb
       neededBits[value] = bits;
     if (auto read = llvm::dyn_cast<lut::ReadOp>(op))
       tables.insert(read.getParameter());
+    if (auto input = llvm::dyn_cast<lut::InputOp>(op);
+        input && llvm::any_of(op.getUsers(), llvm::IsaPred<lut::SumOp, lut::MulOp>))
+      summed.insert(input.getParameter());
   }
 }
 
 Encoding FunctionLowering::encodingOf(size_t parameter, const Configuration &configuration) const {
-  Encoding encoding = digitsOfParameter(configuration, tables.contains(parameter));
+  bool isTable = tables.contains(parameter);
+  Encoding encoding = digitsOfParameter(configuration, isTable);
   if (signature.parameters[parameter].isPublic)
     encoding.form = Form::Lwe;
+  else if (!isTable && (summed.contains(parameter) || configuration.wideSums == Choice::Always))
+    return digitsOfSummedParameter(configuration, signature.parameters[parameter].shape);
   return encoding;
+}
+
+/// The lower bound, if this is a maximum with a constant whose only user is a minimum with another.
+static std::optional<BigInt> floorOfClamp(Operation *op) {
+  if (!llvm::isa_and_present<lut::MaxOp>(op) || !op->hasOneUse() || lut::isPublic(op->getResult(0)))
+    return std::nullopt;
+  auto minimum = llvm::dyn_cast<lut::MinOp>(*op->user_begin());
+  if (!minimum)
+    return std::nullopt;
+  auto floor = lut::constantOf(op->getOperand(1)), top = lut::constantOf(minimum->getOperand(1));
+  return floor && top && *floor < *top ? floor : std::nullopt;
 }
 
 class FunctionLowering::Run {
@@ -70,9 +88,9 @@ public:
       builder.spend(60);
       Lowered lowered = lowerOperation(&op);
       // A value with one user hands on its pending carries. Otherwise they are paid for once.
-      if (!result.hasOneUse())
+      if (!result.hasOneUse() && !lowered.value.isWide())
         lowered.value = normalize(builder, lowered.value);
-      lowered.usesLeft = result.getNumUses();
+      lowered.usesLeft = lowered.uses = result.getNumUses();
       values[result] = std::move(lowered);
       for (Value operand : op.getOperands())
         if (auto place = values.find(operand);
@@ -95,7 +113,9 @@ private:
     Integer value;
     /// Whether `value` agrees with the real one only in the bits that its users need.
     bool isTruncated = false;
-    size_t usesLeft = 0;
+    size_t usesLeft = 0, uses = 0;
+    /// The same value, once a user has wanted it wide.
+    std::unique_ptr<Integer> wide;
   };
 
   Integer valueOf(Value value) {
@@ -136,6 +156,9 @@ private:
     const Range &range = lut::rangeOf(op->getResult(0));
     if (range.isSingle())
       return {Integer::fromConstant(range.lo)};
+    // Its user applies both bounds at once.
+    if (floorOfClamp(op))
+      return {valueOf(op->getOperand(0))};
     unsigned needed = lowering.neededBits.lookup_or(op->getResult(0), allBits);
     bool truncates = needed < range.bits() && powerOfTwo(needed) < range.size();
     bool hasTruncatedOperand = false;
@@ -174,7 +197,7 @@ private:
   /// Whether small operands are better served by one table than by the operation's own lowering.
   bool prefersTable(Operation *op) const {
     if (llvm::isa<lut::LookupOp>(op))
-      return configuration.verticalPacking != Configuration::Choice::Always;
+      return configuration.verticalPacking != Choice::Always;
     if (auto wrap = llvm::dyn_cast<lut::WrapOp>(op))
       return !lut::exactLog2(wrap.getTargetRange().size());
     if (llvm::isa<lut::ShrOp, lut::MulOp>(op))
@@ -182,11 +205,69 @@ private:
     return llvm::isa<lut::DivOp, lut::RemOp, lut::ShlOp, lut::MinOp, lut::MaxOp, lut::NarrowOp>(op);
   }
 
-  Integer compute(Operation *op, llvm::ArrayRef<Integer> x, unsigned needed, bool isExact) {
+  void widen(Operation *op, llvm::MutableArrayRef<Integer> x) {
+    for (auto [operand, value] : llvm::zip(op->getOperands(), x)) {
+      auto place = values.find(operand);
+      if (place == values.end()) {
+        value = toWide(builder, value);
+        continue;
+      }
+      std::unique_ptr<Integer> &wide = place->second.wide;
+      if (!wide)
+        wide = std::make_unique<Integer>(toWide(builder, value));
+      value = *wide;
+    }
+  }
+
+  Integer computeSum(lut::SumOp sum, llvm::MutableArrayRef<Integer> x, unsigned needed) {
+    std::vector<Weighted> terms;
+    terms.reserve(x.size());
+    for (auto [i, operand] : llvm::enumerate(x))
+      terms.push_back({operand, sum.getWeight(i)});
+    auto usesOf = [&](Value operand) {
+      auto place = values.find(operand);
+      return place == values.end() ? 1 : place->second.uses;
+    };
+    if (configuration.wideSums == Choice::Always ||
+        (configuration.wideSums == Choice::IfCheaper &&
+         isCheaperWide(builder, terms, llvm::map_to_vector(sum->getOperands(), usesOf),
+                       std::min(needed, spanBits(lut::rangeOf(sum))))))
+      widen(sum, x);
+    return weightedSum(builder, terms, sum.getConstantValue(), needed);
+  }
+
+  /// A product that one table gives, or that only selects, pays only as a term of a sum.
+  bool prefersTensorProduct(Operation *op, llvm::ArrayRef<Integer> x) const {
+    if (!configuration.tensorProducts || !llvm::isa<lut::MulOp>(op) ||
+        llvm::any_of(op->getOperands(), lut::isPublic))
+      return false;
+    return configuration.wideSums == Choice::Always ||
+           llvm::all_of(op->getUsers(), llvm::IsaPred<lut::SumOp>) ||
+           (x[0].range.size() * x[1].range.size() > configuration.selectorSize() &&
+            std::min(x[0].range.size(), x[1].range.size()) > 2);
+  }
+
+  Integer computeClamp(const Integer &value, const Range &bounds, const Range &range) {
+    if (auto result = tryTabulate(builder, value, range, [&](llvm::ArrayRef<BigInt> x) {
+          return std::clamp(x[0], bounds.lo, bounds.hi);
+        }))
+      return *result;
+    return clamp(builder, value, bounds);
+  }
+
+  Integer compute(Operation *op, llvm::MutableArrayRef<Integer> x, unsigned needed, bool isExact) {
     const Range &range = lut::rangeOf(op->getResult(0));
+    if (llvm::isa<lut::MinOp>(op) && !lut::rangeOf(op->getOperand(0)).isSingle())
+      if (auto floor = floorOfClamp(op->getOperand(0).getDefiningOp()))
+        return computeClamp(x[0], {*floor, x[1].range.lo}, range);
+    if (prefersTensorProduct(op, x))
+      if (auto result = tryMultiplyWide(builder, x[0], x[1], needed))
+        return *result;
     if (isExact && prefersTable(op))
       if (auto result = tabulate(op, x))
         return *result;
+    if (configuration.wideSums == Choice::Always && llvm::isa<lut::LessOp>(op))
+      widen(op, x);
     if (auto kind = lut::binaryKindOf(op)) {
       if (*kind == Binary::Mul && op->getOperand(0) == op->getOperand(1))
         return square(builder, x[0], needed);
@@ -197,13 +278,7 @@ private:
           return parameter(input.getParameter()).leaf(input.getLeaf());
         })
         .Case([&](lut::ReadOp read) { return parameter(read.getParameter()).read(read, x[0]); })
-        .Case([&](lut::SumOp sum) {
-          std::vector<Weighted> terms;
-          terms.reserve(x.size());
-          for (auto [i, operand] : llvm::enumerate(x))
-            terms.push_back({operand, sum.getWeight(i)});
-          return weightedSum(builder, terms, sum.getConstantValue(), needed);
-        })
+        .Case([&](lut::SumOp sum) { return computeSum(sum, x, needed); })
         .Case([&](lut::SelectOp) {
           return select(builder, upper(builder, normalize(builder, x[0]), 0), x[1], x[2]);
         })

@@ -25,8 +25,8 @@ private:
   const mlir::SymbolTable &symbols;
   /// How many low bits of a value its users read, where that is not all of them.
   llvm::DenseMap<mlir::Value, unsigned> neededBits;
-  /// The parameters that are read at an index.
-  llvm::DenseSet<size_t> tables;
+  /// The parameters that are read at an index, and those that a sum or a product reads.
+  llvm::DenseSet<size_t> tables, summed;
 };
 
 } // namespace lutc

@@ -1,10 +1,12 @@
 #include "compiler/Lowering/Parameters.h"
 
-#include "compiler/Lowering/Arithmetic.h"
 #include "compiler/Lowering/Cmux.h"
 #include "compiler/Lowering/Table.h"
+#include "compiler/Lowering/Wide.h"
 
 namespace lutc {
+
+using WideInputs = Configuration::WideInputs;
 
 /// Separate entries take about a kilobyte each to plan.
 constexpr size_t maxSeparateEntries = 1 << 20;
@@ -18,6 +20,23 @@ Encoding digitsOfParameter(const Configuration &configuration, bool isTable) {
     encoding.form = Form::GlwePacked;
   } else if (encoding.isGgsw()) {
     encoding.digitBits = 1;
+  }
+  return encoding;
+}
+
+static unsigned widestLeaf(const Shape &shape) {
+  unsigned bits = shape.isLeaf() ? spanBits(shape.range) : 0;
+  for (const Shape &member : shape.members)
+    bits = std::max(bits, widestLeaf(member));
+  return bits;
+}
+
+Encoding digitsOfSummedParameter(const Configuration &configuration, const Shape &shape) {
+  Encoding encoding = digitsOfParameter(configuration, false);
+  if (unsigned bits = widestLeaf(shape); configuration.wideInputs == WideInputs::Whole &&
+                                         encoding.form == Form::Lwe && bits <= maxWideBits) {
+    encoding.digitBits = std::max(int(bits), 1);
+    encoding.phaseBits = std::max(encoding.phaseBits, encoding.digitBits);
   }
   return encoding;
 }
@@ -36,8 +55,18 @@ Integer ParameterDigits::assemble(DigitMap::Leaf leaf,
 }
 
 Integer ParameterDigits::leaf(size_t position) {
-  return assemble(map.find(position), [&](int at, Interval span) {
-    return encoding.isGgsw() ? builder.inputBit(number, at) : builder.input(number, at, span);
+  const Configuration &configuration = builder.configuration;
+  DigitMap::Leaf leaf = map.find(position);
+  bool mayBeFiner = configuration.wideInputs != WideInputs::Never && encoding.form == Form::Lwe;
+  int phaseBits = mayBeFiner ? encoding.phaseBits : 0;
+  if (encoding.digitBits > configuration.selectorBits &&
+      leaf.range.size() > configuration.selectorSize())
+    return {.constant = leaf.layout.offset,
+            .range = leaf.range,
+            .wide = {builder.wideInput(number, int(leaf.position), phaseBits)}};
+  return assemble(leaf, [&](int at, Interval span) {
+    return encoding.isGgsw() ? builder.inputBit(number, at)
+                             : builder.input(number, at, phaseBits, span);
   });
 }
 

@@ -10,6 +10,9 @@ namespace lutc {
 /// program reads it at an index.
 Encoding digitsOfParameter(const Configuration &configuration, bool isTable);
 
+/// The same, but with each leaf in one ciphertext where the configuration and the shape allow.
+Encoding digitsOfSummedParameter(const Configuration &configuration, const Shape &shape);
+
 class ParameterDigits {
 public:
   ParameterDigits(CircuitBuilder &builder, int number, const Shape &shape, const Encoding &encoding)

@@ -113,7 +113,51 @@ Integer maximum(CircuitBuilder &builder, const Integer &a, const Integer &b) {
   return extreme(builder, lut::Binary::Max, a, b);
 }
 
+/// To an aligned range of 2^bits values. The bits above those say whether the value is below,
+/// inside or above it, and one rotation then picks all the digits.
+static Integer clampByPick(CircuitBuilder &builder, const Integer &value, const Range &range,
+                           unsigned bits) {
+  Integer normal = normalize(builder, value);
+  Integer high = normalize(builder, shiftRight(builder, normal, bits));
+  Integer inside = Integer::fromConstant(range.lo >> bits);
+  Digit state;
+  if (high.range.bits() < 16 && high.range.size() <= builder.configuration.selectorSize()) {
+    int middle = int(inside.constant.get_si());
+    state = builder.map(upper(builder, high, 0),
+                        [&](int at) { return (at >= middle) + (at > middle); });
+  } else {
+    state = builder.sum({-1 * less(builder, high, inside), less(builder, inside, high)}) + 1;
+  }
+
+  Integer result{{}, range.lo, range};
+  Interval states = builder.rangeOf(state);
+  Integer low = normalize(builder, lowBits(builder, normal, bits, lut::unsignedRange(bits)));
+  auto fits = [&](llvm::ArrayRef<Interval> ranges) {
+    return ranges[0].hi < builder.configuration.selectorSize();
+  };
+  auto columns = align(builder, {&low},
+                       {.fits = fits,
+                        .columnCost = 3.0 / builder.configuration.selectorSize(),
+                        .joinBits = unsigned(builder.configuration.digitBits)});
+  for (auto [i, column] : llvm::enumerate(columns)) {
+    unsigned width = (i + 1 < columns.size() ? columns[i + 1].shift : bits) - column.shift;
+    if (width > unsigned(builder.configuration.selectorBits))
+      throw Unfit("a clamped digit does not fit a selector");
+    std::array entries{Digit::constant(0), column.digits[0], Digit::constant((1 << width) - 1)};
+    result.terms.push_back(
+        {builder.pick(state, llvm::ArrayRef(entries).slice(states.lo, states.size())),
+         column.shift});
+  }
+  return result;
+}
+
 Integer clamp(CircuitBuilder &builder, const Integer &value, const Range &range) {
+  const Configuration &configuration = builder.configuration;
+  if (auto bits = lut::exactLog2(range.size());
+      bits && *bits > 0 && (range.lo >> *bits) << *bits == range.lo && value.range.lo < range.lo &&
+      value.range.hi > range.hi && configuration.packing && configuration.packedSelect &&
+      configuration.selectorBits > 1 && configuration.diagrams != Configuration::Choice::Always)
+    return clampByPick(builder, value, range, *bits);
   Integer result = value;
   if (result.range.lo < range.lo)
     result = maximum(builder, result, Integer::fromConstant(range.lo));

@@ -1,5 +1,5 @@
 // Weighted sums, which only gather terms: Carry.cpp does the work when digits are needed.
-#include "compiler/Lowering/Arithmetic.h"
+#include "compiler/Lowering/Wide.h"
 #include "dialect/Lut/Ranges.h"
 
 namespace lutc {
@@ -37,6 +37,8 @@ llvm::SmallVector<SignedBit> signedBits(const BigInt &weight) {
 
 Integer weightedSum(CircuitBuilder &builder, llvm::ArrayRef<Weighted> terms, const BigInt &constant,
                     unsigned neededBits) {
+  if (llvm::any_of(terms, [](const Weighted &term) { return term.value.isWide(); }))
+    return sumWithWide(builder, terms, constant, neededBits);
   Integer total = Integer::fromConstant(constant);
   for (const auto &[operand, weight] : terms) {
     if (weight == 0)

@@ -51,14 +51,14 @@ std::vector<Operation *> Excerpt::choose(Block &body, ArrayRef<Value> targets) {
     if (isStandIn(&op))
       continue;
     bool isSum = isa<tfhe::LinearOp, tfhe::ScaleOp, tfhe::HalveOp>(op);
-    Need need = isSum ? found->second.need : isa<tfhe::GgswOp>(op) ? Need::Noise : Need::Phase;
+    Need need = isSum ? found->second.need : isa<tfhe::GgswOp, tfhe::ProductOp>(op) ? Need::Noise : Need::Phase;
     for (Value operand : op.getOperands()) {
       Slot &slot = slots[operand];
       slot.need = std::max(slot.need, need);
       ++slot.usesLeft;
     }
     auto extract = dyn_cast<tfhe::ExtractOp>(op);
-    if (!extract)
+    if (!extract || extract.getSource().getDefiningOp<tfhe::ProductOp>())
       continue;
     if (auto diagram = extract.getSource().getDefiningOp<tfhe::DiagramOp>()) {
       slots[row.pathOf(diagram).leaf].need = Need::Noise;
@@ -98,7 +98,7 @@ Excerpt::Lanes Excerpt::run(Operation *op) {
       .Case([](tfhe::TableOp) { return Lanes(); })
       .Case<tfhe::HalveOp, tfhe::KeySwitchOp, tfhe::PackOp, tfhe::RotateOp, tfhe::ExtractOp,
             tfhe::InputGlweOp, tfhe::CoefficientsOp, tfhe::InputGgswOp, tfhe::GgswOp,
-            tfhe::DiagramOp>([&](auto typed) { return run(typed); });
+            tfhe::DiagramOp, tfhe::ProductOp>([&](auto typed) { return run(typed); });
 }
 
 Excerpt::Lanes Excerpt::encrypt(Operation *op) {
@@ -272,6 +272,18 @@ Excerpt::Lanes Excerpt::run(tfhe::DiagramOp op) {
   Lanes out(1, Ciphertext(glweWords(key.secret)));
   runDiagram(out[0], {op.view(), bits, op.getDistances(), leafAt, uint32_t(bench.random())}, key,
              bench.diagrams[index]);
+  return out;
+}
+
+Excerpt::Lanes Excerpt::run(tfhe::ProductOp op) {
+  int index = declarations.indexOf(op.getKeyAttr());
+  const GgswKey &key = bench.keys.ggsws[index];
+  auto lanes = [&](ValueRange side) {
+    return llvm::map_to_vector(side, [&](Value factor) { return LweView(lanesOf(factor)[0]); });
+  };
+  Lanes out(1, Ciphertext(glweWords(key.secret)));
+  tensorProduct(out[0], lanes(op.getLeft()), lanes(op.getRight()), int(op.getBits()), key,
+                *bench.products[index]);
   return out;
 }
 

@@ -53,6 +53,7 @@ private:
   Lanes run(tfhe::InputGgswOp op);
   Lanes run(tfhe::GgswOp op);
   Lanes run(tfhe::DiagramOp op);
+  Lanes run(tfhe::ProductOp op);
   std::byte *makeBit(mlir::Value bit, const GgswKey &key);
 
   const tfhe::Declarations &declarations;

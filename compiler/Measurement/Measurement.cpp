@@ -32,6 +32,7 @@ enum class Kind {
   Packed,
   Levels,
   Diagram,
+  Product,
   Result
 };
 
@@ -47,6 +48,7 @@ constexpr std::array kindNames{"encryption",
                                "rotation: packed table",
                                "rotation: circuit bootstrap",
                                "CMUXes",
+                               "tensor product",
                                "result"};
 
 struct PointName {
@@ -84,9 +86,9 @@ public:
     for (Operation &op : function.front()) {
       if (isWorstCase(&op))
         worstCases.insert(op.getResult(0));
-      if (isa<tfhe::DiagramOp>(op) || (isa<tfhe::LinearOp, tfhe::ExtractOp>(op) &&
-                                       llvm::any_of(op.getOperands(), isIn(fromDiagrams))))
-        fromDiagrams.insert(op.getResult(0));
+      if (isa<tfhe::DiagramOp, tfhe::ProductOp>(op) || (isa<tfhe::LinearOp, tfhe::ExtractOp>(op) &&
+                                       llvm::any_of(op.getOperands(), isIn(heavyTailed))))
+        heavyTailed.insert(op.getResult(0));
       TypeSwitch<Operation *>(&op)
           .Case([&](tfhe::InputOp input) { add({Kind::Encryption}, input); })
           .Case([&](tfhe::HalveOp halve) { add({Kind::Halving}, halve); })
@@ -110,7 +112,11 @@ private:
     // A selector with no mask, such as a public bit, turns nothing, so its rotation adds no noise.
     if (isa<tfhe::KeySwitchOp>(op))
       return analysis.noises.at(op->getOperand(0)).variance.value == 0;
-    if (isa<tfhe::LinearOp>(op) && llvm::count_if(op->getOperands(), isIn(fromDiagrams)) > 1)
+    if (isa<tfhe::LinearOp>(op) && llvm::count_if(op->getOperands(), isIn(heavyTailed)) > 1)
+      return true;
+    // What it adds is a bound for operands that may be related.
+    if (auto product = dyn_cast<tfhe::ProductOp>(op);
+        product && llvm::DenseSet<Value>(llvm::from_range, op->getOperands()).size() < op->getNumOperands())
       return true;
     return isa<tfhe::ScaleOp>(op) || llvm::any_of(op->getOperands(), isIn(worstCases));
   }
@@ -150,7 +156,7 @@ private:
   void visit(tfhe::ExtractOp op) {
     auto rotate = op.getSource().getDefiningOp<tfhe::RotateOp>();
     if (!rotate)
-      return add({Kind::Diagram}, op);
+      return add({op.getSource().getDefiningOp<tfhe::ProductOp>() ? Kind::Product : Kind::Diagram}, op);
     int key = declarations.indexOf(rotate.getKeyAttr());
     int width =
         keys.secrets[keys.rotations[key].to].degree / declarations.boxCount(rotate.getTable());
@@ -172,7 +178,7 @@ private:
   const tfhe::Declarations &declarations;
   const KeyParameters &keys;
   const EntryAnalysis &analysis;
-  llvm::DenseSet<Value> worstCases, fromDiagrams;
+  llvm::DenseSet<Value> worstCases, heavyTailed;
 };
 
 class Sampler {

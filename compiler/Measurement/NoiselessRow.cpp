@@ -59,6 +59,8 @@ NoiselessRow::NoiselessRow(const tfhe::Declarations &declarations, size_t entry,
             .Case([&](tfhe::ExtractOp extract) {
               if (auto diagram = extract.getSource().getDefiningOp<tfhe::DiagramOp>())
                 return read(diagram, extract);
+              if (auto product = extract.getSource().getDefiningOp<tfhe::ProductOp>())
+                return extract.getWeights()[0] * read(product);
               auto rotate = extract.getSource().getDefiningOp<tfhe::RotateOp>();
               return read(rotate, turnOf(rotate), extract.getPositions(), extract.getWeights());
             });
@@ -74,6 +76,13 @@ Torus NoiselessRow::read(tfhe::DiagramOp op, tfhe::ExtractOp extract) const {
     sum += weight * (isa<tfhe::LweType>(path.leaf.getType())
                          ? phaseOf(path.leaf)
                          : path.coefficient(position, degree, inputs));
+  return sum;
+}
+
+Torus NoiselessRow::read(tfhe::ProductOp op) const {
+  Torus sum = 0;
+  for (auto [left, right] : llvm::zip(op.getLeft(), op.getRight()))
+    sum += (phaseOf(left) >> (64 - op.getBits())) * phaseOf(right);
   return sum;
 }
 

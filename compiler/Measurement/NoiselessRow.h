@@ -42,6 +42,7 @@ public:
 
 private:
   Torus read(tfhe::DiagramOp op, tfhe::ExtractOp extract) const;
+  Torus read(tfhe::ProductOp op) const;
 
   const tfhe::Declarations &declarations;
   Leaves publicSlots;

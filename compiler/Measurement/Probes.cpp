@@ -18,6 +18,8 @@ Bench::Bench(const SecretKeys &secrets, const PreparedKeys &keys) : secrets(secr
   for (const GgswKey &key : keys.ggsws) {
     ggsws.emplace_back(key);
     diagrams.emplace_back(key);
+    if (auto &scratch = products.emplace_back(); key.parameters.kind == GgswKind::Product)
+      scratch.emplace(key);
   }
 }
 
@@ -36,11 +38,11 @@ Torus Bench::phaseOf(LweView ciphertext, int secret) const {
 int Bench::turnOf(LweView selector, int key, int stride) const {
   int degree = keys.rotations[key].to.degree / stride;
   std::vector<uint32_t> words(selector.size());
-  switchModulus(words, selector, degree);
+  switchModulus(words, selector, degree, keys.rotations[key].from.distribution);
   uint32_t turn = words.back();
   const SecretKey &secret = secrets.secrets[keys.parameters.rotations[key].from];
-  for (auto [word, bit] : llvm::zip(words, secret.coefficients))
-    turn -= word * bit;
+  for (size_t i = 0; i + 1 < words.size(); ++i)
+    turn -= words[i] * uint32_t(secret[i]);
   return turn % (2 * degree) * stride;
 }
 

@@ -6,6 +6,7 @@
 #include "runtime/bootstrap/Ggsw.h"
 #include "runtime/bootstrap/Packing.h"
 #include "runtime/bootstrap/Rotation.h"
+#include "runtime/bootstrap/TensorProduct.h"
 #include "runtime/core/KeySwitch.h"
 
 #include <random>
@@ -30,6 +31,7 @@ struct Bench {
   std::vector<PackingScratch> packings;
   std::vector<GgswScratch> ggsws;
   std::vector<DiagramScratch> diagrams;
+  std::vector<std::optional<TensorScratch>> products;
 
   Entropy entropy;
   std::mt19937_64 random;

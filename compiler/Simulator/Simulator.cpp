@@ -81,7 +81,15 @@ struct Diagram {
   tfhe::DiagramOp op;
 };
 
-using Step = std::variant<Input, Linear, Scale, Halve, AddNoise, Rotate, MakeBit, Diagram>;
+struct Product {
+  Coefficients read;
+  std::vector<unsigned> factors;
+  int bits;
+  TensorNoise noise;
+};
+
+using Step =
+    std::variant<Input, Linear, Scale, Halve, AddNoise, Rotate, MakeBit, Diagram, Product>;
 
 double toTurns(Torus phase) { return double(int64_t(phase)) * 0x1p-64; }
 
@@ -101,7 +109,7 @@ public:
       TypeSwitch<Operation *>(&op)
           .Case<tfhe::InputOp, tfhe::LinearOp, tfhe::PublicOp, tfhe::ScaleOp, tfhe::HalveOp,
                 tfhe::KeySwitchOp, tfhe::RotateOp, tfhe::InputGgswOp, tfhe::GgswOp, tfhe::DiagramOp,
-                func::ReturnOp>([&](auto typed) { add(typed); });
+                tfhe::ProductOp, func::ReturnOp>([&](auto typed) { add(typed); });
   }
 
   std::deque<Step> steps;
@@ -148,6 +156,17 @@ private:
   void add(tfhe::DiagramOp op) {
     if (llvm::any_of(op->getUsers(), llvm::IsaPred<tfhe::ExtractOp>))
       addWithExtractions(op, Diagram{.op = op});
+  }
+
+  void add(tfhe::ProductOp op) {
+    const GgswParameters &key = keys.ggsws[declarations.indexOf(op.getKeyAttr())];
+    int bits = int(op.getBits());
+    Product product{.bits = bits,
+                    .noise = tensorNoise(keys.secrets[key.secret], key, int(op.pairs()), bits)};
+    for (Value factor : op.getFactors())
+      product.factors.push_back(positions.at(factor));
+    if (!op->use_empty())
+      addWithExtractions(op, std::move(product));
   }
 
   void add(tfhe::LinearOp op) {
@@ -392,6 +411,25 @@ private:
                           : path.coefficient(position, step.read.degree, inputPhases);
       phases[step.read.out + index] = content + toTorus(errors[index] + sample(half));
     }
+  }
+
+  /// Each operand's error meets the other's phase as it is before reduction modulo 1.
+  void run(const Product &step) {
+    int shift = 64 - step.bits;
+    auto valueOf = [&](unsigned at) { return (phases[at] + (Torus(1) << (shift - 1))) >> shift; };
+    auto errorOf = [&](unsigned at) { return toTurns(phases[at] - (valueOf(at) << shift)); };
+    size_t pairs = step.factors.size() / 2;
+    Torus sum = 0;
+    double error = sample(std::sqrt(step.noise.relinearisation.value)) +
+                   sample(std::sqrt(2 * step.noise.packing.value)) * sample(1);
+    for (size_t i = 0; i < pairs; ++i) {
+      unsigned left = step.factors[i], right = step.factors[pairs + i];
+      double ofLeft = sample(std::sqrt(step.noise.gain));
+      double ofRight = left == right ? ofLeft : sample(std::sqrt(step.noise.gain));
+      sum += valueOf(left) * valueOf(right);
+      error += errorOf(left) * ofRight + errorOf(right) * ofLeft;
+    }
+    phases[step.read.out] = (sum << shift) + toTorus(error);
   }
 
   tfhe::Declarations declarations;

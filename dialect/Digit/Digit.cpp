@@ -19,7 +19,7 @@ using namespace mlir;
 constexpr StringLiteral interfaceAttrName = "digit.interface";
 
 void DigitDialect::initialize() {
-  addTypes<ValueType, BitType>();
+  addTypes<ValueType, BitType, WideType>();
   addOperations<
 #define GET_OP_LIST
 #include "dialect/Digit/DigitOps.cpp.inc"
@@ -31,7 +31,13 @@ Type DigitDialect::parseType(DialectAsmParser &parser) const {
   StringRef text = parser.getFullSymbolSpec();
   if (text == "bit")
     return BitType::get(getContext());
-  int lo = 0, hi = 0;
+  int lo = 0, hi = 0, bits = 0;
+  if (text.consume_front("wide<")) {
+    if (!text.consumeInteger(10, bits) && text == ">" && bits >= 1 && bits <= 62)
+      return WideType::get(getContext(), bits);
+    parser.emitError(parser.getNameLoc(), "expected !digit.wide<BITS>, with 1 to 62 bits");
+    return {};
+  }
   if (text.consume_front("value<") && !text.consumeInteger(10, lo) && text.consume_front("..") &&
       !text.consumeInteger(10, hi) && text == ">" && lo <= hi)
     return ValueType::get(getContext(), lo, hi);
@@ -41,7 +47,9 @@ Type DigitDialect::parseType(DialectAsmParser &parser) const {
 
 void DigitDialect::printType(Type type, DialectAsmPrinter &printer) const {
   auto value = dyn_cast<ValueType>(type);
-  if (!value)
+  if (auto wide = dyn_cast<WideType>(type))
+    printer << "wide<" << wide.getBits() << ">";
+  else if (!value)
     printer << "bit";
   else
     printer << "value<" << value.getLo() << ".." << value.getHi() << ">";
@@ -168,6 +176,33 @@ LogicalResult ChooseOp::verify() {
   for (Value leaf : getLeaves())
     if (!holds(getResult(), typeOf(leaf).getLo(), typeOf(leaf).getHi()))
       return emitOpError("has a leaf outside its result's range");
+  return success();
+}
+
+LogicalResult LiftOp::verify() {
+  if (int(getTable().size()) != typeOf(getSelector()).size())
+    return emitOpError("needs an entry for each value of its selector");
+  return success();
+}
+
+LogicalResult WideSumOp::verify() {
+  if (getWeights().size() != getTerms().size() || getTerms().empty())
+    return emitOpError("needs one weight for each term, and at least one");
+  for (auto [term, weight] : llvm::zip(getTerms(), getWeights()))
+    if (llvm::countr_zero(uint64_t(weight)) < bitsOf(term) - bitsOf(getResult()))
+      return emitOpError("has a term that is finer than its result");
+  return success();
+}
+
+LogicalResult ProductOp::verify() {
+  if (getFactors().size() % 2 != 0)
+    return emitOpError("needs pairs of operands");
+  return success();
+}
+
+LogicalResult WindowOp::verify() {
+  if (int(getBits()) > bitsOf(getInput()))
+    return emitOpError("reads more bits than its operand has");
   return success();
 }
 

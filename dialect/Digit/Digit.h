@@ -48,6 +48,9 @@ struct BitIndex {
 namespace lutc::digit {
 
 inline ValueType typeOf(mlir::Value value) { return llvm::cast<ValueType>(value.getType()); }
+inline int bitsOf(mlir::Value wide) { return llvm::cast<WideType>(wide.getType()).getBits(); }
+
+inline constexpr llvm::StringLiteral liftKeysAttrName = "digit.lift_keys";
 
 void setInterface(mlir::ModuleOp module, const Interface &interface);
 /// Throws `Error` if the module has none.

@@ -7,16 +7,16 @@ def Digit_Dialect : Dialect {
   let cppNamespace = "::lutc::digit";
   let summary = "Small messages, each to become one ciphertext";
   let description = [{
-    A program once digits and techniques are chosen. Each lookup, pick and `digit.bits` is one blind rotation
-    (a full-domain lookup is two), so cost can be read off this level, while results can still be
-    checked exactly against the lut level.
+    A program once digits and techniques are chosen. Each lookup, pick, lift and `digit.bits` is one
+    blind rotation (a full-domain lookup is two), so cost can be read off this level, while results
+    can still be checked exactly against the lut level.
 
     The module's `digit.interface` is the plan's interface, as JSON. Its `phaseBits` give the number
     of boxes, P = 2^(phaseBits - 1): a value v has the phase v / 2P. Sums are exact here and right
     modulo 2P when encrypted, which is enough because no selector or result spans more.
 
     What is left out, and why:
-    - Wide integers. A result is its digits, and nothing records which digits belong together.
+    - Integers of several digits. A result is its digits, and nothing records which belong together.
     - Noise. Refreshes are already placed, as lookups of the identity.
     - Arithmetic on public values. It stays in a lut function, `@NAME.public`, whose results are the
       slots that `digit.public` and `digit.scale` read.
@@ -41,6 +41,15 @@ def Digit_Value : TypeDef<Digit_Dialect, "Value"> {
 def Digit_Bit : TypeDef<Digit_Dialect, "Bit"> {
   let typeName = "digit.bit";
   let summary = "a bit that can choose, to become a GGSW ciphertext";
+}
+
+def Digit_Wide : TypeDef<Digit_Dialect, "Wide"> {
+  let typeName = "digit.wide";
+  let summary = "an integer modulo a power of two, to become one ciphertext";
+  let description = [{
+    In `!digit.wide<21>`, the value v has the phase v / 2^21.
+  }];
+  let parameters = (ins "int":$bits);
 }
 
 def Digit_Index : ConfinedAttr<I32Attr, [IntNonNegative]>;
@@ -192,6 +201,63 @@ def Digit_ChooseOp : Op<Digit_Dialect, "choose", [Pure, AttrSizedOperandSegments
   let assemblyFormat = [{
     ` ` `(` $leaves `)` `by` `(` $bits `)` `nodes` $nodes attr-dict
     `:` functional-type(operands, results)
+  }];
+  let hasVerifier = 1;
+}
+
+def Digit_WideInputOp : Digit_Op<"wide_input"> {
+  let summary = "one digit of a parameter, with all the bits that the parameter's phases have";
+  let arguments = (ins Digit_Index:$parameter, Digit_Index:$digit);
+  let results = (outs Digit_Wide:$result);
+  let assemblyFormat = "$parameter `` `[` $digit `]` attr-dict `:` qualified(type($result))";
+}
+
+def Digit_LiftOp : Digit_Op<"lift"> {
+  let summary = "a lookup whose result is wide";
+  let description = [{
+    Its variance must be at most that of a lookup over 4^`quietness`. The module's `digit.lift_keys`
+    has the rotation key for each quietness.
+  }];
+  let arguments = (ins Digit_Value:$selector, DenseI32ArrayAttr:$table, Digit_Index:$quietness,
+                       OptionalAttr<StrAttr>:$role);
+  let results = (outs Digit_Wide:$result);
+  let assemblyFormat = [{
+    $selector `in` $table `quietness` $quietness attr-dict `:` functional-type(operands, results)
+  }];
+  let hasVerifier = 1;
+}
+
+def Digit_WideSumOp : Digit_Op<"wide_sum"> {
+  let summary = "a weighted sum of the phases of wide values, plus a constant in the result's units";
+  let arguments = (ins Variadic<Digit_Wide>:$terms, DenseI64ArrayAttr:$weights, SI64Attr:$constant);
+  let results = (outs Digit_Wide:$result);
+  let assemblyFormat = [{
+    ` ` `(` $terms `)` `times` $weights `plus` $constant attr-dict
+    `:` functional-type(operands, results)
+  }];
+  let hasVerifier = 1;
+}
+
+def Digit_ProductOp : Op<Digit_Dialect, "product", [Pure, SameOperandsAndResultType]> {
+  let summary = "the sum of the products of the operands' first half with their second";
+  let arguments = (ins Variadic<Digit_Wide>:$factors);
+  let results = (outs Digit_Wide:$result);
+  let assemblyFormat = "$factors attr-dict `:` qualified(type($result))";
+  let hasVerifier = 1;
+}
+
+def Digit_WindowOp : Digit_Op<"window"> {
+  let summary = "the top of the low `bits` bits of a wide value, as one of 2P values";
+  let description = [{
+    The bits below the window must be 0, unless it is `inexact`. They then put the phase between the
+    middles of two boxes, and either may be read. So it can only be a selector, of tables that have
+    the same entry in both; that leaves it the usual margin for noise.
+  }];
+  let arguments = (ins Digit_Wide:$input, ConfinedAttr<I32Attr, [IntPositive]>:$bits,
+                       UnitAttr:$inexact, OptionalAttr<StrAttr>:$role);
+  let results = (outs Digit_Value:$result);
+  let assemblyFormat = [{
+    $input `bits` $bits (`inexact` $inexact^)? attr-dict `:` functional-type(operands, results)
   }];
   let hasVerifier = 1;
 }

@@ -118,6 +118,11 @@ Value Builder::diagram(Location location, ValueRange bits, ValueRange leaves,
                            leaves, nodes, distances, ggswName(key));
 }
 
+Value Builder::product(Location location, ValueRange factors, unsigned bits, int key) {
+  return ProductOp::create(builder, location, glweTypes[interface.keys.ggsws[key].secret], factors,
+                           bits, ggswName(key));
+}
+
 Value Builder::extract(Location location, Value source, ArrayRef<int32_t> positions,
                        ArrayRef<int64_t> weights) {
   auto type = LweType::get(module.getContext(), secretSymbolOf(source));

@@ -36,6 +36,7 @@ public:
   mlir::Value coefficients(mlir::Location location, int secret, llvm::ArrayRef<int8_t> values);
   mlir::Value diagram(mlir::Location location, mlir::ValueRange bits, mlir::ValueRange leaves,
                       llvm::ArrayRef<int32_t> nodes, llvm::ArrayRef<int32_t> distances, int key);
+  mlir::Value product(mlir::Location location, mlir::ValueRange factors, unsigned bits, int key);
   mlir::Value extract(mlir::Location location, mlir::Value source,
                       llvm::ArrayRef<int32_t> positions = {0},
                       llvm::ArrayRef<int64_t> weights = {1});

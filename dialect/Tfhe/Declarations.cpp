@@ -13,7 +13,14 @@ namespace {
 std::array<int32_t, 2> toArray(Gadget gadget) { return {gadget.baseLog, gadget.levels}; }
 Gadget toGadget(ArrayRef<int32_t> array) { return {.baseLog = array[0], .levels = array[1]}; }
 
+Limbs limbsOf(auto op) {
+  return op.getLimbs() ? Limbs{(*op.getLimbs())[0], (*op.getLimbs())[1]} : Limbs();
+}
+
 void declareKeys(OpBuilder &builder, Location location, const KeyParameters &keys) {
+  auto attributeOf = [&](Limbs limbs) {
+    return limbs.isSplit() ? builder.getDenseI32ArrayAttr({limbs.count, limbs.upperBits}) : nullptr;
+  };
   for (auto [i, secret] : llvm::enumerate(keys.secrets))
     SecretOp::create(builder, location, secretName(i), nameOf(secret.distribution), secret.rank,
                      secret.degree, secret.log2Modulus, APFloat(secret.log2Sigma));
@@ -23,14 +30,16 @@ void declareKeys(OpBuilder &builder, Location location, const KeyParameters &key
   for (auto [i, key] : llvm::enumerate(keys.rotations))
     RotationKeyOp::create(builder, location, rotationName(i), secretName(key.from),
                           secretName(key.to), nameOf(key.kind), nameOf(key.backend),
-                          toArray(key.mask), toArray(key.body));
+                          toArray(key.mask), toArray(key.body), attributeOf(key.limbs),
+ key.isWide() ? builder.getI32IntegerAttr(key.log2Modulus) : nullptr,
+ key.isWide() ? builder.getF64FloatAttr(key.log2Sigma) : nullptr);
   for (auto [i, key] : llvm::enumerate(keys.packings))
     PackingKeyOp::create(builder, location, packingName(i), secretName(key.secret),
-                         nameOf(key.kind), nameOf(key.backend), toArray(key.gadget), key.boxes);
+                         nameOf(key.kind), nameOf(key.backend), toArray(key.gadget), key.boxes, attributeOf(key.limbs));
   for (auto [i, key] : llvm::enumerate(keys.ggsws))
     GgswKeyOp::create(builder, location, ggswName(i), secretName(key.secret), nameOf(key.kind),
                       nameOf(key.backend), toArray(key.gadget), toArray(key.conversion),
-                      toArray(key.schemeSwitch));
+                      toArray(key.schemeSwitch), attributeOf(key.limbs));
 }
 
 void declareEncoding(OpBuilder &builder, Location location, StringRef name,
@@ -108,20 +117,22 @@ Declarations::Declarations(ModuleOp module) {
                                .kind = *spelled<RotationKind>(op.getKind()),
                                .backend = *spelled<RingBackend>(op.getBackend()),
                                .mask = toGadget(op.getMaskGadget()),
-                               .body = toGadget(op.getBodyGadget())};
+                               .body = toGadget(op.getBodyGadget()),
+ .limbs = limbsOf(op), .log2Modulus = int(op.getLog2Modulus().value_or(64)),
+ .log2Sigma = op.getLog2Sigma() ? op.getLog2Sigma()->convertToDouble() : 0};
   for (auto op : module.getOps<PackingKeyOp>())
     add(op, keys.packings) = {.secret = indexOf(op.getSecretAttr()),
                               .backend = *spelled<RingBackend>(op.getBackend()),
                               .gadget = toGadget(op.getGadget()),
                               .kind = *spelled<PackingKind>(op.getKind()),
-                              .boxes = static_cast<int>(op.getBoxes())};
+                              .boxes = static_cast<int>(op.getBoxes()), .limbs = limbsOf(op)};
   for (auto op : module.getOps<GgswKeyOp>())
     add(op, keys.ggsws) = {.secret = indexOf(op.getSecretAttr()),
                            .kind = *spelled<GgswKind>(op.getKind()),
                            .backend = *spelled<RingBackend>(op.getBackend()),
                            .gadget = toGadget(op.getGadget()),
                            .conversion = toGadget(op.getConversion()),
-                           .schemeSwitch = toGadget(op.getSchemeSwitch())};
+                           .schemeSwitch = toGadget(op.getSchemeSwitch()), .limbs = limbsOf(op)};
   std::vector<Encoding> encodings;
   for (auto op : module.getOps<EncodingOp>())
     add(op, encodings) = op.toEncoding(indexOf(op.getSecretAttr()));

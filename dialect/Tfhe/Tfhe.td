@@ -8,8 +8,8 @@ def Tfhe_Dialect : Dialect {
   let cppNamespace = "::lutc::tfhe";
   let summary = "Ciphertexts under named keys";
   let description = [{
-    The last level before code: every key switch, packing, rotation and diagram that will run is one
-    operation, and every parameter is known. Noise, failure, security and cost follow from this IR
+    The last level before code: every key switch, packing, rotation, diagram and product that will
+    run is one operation, and every parameter is known. Noise, failure, security and cost follow from this IR
     alone, so they can be checked without trusting the planner.
 
     Left out on purpose:
@@ -45,6 +45,8 @@ def Tfhe_Ggsw : Tfhe_Ciphertext<"Ggsw", "ggsw"> { let summary = "GGSW ciphertext
 
 // The base's logarithm, then the number of levels.
 def Tfhe_Gadget : ConfinedAttr<DenseI32ArrayAttr, [DenseArrayCount<2>]>;
+// Of a split key: the number of limbs, then the bits of each but the last.
+def Tfhe_Limbs : OptionalAttr<ConfinedAttr<DenseI32ArrayAttr, [DenseArrayCount<2>]>>;
 def Tfhe_Index : ConfinedAttr<I32Attr, [IntNonNegative]>;
 def Tfhe_Size : ConfinedAttr<I32Attr, [IntPositive]>;
 
@@ -76,11 +78,16 @@ def Tfhe_KeySwitchKeyOp : Tfhe_Declaration<"keyswitch_key", [Symbol, Tfhe_UsesSy
 
 def Tfhe_RotationKeyOp : Tfhe_Declaration<"rotation_key", [Symbol, Tfhe_UsesSymbols]> {
   let summary = "The key that rotates a polynomial by a phase under a small secret";
+  let description = [{
+    A split key may have a modulus of more than 64 bits, and then has its own noise.
+  }];
   let arguments = (ins SymbolNameAttr:$sym_name, FlatSymbolRefAttr:$from, FlatSymbolRefAttr:$to,
                        StrAttr:$kind, StrAttr:$backend, Tfhe_Gadget:$mask_gadget,
-                       Tfhe_Gadget:$body_gadget);
+                       Tfhe_Gadget:$body_gadget, Tfhe_Limbs:$limbs,
+                       OptionalAttr<Tfhe_Size>:$log2_modulus, OptionalAttr<F64Attr>:$log2_sigma);
   let assemblyFormat = [{
-    $sym_name $from `->` $to $kind $backend `mask` $mask_gadget `body` $body_gadget attr-dict
+    $sym_name $from `->` $to $kind $backend `mask` $mask_gadget `body` $body_gadget
+    (`limbs` $limbs^)? (`bits` $log2_modulus^)? (`log2_sigma` $log2_sigma^)? attr-dict
   }];
 }
 
@@ -91,20 +98,24 @@ def Tfhe_PackingKeyOp : Tfhe_Declaration<"packing_key", [Symbol, Tfhe_UsesSymbol
   }];
   let arguments = (ins SymbolNameAttr:$sym_name, FlatSymbolRefAttr:$secret, StrAttr:$kind,
                        StrAttr:$backend, Tfhe_Gadget:$gadget,
-                       DefaultValuedAttr<Tfhe_Index, "0">:$boxes);
+                       DefaultValuedAttr<Tfhe_Index, "0">:$boxes, Tfhe_Limbs:$limbs);
   let assemblyFormat = [{
-    $sym_name $secret $kind $backend `gadget` $gadget (`boxes` $boxes^)? attr-dict
+    $sym_name $secret $kind $backend `gadget` $gadget (`boxes` $boxes^)? (`limbs` $limbs^)?
+    attr-dict
   }];
 }
 
 def Tfhe_GgswKeyOp : Tfhe_Declaration<"ggsw_key", [Symbol, Tfhe_UsesSymbols]> {
   let summary = "The gadget of GGSW ciphertexts, and the key that makes them";
+  let description = [{
+    A "product" key has the parts of a "trace" key, and uses them for tensor products.
+  }];
   let arguments = (ins SymbolNameAttr:$sym_name, FlatSymbolRefAttr:$secret, StrAttr:$kind,
                        StrAttr:$backend, Tfhe_Gadget:$gadget, Tfhe_Gadget:$conversion,
-                       Tfhe_Gadget:$scheme_switch);
+                       Tfhe_Gadget:$scheme_switch, Tfhe_Limbs:$limbs);
   let assemblyFormat = [{
     $sym_name $secret $kind $backend `gadget` $gadget `conversion` $conversion
-    `scheme_switch` $scheme_switch attr-dict
+    `scheme_switch` $scheme_switch (`limbs` $limbs^)? attr-dict
   }];
 }
 
@@ -282,11 +293,30 @@ def Tfhe_DiagramOp : Tfhe_Op<"diagram", [Tfhe_UsesSymbols, AttrSizedOperandSegme
   let hasVerifier = 1;
 }
 
+def Tfhe_ProductOp : Tfhe_Op<"product", [Tfhe_UsesSymbols]> {
+  let summary = "Tensor products of the operands' first half with their second, added up";
+  let description = [{
+    Each phase stands for an integer over 2^`bits`. So does coefficient 0 of the result, and the
+    others hold junk.
+  }];
+  let arguments = (ins Variadic<Tfhe_Lwe>:$factors, Tfhe_Size:$bits, FlatSymbolRefAttr:$key);
+  let results = (outs Tfhe_Glwe:$result);
+  let assemblyFormat = [{
+    ` ` `(` $factors `)` `bits` $bits `with` $key attr-dict
+    `:` type($result) `` custom<EntryTypes>(type($factors), ref($factors), ref(type($result)))
+  }];
+  let extraClassDeclaration = [{
+    size_t pairs() { return getFactors().size() / 2; }
+    ::mlir::OperandRange getLeft() { return getFactors().take_front(pairs()); }
+    ::mlir::OperandRange getRight() { return getFactors().take_back(pairs()); }
+  }];
+}
+
 def Tfhe_ExtractOp : Tfhe_Op<"extract", [Tfhe_UsesSymbols,
     TypesMatchWith<"the result is under its source's secret", "result", "source",
                    "::lutc::tfhe::GlweType::get($_self.getContext(), "
                    "::llvm::cast<::lutc::tfhe::LweType>($_self).getSecret())">]> {
-  let summary = "A weighted sum of the coefficients of a rotation or a diagram";
+  let summary = "A weighted sum of the coefficients of a rotation, a diagram or a product";
   let description = [{
     Each position with its weight is a tap. A tap r coefficients off a multiple of N/P takes
     r/(2N) from the rotation's margin.

@@ -214,7 +214,7 @@ LogicalResult GgswKeyOp::verifySymbolUses(SymbolTableCollection &tables) {
       succeeded(verifySpelling<RingBackend>(*this, getBackend())) &&
       succeeded(verifyGadget(*this, getGadget(), secret)) &&
       (kind == GgswKind::Given || succeeded(verifyGadget(*this, getConversion(), secret))) &&
-      (kind != GgswKind::Trace || succeeded(verifyGadget(*this, getSchemeSwitch(), secret))));
+      (!GgswParameters{.kind = kind}.hasTrace() || succeeded(verifyGadget(*this, getSchemeSwitch(), secret))));
 }
 
 LogicalResult EncodingOp::verifySymbolUses(SymbolTableCollection &tables) {
@@ -348,7 +348,8 @@ LogicalResult GgswOp::verifySymbolUses(SymbolTableCollection &tables) {
   GgswKeyOp key = lookUpGgswKey(*this, tables);
   if (!key)
     return failure();
-  if (spelled<GgswKind>(key.getKind()) == GgswKind::Given)
+  if (auto kind = spelled<GgswKind>(key.getKind());
+      kind == GgswKind::Given || kind == GgswKind::Product)
     return emitOpError("needs a key that can make GGSW ciphertexts");
   if (int(getLevels().size()) != key.getGadget()[1])
     return emitOpError("needs an operand for each level of its key's gadget");
@@ -392,9 +393,23 @@ LogicalResult DiagramOp::verifySymbolUses(SymbolTableCollection &tables) {
   return success(lookUpGgswKey(*this, tables) != nullptr);
 }
 
+LogicalResult ProductOp::verifySymbolUses(SymbolTableCollection &tables) {
+  GgswKeyOp key = lookUpGgswKey(*this, tables);
+  SecretOp ring = key ? lookUpRing(*this, tables, key.getSecretAttr()) : nullptr;
+  if (!ring)
+    return failure();
+  if (spelled<GgswKind>(key.getKind()) != GgswKind::Product)
+    return emitOpError("needs a key that can make products");
+  if (getFactors().size() % 2 != 0 || pairs() == 0 || pairs() > ring.getDegree() / 2)
+    return emitOpError() << "needs from 1 to " << ring.getDegree() / 2 << " pairs of operands";
+  return getBits() < 64 ? success() : emitOpError("needs phases of at most 63 bits");
+}
+
 LogicalResult ExtractOp::verify() {
-  if (!isa_and_present<RotateOp, DiagramOp>(getSource().getDefiningOp()))
-    return emitOpError("needs the result of a rotation or a diagram");
+  if (!isa_and_present<RotateOp, DiagramOp, ProductOp>(getSource().getDefiningOp()))
+    return emitOpError("needs the result of a rotation, a diagram or a product");
+  if (getSource().getDefiningOp<ProductOp>() && getPositions() != ArrayRef<int32_t>{0})
+    return emitOpError("can read only coefficient 0 of a product");
   if (getPositions().size() != getWeights().size())
     return emitOpError("needs one weight for each position");
   return success();
