@@ -10,6 +10,7 @@ std::vector<Coefficient> coefficientsOf(Costs &costs) {
   for (size_t i = 0; i < costs.transform.size(); ++i)
     all.push_back({"transform_" + std::to_string(minRingDegree << i), &costs.transform[i], 1e-15});
   all.insert(all.end(), {{"product", &costs.product},
+                         {"limb_word", &costs.limbWord},
                          {"rotation_fetch", &costs.rotationFetch},
                          {"key_switch_byte", &costs.keySwitchByte},
                          {"key_switch_digit", &costs.keySwitchDigit},

@@ -14,6 +14,8 @@ struct KeyShape {
   RingBackend backend = RingBackend::Fft;
   /// Of a base-aware packing key, which comes with a private key switch; 0 for trace keys.
   int boxes = 0;
+  /// Of the rotation key and the traces.
+  int limbs = 1;
 };
 
 constexpr auto shapes = std::to_array<KeyShape>({
@@ -44,6 +46,10 @@ constexpr auto shapes = std::to_array<KeyShape>({
     {128, 256, 3, 1, 1, 16, 4},
     {128, 256, 5, 1, 1, 16, 3},
     {256, 512, 3, 1, 1, 16, 4},
+    // Split keys.
+    {512, 2048, 1, 2, 2, 32, 2, RingBackend::Fft, 0, 2},
+    {160, 1024, 3, 2, 2, 32, 2, RingBackend::Fft, 0, 2},
+    {128, 4096, 1, 3, 3, 32, 2, RingBackend::Fft, 0, 3},
     // The slower kinds of packing and of ring.
     {620, 512, 3, 1, 1, 16, 6, RingBackend::Fft, 2},
     {620, 512, 3, 1, 1, 16, 6, RingBackend::Fft, 8},
@@ -57,11 +63,12 @@ constexpr double quantile = 0.25;
 /// Times depend on neither the bases nor the noise, so these are any that the runtime accepts.
 KeyParameters keysOf(const KeyShape &shape) {
   constexpr int baseLog = 8, switchBaseLog = 2;
-  PackingParameters packing{.backend = shape.backend, .gadget = {baseLog, shape.maskLevels + 1}};
+  Limbs limbs{shape.limbs, shape.limbs > 1 ? 2 * baseLog : 0};
+  PackingParameters packing{.backend = shape.backend, .gadget = {baseLog, shape.maskLevels + 1}, .limbs = limbs};
   GgswParameters ggsw{.backend = shape.backend,
                       .gadget = {baseLog, shape.maskLevels + 1},
                       .conversion = {baseLog, shape.bodyLevels + 3},
-                      .schemeSwitch = {baseLog, 2}};
+                      .schemeSwitch = {baseLog, 2}, .limbs = limbs};
   if (shape.boxes > 0) {
     packing = {.gadget = {baseLog, 1}, .kind = PackingKind::BaseAware, .boxes = shape.boxes};
     ggsw = {.kind = GgswKind::KeySwitch,
@@ -76,7 +83,7 @@ KeyParameters keysOf(const KeyShape &shape) {
                      .to = 0,
                      .backend = shape.backend,
                      .mask = {baseLog, shape.maskLevels},
-                     .body = {baseLog, shape.bodyLevels}}},
+                     .body = {baseLog, shape.bodyLevels}, .limbs = limbs}},
       .packings = {packing},
       .ggsws = {ggsw}};
 }

@@ -1,5 +1,6 @@
 #include "compiler/Planner/Candidates.h"
 
+#include "compiler/Lowering/Wide.h"
 #include "dialect/Lut/Lut.h"
 #include "runtime/base/Error.h"
 #include "runtime/model/Names.h"
@@ -8,6 +9,8 @@ namespace lutc {
 
 using Choice = Configuration::Choice;
 using FullDomain = Configuration::FullDomain;
+using Clearing = Configuration::Clearing;
+using WideInputs = Configuration::WideInputs;
 using enum Technique;
 
 /// Wider selectors cost so much that they are tried only when `--digit-bits` asks for them.
@@ -16,6 +19,10 @@ constexpr int searchedSelectorBits = 6;
 /// is read among packed inputs wherever that is allowed.
 constexpr size_t smallestCmuxTable = 33, largestUnpackedRead = 1 << 16;
 constexpr int maxBitsPerRotation = 3;
+/// A sum of fewer terms, counting each bit of a weight as one, is cheaper in digits.
+constexpr size_t shortestWideSum = 4;
+/// In the order of `Clearing`.
+constexpr std::array clearings{Slice, HomFloor, HomFloorAlt};
 constexpr std::array inputForms{Form::GlwePacked, Form::Ggsw, Form::GgswPacked};
 
 static void checkOptions(const PlanOptions &options) {
@@ -24,6 +31,7 @@ static void checkOptions(const PlanOptions &options) {
     if (options.use.contains(info.technique) && options.avoid.contains(info.technique))
       throw UsageError(quoted(info.technique) + " is named by both --use and --avoid");
   for (auto [a, b] : {std::pair{Fft, Fftw},
+{Fft, SplitFft}, {Fftw, SplitFft}, {Ginx, GinxTernary}, {Slice, HomFloor}, {Slice, HomFloorAlt}, {HomFloor, HomFloorAlt},
                       {PackBaseAware, PackTrace},
                       {EvalFunc, FullDomainChain},
                       {CircuitTrace, CircuitKeySwitch},
@@ -37,8 +45,25 @@ static void checkOptions(const PlanOptions &options) {
     if (options.composable && options.use.contains(techniqueOf(form)))
       throw UsageError(quoted(techniqueOf(form)) +
                        " cannot go with --composable, under which inputs have the form of results");
-  if (options.avoid.contains(Fft) && options.avoid.contains(Fftw))
-    throw UsageError("--avoid leaves no ring back end: allow 'fft' or 'fftw'");
+  if (options.avoid.contains(Fft) && options.avoid.contains(Fftw) && options.avoid.contains(SplitFft))
+    throw UsageError("--avoid leaves no ring back end: allow 'fft', 'fftw' or 'split-fft'");
+}
+
+static bool isLongSum(lut::SumOp sum) {
+  size_t terms = 0;
+  for (auto [i, operand] : llvm::enumerate(sum->getOperands()))
+    if (!lut::isPublic(operand))
+      terms += mpz_popcount(BigInt(abs(sum.getWeight(i))).get_mpz_t());
+  return terms >= shortestWideSum;
+}
+
+/// Its users may need only its low bits.
+static bool isShortProduct(lut::MulOp product) {
+  auto isShort = [](mlir::Operation *op) {
+    return op->getNumResults() == 1 && spanBits(lut::rangeOf(op->getResult(0))) <= maxProductBits;
+  };
+  return llvm::none_of(product->getOperands(), lut::isPublic) &&
+         (isShort(product) || llvm::all_of(product->getUsers(), isShort));
 }
 
 Candidates::Candidates(mlir::ModuleOp program, const PlanOptions &options) : options(options) {
@@ -50,6 +75,10 @@ Candidates::Candidates(mlir::ModuleOp program, const PlanOptions &options) : opt
     hasPicks |= llvm::isa<lut::PickOp, lut::ReadOp>(op);
     if (op->getNumResults() != 1 || lut::isPublic(op->getResult(0)))
       return;
+    if (auto sum = llvm::dyn_cast<lut::SumOp>(op); sum && !hasLongSums)
+      hasLongSums = isLongSum(sum);
+    if (auto product = llvm::dyn_cast<lut::MulOp>(op); product && !hasShortProducts)
+      hasShortProducts = isShortProduct(product);
     hasChoices |= llvm::isa<lut::LessOp, lut::EqualOp, lut::SelectOp, lut::MinOp, lut::MaxOp,
                             lut::NarrowOp, lut::PickOp, lut::ReadOp>(op) ||
                   (llvm::isa<lut::ShlOp, lut::ShrOp, lut::DivOp, lut::RemOp>(op) &&
@@ -81,7 +110,53 @@ Configuration Candidates::constrained(Configuration c) const {
   else if (c.fullDomain == FullDomain::Chain && avoid.contains(FullDomainChain))
     c.fullDomain = avoid.contains(EvalFunc) ? FullDomain::Never : FullDomain::EvalFunc;
   constrainCmuxes(c);
+  constrainWide(c);
   return c;
+}
+
+bool Candidates::forcesWide() const {
+  return llvm::any_of(std::array{TensorProduct, Slice, HomFloor, HomFloorAlt, HomSign, DigitDecomp},
+                      [&](Technique each) { return options.use.contains(each); });
+}
+
+void Candidates::constrainWide(Configuration &c) const {
+  const TechniqueSet &use = options.use, &avoid = options.avoid;
+  for (size_t tries = 1; tries < clearings.size() && avoid.contains(clearings[size_t(c.clearing)]); ++tries)
+    c.clearing = Clearing((size_t(c.clearing) + 1) % clearings.size());
+  for (auto [i, technique] : llvm::enumerate(clearings))
+    if (use.contains(technique))
+      c.clearing = Clearing(i);
+  c.tensorProducts = (c.tensorProducts || use.contains(TensorProduct)) && !avoid.contains(TensorProduct);
+  if (forcesWide()) {
+    c.wideSums = Choice::Always;
+    c.wideInputs = WideInputs::Whole;
+  }
+  if (c.wideSums == Choice::Never) {
+    c.wideInputs = WideInputs::Never;
+    c.clearing = Clearing::Slice;
+    c.equalWindows = c.tensorProducts = false;
+  } else if (options.composable) {
+    c.wideInputs = WideInputs::Never;
+  } else if (c.wideInputs == WideInputs::Never || options.digitBits) {
+    c.wideInputs = WideInputs::Digits;
+  }
+}
+
+std::vector<Configuration> Candidates::wideSeeds() const {
+  if (!forcesWide() && !hasLongSums && !hasShortProducts)
+    return {};
+  std::vector<Configuration> seeds;
+  for (auto [selectorBits, bits] : {std::pair{4, 4}, {4, 2}, {3, 3}, {2, 2}}) {
+    int digitBits = options.digitBits.value_or(bits);
+    seeds.push_back({.selectorBits = std::max(selectorBits, digitBits),
+                     .digitBits = digitBits,
+                     .inputBits = 1,
+                     .columnBits = std::min(digitBits, 2),
+                     .wideSums = Choice::IfCheaper,
+                     .wideInputs = WideInputs::Whole,
+                     .tensorProducts = hasShortProducts});
+  }
+  return seeds;
 }
 
 void Candidates::constrainCmuxes(Configuration &c) const {
@@ -149,6 +224,7 @@ std::vector<Configuration> Candidates::seeds() const {
       seeds.push_back(seed);
   };
   llvm::for_each(cmuxSeeds(), add);
+  llvm::for_each(wideSeeds(), add);
   for (int selectorBits : {4, 3, 2, 1, 5, 6, maxSelectorBits})
     for (int digitBits : {2, 1, 3, 4, 5, 6, maxSelectorBits}) {
       if (digitBits > selectorBits || digitBits != options.digitBits.value_or(digitBits) ||
@@ -178,6 +254,15 @@ std::vector<Configuration> Candidates::neighbours(const Configuration &from) con
   };
   auto flip = [&](bool Configuration::*choice) { vary(choice, !(from.*choice)); };
 
+  if (hasLongSums || hasShortProducts)
+    vary(&Configuration::wideSums, from.wideSums == Choice::Never ? Choice::IfCheaper : Choice::Never);
+  if (from.wideSums != Choice::Never) {
+    vary(&Configuration::clearing, from.clearing == Clearing::Slice ? Clearing::Floor : Clearing::Slice);
+    flip(&Configuration::equalWindows);
+    vary(&Configuration::wideInputs, from.wideInputs == WideInputs::Whole ? WideInputs::Digits : WideInputs::Whole);
+    if (hasShortProducts)
+      flip(&Configuration::tensorProducts);
+  }
   if (from.usesCmuxes())
     for (int bits = 1; bits <= maxBitsPerRotation; ++bits)
       vary(&Configuration::bitsPerRotation, bits);
@@ -234,6 +319,12 @@ std::string describe(const Configuration &c) {
   mention(c.bitsPerRotation > 1, std::to_string(c.bitsPerRotation) + " bits a circuit bootstrap");
   mention(c.packedTables, "packed input tables");
   mention(c.inputForm != Form::Lwe, "inputs as " + std::string(nameOf(c.inputForm)));
+  mention(c.wideSums == Choice::IfCheaper, "long sums wide");
+  mention(c.wideSums == Choice::Always, "all sums wide");
+  mention(c.wideInputs == WideInputs::Whole, "whole inputs");
+  mention(c.clearing != Clearing::Slice, std::string(nameOf(clearings[size_t(c.clearing)])));
+  mention(c.equalWindows, "equal windows");
+  mention(c.tensorProducts, "tensor products");
   return text;
 }
 

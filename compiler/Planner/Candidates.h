@@ -23,10 +23,15 @@ private:
   /// Overrides the choices that the options force.
   Configuration constrained(Configuration configuration) const;
   void constrainCmuxes(Configuration &configuration) const;
+  void constrainWide(Configuration &configuration) const;
   std::vector<Configuration> cmuxSeeds() const;
+  std::vector<Configuration> wideSeeds() const;
+  bool forcesWide() const;
 
   const PlanOptions &options;
   bool hasBitwise = false, hasTables = false, hasPicks = false, hasChoices = false;
+  /// Whether any sum has enough terms, or any product few enough bits, to gain from wide values.
+  bool hasLongSums = false, hasShortProducts = false;
   /// The most entries that any lookup, and any read in a parameter, can reach.
   size_t largestTable = 0, largestRead = 0;
 };

@@ -50,8 +50,8 @@ double shareFromMemory(const Costs &costs, double cycleBytes) {
 }
 
 /// In memory, where each coefficient is a double.
-double ringKeyBytes(int matrices, const SecretParameters &ring, int rows) {
-  return 8.0 * matrices * rows * (ring.rank + 1) * ring.degree;
+double ringKeyBytes(int matrices, const SecretParameters &ring, int rows, Limbs limbs = {}) {
+  return 8.0 * matrices * rows * (ring.rank + 1) * limbs.count * ring.degree;
 }
 
 double arithmeticSeconds(const Costs &costs, const SecretParameters &ring, RingBackend backend,
@@ -64,16 +64,18 @@ double arithmeticSeconds(const Costs &costs, const SecretParameters &ring, RingB
 
 /// Decomposing into `rows` polynomials, multiplying them by a key and transforming back.
 double productSeconds(const Costs &costs, const SecretParameters &ring, RingBackend backend,
-                      int rows) {
-  int columns = ring.rank + 1;
-  return arithmeticSeconds(costs, ring, backend, rows + columns, rows * columns);
+                      int rows, Limbs limbs = {}) {
+  int columns = (ring.rank + 1) * limbs.count;
+  return arithmeticSeconds(costs, ring, backend, rows + columns, rows * columns) +
+         (limbs.isSplit() ? ring.degree * (rows + columns) * costs.limbWord : 0);
 }
 
 /// A step of a trace, or a scheme switch.
 double switchSeconds(const Costs &costs, const SecretParameters &ring, RingBackend backend,
-                     Gadget gadget) {
-  return productSeconds(costs, ring, backend, ring.rank * gadget.levels) +
-         (ring.dimension() + ring.degree) * costs.packingWord;
+                     Gadget gadget, Limbs limbs = {}) {
+  // A split accumulator has two planes to permute.
+  return productSeconds(costs, ring, backend, ring.rank * gadget.levels, limbs) +
+         (1 + limbs.isSplit()) * (ring.dimension() + ring.degree) * costs.packingWord;
 }
 
 /// From the levels of one bit to its rows.
@@ -82,19 +84,46 @@ double conversionSeconds(const Costs &costs, const SecretParameters &ring,
   if (key.kind == GgswKind::Trace)
     return key.gadget.levels *
            (std::countr_zero(unsigned(ring.degree)) *
-                switchSeconds(costs, ring, key.backend, key.conversion) +
+                switchSeconds(costs, ring, key.backend, key.conversion, key.limbs) +
             ring.rank * switchSeconds(costs, ring, key.backend, key.schemeSwitch));
   double keyWords = double(conversionBodyBytes(ring, key)) / sizeof(Torus) * (ring.rank + 1);
   return keyWords * (costs.privateKeyWord + key.gadget.levels * costs.privateProduct);
 }
 
+double tensorSeconds(const Costs &costs, const Workload &work, const SecretParameters &ring,
+                     const GgswParameters &key) {
+  int levels = key.gadget.levels, parts = ring.rank + 1, steps = std::countr_zero(unsigned(ring.degree));
+  double words = ring.dimension() + ring.degree;
+  double rows = levels * (arithmeticSeconds(costs, ring, key.backend, parts, 0) + words * costs.leafWord);
+  double products = parts * (productSeconds(costs, ring, key.backend, levels) + words * costs.leafWord);
+  return 2 * (work.products * steps + work.merges) *
+             switchSeconds(costs, ring, key.backend, key.conversion, key.limbs) +
+         work.products * (rows + products +
+                          ring.rank * switchSeconds(costs, ring, key.backend, key.schemeSwitch));
+}
+
 } // namespace
 
+void BatchWork::addProduct(size_t pairs) {
+  ++products;
+  merges += std::bit_ceil(pairs) - std::bit_width(std::bit_ceil(pairs));
+}
+
+void KeyLoad::add(const KeyLoad &other) {
+  count += other.count;
+  std::ranges::transform(passes, other.passes, passes.begin(), std::plus());
+}
+
 void Workload::add(const BatchWork &batch, unsigned threads) {
-  for (size_t set = 0; set < rotations.size(); ++set) {
-    addLoad(rotations[set], batch.rotations[set], rotationPassSize, threads);
-    addLoad(keySwitches[set], batch.keySwitches[set], keySwitchPassSize, threads);
-  }
+  for (size_t key = 0; key < rotations.size(); ++key)
+    addLoad(rotations[key], batch.rotations[key], rotationPassSize, threads);
+  for (size_t key = 0; key < keySwitches.size(); ++key)
+    addLoad(keySwitches[key], batch.keySwitches[key], keySwitchPassSize, threads);
+  for (auto [quietness, count] : batch.lifts)
+    addLoad(lifts[quietness], count, rotationPassSize, threads);
+  double productShare = busiestShare(batch.products, threads);
+  products += productShare * batch.products;
+  merges += productShare * batch.merges;
   double packingShare = busiestShare(batch.packings, threads);
   packings += packingShare * batch.packings;
   packedEntries += packingShare * batch.packedEntries;
@@ -121,9 +150,9 @@ void Workload::add(const BatchWork &batch, unsigned threads) {
 
 double rotationSeconds(const Costs &costs, const KeyLoad &load, int smallDimension,
                        const SecretParameters &ring, const RotationParameters &rotation) {
-  int rows = ring.rank * rotation.mask.levels + rotation.body.levels;
-  double bytes = ringKeyBytes(smallDimension, ring, rows);
-  return passSeconds(load, smallDimension * productSeconds(costs, ring, rotation.backend, rows),
+  int rows = rotation.rows(ring.rank), cmuxes = rotation.cmuxes(smallDimension);
+  double bytes = ringKeyBytes(cmuxes, ring, rows, rotation.limbs);
+  return passSeconds(load, cmuxes * productSeconds(costs, ring, rotation.backend, rows, rotation.limbs),
                      bytes * shareFromMemory(costs, bytes) * costs.rotationFetch);
 }
 
@@ -151,12 +180,14 @@ double packingSeconds(const Costs &costs, const Workload &work, const SecretPara
   for (int nodes = 1; nodes < boxes; nodes *= 2)
     automorphisms += std::min(work.packings * nodes, work.packedEntries);
   int rows = ring.rank * packing.gadget.levels, matrices = std::countr_zero(unsigned(ring.degree));
-  return work.packings * ringKeyBytes(matrices, ring, rows) * costs.packingFetch +
-         automorphisms * switchSeconds(costs, ring, packing.backend, packing.gadget);
+  return work.packings * ringKeyBytes(matrices, ring, rows, packing.limbs) * costs.packingFetch +
+         automorphisms * switchSeconds(costs, ring, packing.backend, packing.gadget, packing.limbs);
 }
 
 double ggswSeconds(const Costs &costs, const Workload &work, const SecretParameters &ring,
                    const GgswParameters &key) {
+  if (key.kind == GgswKind::Product)
+    return tensorSeconds(costs, work, ring, key);
   int rows = (ring.rank + 1) * key.gadget.levels;
   double words = ring.dimension() + ring.degree, polynomials = work.coefficients / ring.degree;
   double row =
@@ -178,12 +209,12 @@ double totalSeconds(const Costs &costs, const Workload &work, const KeyParameter
                     int boxes) {
   const SecretParameters &ring = keys.secrets[0];
   double seconds = linearSeconds(costs, work, ring);
-  for (size_t set = 0; set < keys.rotations.size(); ++set) {
-    const SecretParameters &small = keys.secrets[keys.rotations[set].from];
-    seconds +=
-        rotationSeconds(costs, work.rotations[set], small.dimension(), ring, keys.rotations[set]) +
-        keySwitchSeconds(costs, work.keySwitches[set], ring, small, keys.keySwitches[set].gadget);
-  }
+  for (size_t i = 0; i < keys.rotations.size(); ++i)
+    seconds += rotationSeconds(costs, work.rotations[i],
+                               keys.secrets[keys.rotations[i].from].dimension(), ring, keys.rotations[i]);
+  for (size_t i = 0; i < keys.keySwitches.size(); ++i)
+    seconds += keySwitchSeconds(costs, work.keySwitches[i], ring,
+                                keys.secrets[keys.keySwitches[i].to], keys.keySwitches[i].gadget);
   for (const PackingParameters &packing : keys.packings)
     seconds += packingSeconds(costs, work, ring, packing, boxes);
   for (const GgswParameters &key : keys.ggsws)

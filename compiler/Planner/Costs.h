@@ -4,6 +4,7 @@
 #include "runtime/model/Parameters.h"
 
 #include <array>
+#include <map>
 
 namespace lutc {
 
@@ -16,6 +17,8 @@ struct Costs {
                                   1.02e-10, 1.04e-10, 1.04e-10, 1.07e-10};
   /// For each product with a key polynomial, N.
   double product = 2.3e-10;
+  /// For each transform of a product with a split key, N: its digits and sums take two doubles.
+  double limbWord = 4.0e-10;
   /// For each pass over a rotation key, its bytes that come from main memory.
   double rotationFetch = 6.0e-11;
   /// For each key switch, its key's bytes, and the digits of its input.
@@ -54,11 +57,14 @@ inline constexpr size_t rotationPassSize = 8, keySwitchPassSize = 16;
 
 /// For lookups, for narrow lookups and for circuit bootstraps.
 inline constexpr size_t maxKeySets = 3;
+/// Quieter rotation keys, for lifts. They follow the key sets' own, and share the first key switch.
+inline constexpr size_t maxLiftKeys = 3, maxRotationKeys = maxKeySets + maxLiftKeys;
 
 /// The operations of one batch, which may run side by side.
 struct BatchWork {
-  /// By key set.
-  std::array<size_t, maxKeySets> rotations{}, keySwitches{};
+  /// By key.
+  std::array<size_t, maxRotationKeys> rotations{};
+  std::array<size_t, maxKeySets> keySwitches{};
   size_t packings = 0, packedEntries = 0;
   /// Of sums, and of extractions.
   size_t terms = 0, taps = 0;
@@ -70,6 +76,12 @@ struct BatchWork {
   size_t diagrams = 0, cmuxes = 0, leaves = 0;
   /// Of tables that are not yet cut into polynomials. Each N are one more CMUX and leaf.
   double coefficients = 0;
+  /// Tensor products, and the steps that each side takes beyond those of one trace.
+  size_t products = 0, merges = 0;
+  /// Rotations whose key is not yet chosen, by their quietness.
+  std::map<int, size_t> lifts;
+
+  void addProduct(size_t pairs);
 };
 
 /// Ciphertexts that go through a key.
@@ -77,11 +89,16 @@ struct KeyLoad {
   double count = 0;
   /// Entry i is the number of passes over the key that i + 1 of them share.
   std::array<float, keySwitchPassSize> passes{};
+
+  void add(const KeyLoad &other);
 };
 
 /// The work of the busiest thread, added up over batches.
 struct Workload {
-  std::array<KeyLoad, maxKeySets> rotations, keySwitches;
+  std::array<KeyLoad, maxRotationKeys> rotations;
+  std::array<KeyLoad, maxKeySets> keySwitches;
+  std::map<int, KeyLoad> lifts;
+  double products = 0, merges = 0;
   double packings = 0, packedEntries = 0, terms = 0, taps = 0, outputs = 0, batches = 0;
   double inputs = 0, ggsws = 0, givenGgsws = 0, cmuxes = 0, leaves = 0, coefficients = 0;
 
@@ -95,13 +112,13 @@ double keySwitchSeconds(const Costs &costs, const KeyLoad &load, const SecretPar
                         const SecretParameters &small, Gadget gadget);
 double packingSeconds(const Costs &costs, const Workload &work, const SecretParameters &ring,
                       const PackingParameters &packing, int boxes);
-/// Making GGSW bits from their levels, and the CMUXes.
+/// Making GGSW bits from their levels, and the CMUXes; or for a key of that kind, the products.
 double ggswSeconds(const Costs &costs, const Workload &work, const SecretParameters &ring,
                    const GgswParameters &key);
 /// Everything that needs no key.
 double linearSeconds(const Costs &costs, const Workload &work, const SecretParameters &ring);
 
-/// All of the above. Secret 0 is the ring's, and key set i has key switch i and rotation i.
+/// All of the above, apart from `work.lifts`. Secret 0 is the ring's.
 double totalSeconds(const Costs &costs, const Workload &work, const KeyParameters &keys, int boxes);
 
 } // namespace lutc

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <limits>
 
 namespace lutc {
 
@@ -47,6 +48,11 @@ struct Demand {
   double cmuxNoise = 0;
   /// The furthest that any tap lies from the centre of its box, in coefficients.
   int tapOffset = 0;
+  /// The most that a fresh encryption may have.
+  double freshNoise = freshNoiseBound;
+  /// The widest tensor product, the longest, and the most that any may add; 0 pairs if none.
+  int productBits = 0, productPairs = 0;
+  double productNoise = std::numeric_limits<double>::infinity();
 
   static constexpr std::array allRoundings{&Demand::standard, &Demand::fullDomain,
                                            &Demand::narrow,   &Demand::parities,
@@ -66,6 +72,14 @@ struct Demand {
     unpacksBits |= other.unpacksBits;
     cmuxNoise = std::max(cmuxNoise, other.cmuxNoise);
     tapOffset = std::max(tapOffset, other.tapOffset);
+    freshNoise = std::min(freshNoise, other.freshNoise);
+    addProduct(other.productBits, other.productPairs, other.productNoise);
+  }
+
+  void addProduct(int bits, int pairs, double noise) {
+    productBits = std::max(productBits, bits);
+    productPairs = std::max(productPairs, pairs);
+    productNoise = std::min(productNoise, noise);
   }
 
   void scaleNoise(double factor) {

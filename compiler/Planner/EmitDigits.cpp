@@ -124,8 +124,7 @@ private:
   mlir::StringAttr roleOf(const Node &node) {
     if (node.role == Role::None)
       return nullptr;
-    return builder.getStringAttr(
-        nameOf(node.role == Role::Chain ? Technique::Chain : Technique::Tree));
+    return builder.getStringAttr(nameOf(techniqueOf(node.role)));
   }
 
   Value emitLinear(const Step &step) {
@@ -279,6 +278,37 @@ private:
                      .getResults());
   }
 
+  Value emitWide(const Step &step) {
+    NodeId id = step.nodes[0];
+    const Node &node = circuit.nodes[id];
+    const WideScales &scales = *placement.scales;
+    Location loc = locationOf(id);
+    int bits = scales.bitsOf(id);
+    auto type = digit::WideType::get(builder.getContext(), bits);
+    llvm::SmallVector<Value> operands = valuesOfNodes(node.operands);
+    switch (node.kind) {
+    case Node::Kind::Window:
+      return digit::WindowOp::create(builder, loc, typeOf(node.range), operands[0], node.numbers[0],
+                                     node.isInexactWindow(), roleOf(node));
+    case Node::Kind::WideInput:
+      return digit::WideInputOp::create(builder, loc, type, node.numbers[0], node.numbers[1]);
+    case Node::Kind::Lift:
+      return digit::LiftOp::create(builder, loc, type, operands[0], node.numbers, step.quietness,
+                                   roleOf(node));
+    case Node::Kind::Product:
+      for (auto [i, operand] : llvm::enumerate(operands))
+        if (operand.getType() != type)
+          operand = digit::WideSumOp::create(builder, loc, type, operand,
+                                             llvm::ArrayRef<int64_t>{scales.multiplier(id, i)}, 0);
+      return digit::ProductOp::create(builder, loc, type, operands);
+    default:
+      auto weights = llvm::map_to_vector(llvm::seq(operands.size()),
+                                         [&](size_t i) { return scales.multiplier(id, i); });
+      return digit::WideSumOp::create(builder, loc, type, operands, weights,
+                                      llvm::SignExtend64(node.wideNumber(0), bits));
+    }
+  }
+
   void define(const Step &step, mlir::ValueRange results) {
     for (auto [id, result] : llvm::zip_equal(step.nodes, results))
       values[id] = result;
@@ -298,6 +328,8 @@ private:
       return emitRead(step);
     case Step::Kind::Choice:
       return define(step, emitChoice(step.nodes[0]));
+    case Step::Kind::Wide:
+      return define(step, emitWide(step));
     case Step::Kind::Refresh:
       return define(step, emitRefresh(step, step.nodes[0], 1));
     case Step::Kind::RefreshResult: {

@@ -22,16 +22,20 @@ constexpr size_t stepsPerTrial = 400;
 constexpr double leastGain = 0.01;
 /// The share of the failure budget that a composable interface leaves for programs to come.
 constexpr double log2Reserve = 2;
+/// Chernoff's bound, which the checking pass needs after a tensor product, is this much looser.
+constexpr double log2ChernoffLoss = 5;
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
 /// The first dimension from `least` on whose fresh noise, in the widest words, is at most `limit`.
-int firstQuietDimension(int least, double limit) {
-  static const std::vector<double> variances = [] {
+int firstQuietDimension(Distribution distribution, int least, double limit) {
+  auto variancesOf = [](Distribution each) {
     std::vector<double> all;
     for (int n = minSmallDimension; n <= maxSmallDimension; n += dimensionStep)
-      all.push_back(secureSecret(n, 1, 32)->variance().value);
+      all.push_back(secureSecret(n, 1, 32, each)->variance().value);
     return all;
-  }();
+  };
+  static const std::array known{variancesOf(Distribution::Binary), variancesOf(Distribution::Ternary)};
+  const std::vector<double> &variances = known[size_t(distribution)];
   auto steps = std::ranges::lower_bound(variances, limit, std::greater()) - variances.begin();
   return std::max(least, minSmallDimension + dimensionStep * int(steps));
 }
@@ -54,14 +58,16 @@ public:
   Fitting(ParameterSearch &search, const Demand &demand, const Workload &work)
       : search(search), options(search.options), demand(demand), work(work),
         log2Chance(options.log2Failure - (options.composable ? log2Reserve : 0) -
+                   (demand.productPairs > 0 ? log2ChernoffLoss : 0) -
                    std::log2(demand.rotations() + demand.results.count)),
         deviations(deviationsFor(log2Chance)), packingKinds(options.packingKinds()) {}
 
   std::optional<FittedKeys> run() {
     for (RingOffers &each : search.rings) {
       ring = &each;
-      leastSwitchNoise = modulusSwitchNoise({.rank = 1}, ring->secret.degree).value;
-      if (demand.lookups() > 0 && ring->secret.degree < 8 * demand.boxes)
+      leastSwitchNoise = modulusSwitchNoise({.rank = 1, .distribution = ring->distribution}, ring->secret.degree).value;
+      freshUnit = (1 / demand.freshNoise) * ring->secret.variance();
+      if ((demand.lookups() > 0 && ring->secret.degree < 8 * demand.boxes) || ring->rotations.empty())
         continue;
       if (demand.cmuxNoise == 0) {
         tryLookups();
@@ -146,7 +152,7 @@ private:
 
   /// No gadget is quieter than one key entry for each coefficient, which rules out most dimensions.
   int firstDimension(int least, double room) const {
-    return firstQuietDimension(least, room / ring->secret.dimension());
+    return firstQuietDimension(ring->distribution, least, room / ring->secret.dimension());
   }
 
   /// The cheapest key switch that leaves at most `room`, and what it and the rotation then cost.
@@ -253,7 +259,10 @@ private:
     search.spent += stepsPerTrial;
     results = allowanceOf(demand.results, demand.boxes);
     if (demand.lookups() == 0) {
-      Variance unit = std::max((1 / freshNoiseBound) * ring->secret.variance(), bits.leastUnit);
+      Variance unit = std::max(freshUnit, bits.leastUnit);
+      // With nothing else to hold the unit down, products may have all the room there is.
+      if (demand.productPairs > 0 && !bits.key)
+        unit = std::max(unit, Variance{0.99 * results.room.alone.value / results.noise});
       if (results.at(unit) > 0)
         complete({.secrets = {ring->secret}}, unit);
       return;
@@ -278,10 +287,10 @@ private:
     // dimension, so once one has been completed, only that set is compared.
     double bar = infinity;
     if (best)
-      bar = best->score - bits.score -
+      bar = best->score - bits.score - leastLiftScore() -
             (demand.narrow.count > 0 ? rotationScore(rotation, 1, minSmallDimension) : 0);
     auto unitAt = [&](int dimension) {
-      return std::max(dimension * rotation.noise, bits.leastUnit);
+      return std::max({dimension * rotation.noise, bits.leastUnit, freshUnit});
     };
     auto roomAt = [&](Variance unit) { return std::min(standard.at(unit), fullDomain.at(unit)); };
     if (rotationScore(rotation, 0, minSmallDimension) >= bar)
@@ -310,7 +319,58 @@ private:
     }
   }
 
-  /// Adds the keys for GGSW bits and for packing, where the demand needs them.
+  double leastLiftScore() const {
+    double seconds = 0;
+    for (const auto &[quietness, load] : work.lifts)
+      seconds += rotationSeconds(options.costs, load, minSmallDimension, ring->secret,
+                                 ring->rotations[0].parameters);
+    return scoreOf(seconds, 0);
+  }
+
+  bool addProductKey(KeyParameters &keys, Variance unit) {
+    const auto &products = ring->products(demand.productBits, demand.productPairs);
+    auto quiet = std::ranges::find_if(products, [&](const RingOffers::Product &product) {
+      return product.noise <= demand.productNoise * unit;
+    });
+    if (quiet != products.end())
+      keys.ggsws.push_back(quiet->parameters);
+    return quiet != products.end();
+  }
+
+  /// Takes the quietest lifts first. Each gets the cheapest key that serves it, old or new.
+  bool addLiftKeys(FittedKeys &fitted, Workload &total, size_t limit) const {
+    std::vector<RotationParameters> &keys = fitted.keys.rotations;
+    const SecretParameters &small = fitted.keys.secrets[1];
+    limit += keys.size();
+    fitted.liftKeys.resize(work.lifts.rbegin()->first + 1);
+    for (const auto &[quietness, load] : llvm::reverse(work.lifts)) {
+      Variance allowed = std::exp2(-2 * quietness) * fitted.unit;
+      int &chosen = fitted.liftKeys[quietness];
+      double least = infinity;
+      auto isBetter = [&](const RotationParameters &key, uint64_t bytes) {
+        double score = scoreOf(rotationSeconds(options.costs, load, small.dimension(), ring->secret, key), bytes);
+        return score < least && (least = score, true);
+      };
+      for (auto [i, key] : llvm::enumerate(keys))
+        if (key.from == 1 && rotationNoise(small, ring->secret, key).total() <= allowed && isBetter(key, 0))
+          chosen = int(i);
+      const Rotation *added = nullptr;
+      for (const Rotation &offer : ring->rotations)
+        if (keys.size() < limit && small.dimension() * offer.noise <= allowed &&
+            isBetter(offer.parameters, rotationBodyBytes(small, ring->secret, offer.parameters)))
+          added = &offer;
+      if (least == infinity)
+        return false;
+      if (added) {
+        chosen = int(keys.size());
+        keys.emplace_back(added->parameters).from = 1;
+      }
+      total.rotations[chosen].add(load);
+    }
+    return true;
+  }
+
+  /// Adds the keys for GGSW bits, products and packing, where the demand needs them.
   void complete(KeyParameters keys, Variance unit) {
     if (bits.key)
       keys.ggsws = {bits.key->parameters};
@@ -320,6 +380,8 @@ private:
         return;
       add(keys, set);
     }
+    if (demand.productPairs > 0 && !addProductKey(keys, unit))
+      return;
     if (!demand.packs)
       return consider(keys, unit);
     for (PackingKind kind : packingKinds) {
@@ -335,14 +397,31 @@ private:
   }
 
   void consider(const KeyParameters &keys, Variance unit) {
-    uint64_t bytes = evaluationKeyBodyBytes(keys);
-    double seconds = totalSeconds(options.costs, work, keys, demand.boxes);
-    double score = scoreOf(seconds, bytes);
-    if (!canWin(score) || bytes > options.maxKeyBytes ||
-        (bytes + fileOverheadBound > options.maxKeyBytes &&
-         evalKeyFileBytes(keys) > options.maxKeyBytes))
+    if (work.lifts.empty()) {
+      keepIfBest({keys, {0}, unit}, work);
       return;
-    best = {keys, unit, bits.tailUnit, seconds, score};
+    }
+    // Fewer keys are slower, but smaller.
+    for (size_t limit = maxLiftKeys; limit > 0; --limit) {
+      FittedKeys fitted{keys, {}, unit};
+      Workload total = work;
+      if (!addLiftKeys(fitted, total, limit) || keepIfBest(std::move(fitted), total))
+        return;
+    }
+  }
+
+  /// Returns whether the keys are within the limit on their size.
+  bool keepIfBest(FittedKeys fitted, const Workload &total) {
+    uint64_t bytes = evaluationKeyBodyBytes(fitted.keys);
+    if (bytes > options.maxKeyBytes || (bytes + fileOverheadBound > options.maxKeyBytes &&
+                                        evalKeyFileBytes(fitted.keys) > options.maxKeyBytes))
+      return false;
+    fitted.tailUnit = bits.tailUnit;
+    fitted.seconds = totalSeconds(options.costs, total, fitted.keys, demand.boxes);
+    fitted.score = scoreOf(fitted.seconds, bytes);
+    if (canWin(fitted.score))
+      best = std::move(fitted);
+    return true;
   }
 
   ParameterSearch &search;
@@ -357,6 +436,8 @@ private:
   /// For each coefficient of a small secret.
   double leastSwitchNoise = 0;
   double leastLookupScore = 0;
+  /// The least unit in which fresh encryptions are as quiet as the demand takes them to be.
+  Variance freshUnit;
   Bits bits;
   Allowance standard, fullDomain, narrow, results;
   std::optional<FittedKeys> best;
@@ -370,7 +451,7 @@ ParameterSearch::ParameterSearch(const PlanOptions &options, Objective objective
     // Past 4096 in all, noise is already at its floor and only a longer polynomial helps.
     for (int rank = 1; rank <= 8 && (rank == 1 || rank * degree <= 4096); ++rank)
       if (rank * degree >= minRingDimension)
-        rings.emplace_back(*secureSecret(rank, degree, 64), options.backend());
+        rings.emplace_back(*secureSecret(rank, degree, 64), options);
 }
 
 std::optional<FittedKeys> ParameterSearch::fit(const Demand &demand, const Workload &work) {

@@ -15,6 +15,8 @@ enum class Objective { Time, KeySize };
 struct FittedKeys {
   /// Secret 0 is the ring's. Key set i has key switch i, rotation i and secret i + 1.
   KeyParameters keys;
+  /// For each quietness, the rotation key of its lifts.
+  std::vector<int> liftKeys;
   /// What the demand's units of variance and of tails are under these keys.
   Variance unit, tailUnit;
   double seconds = 0;

@@ -15,6 +15,8 @@ Placer::Placer(const Circuit &circuit, const Configuration &configuration,
       usage(circuit.nodes.size()) {
   findUses();
   findGroups();
+  scales.emplace(circuit, live, configuration.selectorBits + 1,
+                 [&](NodeId id) { return usage[id].largestWeight; });
 }
 
 void Placer::findUses() {
@@ -23,6 +25,7 @@ void Placer::findUses() {
       return;
     ++usage[digit.node].count;
     usage[digit.node].divisor = std::gcd(usage[digit.node].divisor, digit.scale);
+    usage[digit.node].largestWeight = std::max(usage[digit.node].largestWeight, std::abs(digit.scale));
   };
   for (Digit result : circuit.results) {
     use(result);
@@ -44,6 +47,13 @@ void Placer::findUses() {
   for (NodeId id : live)
     if (usage[id].resultScale > usage[id].divisor)
       usage[id].divisor = 1;
+  auto hasProduct = [&](Digit digit) { return !digit.isConstant() && usage[digit.node].hasProduct; };
+  for (NodeId id : live) {
+    const Node &node = circuit.nodes[id];
+    usage[id].hasProduct =
+        node.kind == Kind::Product ||
+        (node.kind != Kind::Bit && llvm::any_of(node.operands.drop_front(node.rotates()), hasProduct));
+  }
 }
 
 void Placer::findGroups() {
@@ -54,7 +64,7 @@ void Placer::findGroups() {
   llvm::DenseMap<std::pair<NodeId, int>, Group> open;
   for (NodeId id : live) {
     const Node &node = circuit.nodes[id];
-    if (!node.rotates() && node.kind != Kind::Entry)
+    if ((!node.rotates() && node.kind != Kind::Entry) || node.kind == Kind::Lift)
       continue;
     if (node.kind == Kind::Bit) {
       int boxes = node.numbers[0];

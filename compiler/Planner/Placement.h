@@ -5,6 +5,7 @@
 #include "compiler/Lowering/Configuration.h"
 #include "compiler/Planner/Demand.h"
 #include "compiler/Planner/Options.h"
+#include "compiler/Planner/WideScales.h"
 
 namespace lutc {
 
@@ -22,10 +23,12 @@ struct NoisePolicy {
   bool spreads = false;
   /// What one CMUX may add, if its bit is one tap of a rotation.
   double cmuxNoise = 8;
+  /// What lifts, or products, may add to a window.
+  double liftNoise = 64;
 };
 
 struct Step {
-  enum class Kind : char { Linear, Lookup, Pick, Refresh, RefreshResult, Bits, Read, Choice };
+  enum class Kind : char { Linear, Lookup, Pick, Refresh, RefreshResult, Bits, Read, Choice, Wide };
 
   Kind kind = Kind::Linear;
   /// Direct, ManyLut or MultiValue, for a lookup or a refresh.
@@ -35,12 +38,15 @@ struct Step {
   llvm::SmallVector<int, 2> nodes;
   /// For a sum: the terms that are scaled by multi-value extract.
   llvm::SmallVector<int, 0> spread;
+  /// For a lift: its variance is 4^-quietness.
+  int quietness = 0;
 };
 
 struct Placement {
   std::vector<Step> steps;
   /// A node's value is held times its factor, which its table absorbed from all its users' weights.
   std::vector<int> factors;
+  const WideScales *scales = nullptr;
   Demand demand;
   /// By depth. Circuit bootstraps are under the last key set that there can be.
   std::vector<BatchWork> batches;
@@ -57,6 +63,7 @@ public:
   Placer(const Circuit &circuit, const Configuration &configuration, const PlanOptions &options);
 
   Placement place(const NoisePolicy &policy) const;
+  const WideScales &wideScales() const { return *scales; }
 
 private:
   friend class Sweep;
@@ -67,12 +74,15 @@ private:
     int divisor = 0;
     /// Its largest weight as a result, or 0.
     int resultScale = 0;
+    int largestWeight = 0;
     /// For a lookup or a bit: its variance if it is read by multi-value.
     float sharedNoise = 0;
     /// The next lookup or bit on the same selector, pick in the same rotation, or entry of one
     /// read.
     NodeId next = -1;
     bool isFirst = true, isFullDomain = false;
+    /// Whether it may carry the error of a tensor product.
+    bool hasProduct = false;
   };
 
   void findUses();
@@ -83,6 +93,7 @@ private:
   const PlanOptions &options;
   std::vector<Usage> usage;
   std::vector<NodeId> live;
+  std::optional<WideScales> scales;
 };
 
 } // namespace lutc

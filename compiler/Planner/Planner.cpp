@@ -25,6 +25,8 @@ constexpr size_t seedsImproved = 4;
 constexpr double noiseCaps[] = {1 << 18, 256, 1024, 64, 1 << 14, 16};
 /// Besides the policy's own. These matter only beside lookups, whose noise is the unit.
 constexpr double otherCmuxNoises[] = {0.5, 128};
+/// Likewise. With the last, the lookups' own key is quiet enough for most lifts.
+constexpr double otherLiftNoises[] = {512, 8, 1 << 16};
 
 /// The best way found to run one configuration's circuits.
 struct Outcome {
@@ -70,6 +72,8 @@ void adoptKeys(Plan &plan, const FittedKeys &fitted) {
     }
   }
   digit::setInterface(*plan.digits, interface);
+  (*plan.digits)->setAttr(digit::liftKeysAttrName,
+                          mlir::DenseI32ArrayAttr::get(plan.digits->getContext(), fitted.liftKeys));
 }
 
 class Search {
@@ -146,8 +150,10 @@ public:
                  placer.place(outcome.policy));
       EntryInterface &entry = plan.interface.entries.emplace_back(function.signature);
       entry.result = {0, configuration.digitBits, configuration.selectorBits + 1};
-      for (size_t i = 0; i < function.signature.parameters.size(); ++i)
-        entry.parameters.push_back(function.encodingOf(i, configuration));
+      for (size_t i = 0; i < function.signature.parameters.size(); ++i) {
+        Encoding &encoding = entry.parameters.emplace_back(function.encodingOf(i, configuration));
+        encoding.phaseBits = std::max(encoding.phaseBits, placer.wideScales().inputBits(int(i)));
+      }
     }
     adoptKeys(plan, *outcome.fitted);
     return plan;
@@ -224,8 +230,9 @@ private:
     if (policy.interface)
       outcome.demand.standard.add(policy.interface->variance, policy.interface->tail);
     for (BatchWork &batch : batches) {
-      for (auto *bySet : {&batch.rotations, &batch.keySwitches})
-        (*bySet)[outcome.demand.bitKeySet()] += std::exchange(bySet->back(), 0);
+      int bitKeySet = outcome.demand.bitKeySet();
+      batch.rotations[bitKeySet] += std::exchange(batch.rotations.back(), 0);
+      batch.keySwitches[bitKeySet] += std::exchange(batch.keySwitches.back(), 0);
       outcome.work.add(batch, options.threads);
       packings += batch.packings;
     }
@@ -235,8 +242,9 @@ private:
       outcome.techniques[techniqueOf(kind)] = packings;
     for (GgswKind kind : options.ggswKinds())
       outcome.techniques[techniqueOf(kind)] = bootstrappedBits;
-    outcome.techniques[Technique::Ginx] = outcome.rotations;
-    outcome.techniques[techniqueOf(options.backend())] = outcome.rotations;
+    outcome.techniques[techniqueOf(options.rotationKind())] = outcome.rotations;
+    bool isSplit = options.splitKeys() == PlanOptions::Choice::Always;
+    outcome.techniques[isSplit ? Technique::SplitFft : techniqueOf(options.backend())] = outcome.rotations;
     return outcome;
   }
 
@@ -280,7 +288,10 @@ private:
     Demand demand = loosest.demand;
     demand.scaleNoise(0);
     std::optional<FittedKeys> fitted = fit(demand, loosest.work);
-    return fitted ? fitted->score : std::numeric_limits<double>::infinity();
+    if (fitted)
+      return fitted->score;
+    // Lifts and products may fit under another policy.
+    return loosest.work.lifts.empty() && demand.productPairs == 0 ? std::numeric_limits<double>::infinity() : 0;
   }
 
   /// The variances worth trying for a composable interface: that of a refresh, and those that the
@@ -351,6 +362,11 @@ private:
         reached = cap == noiseCaps[0] ? 2 * noise : reached;
       }
     }
+    bool hasWide = llvm::any_of(lowered.placers, [](const Placer &each) { return !each.wideScales().isEmpty(); });
+    policy = chosen.policy;
+    for (double liftNoise : otherLiftNoises)
+      if (policy.liftNoise = liftNoise; hasWide && canWin && spent < budget)
+        consider(policy);
     if (!chosen.fitted || !canWin || spent > budget)
       return chosen;
 

@@ -29,10 +29,11 @@ NoiseForm sharedForm(NoiseSource source, const Node &lookup, const Configuration
 
 Sweep::Sweep(const Placer &placer, const NoisePolicy &policy)
     : circuit(placer.circuit), configuration(placer.configuration), options(placer.options),
-      usage(placer.usage), policy(policy), boxes(configuration.selectorSize()),
+      usage(placer.usage), scales(placer.wideScales()), policy(policy), boxes(configuration.selectorSize()),
       values(usage.size()) {
   result.factors.assign(usage.size(), 1);
   result.demand = {.boxes = boxes, .narrowBoxes = policy.narrowBoxes};
+  result.scales = &scales;
   result.effort = usage.size();
 }
 
@@ -57,6 +58,15 @@ Placement Sweep::run(llvm::ArrayRef<NodeId> live) {
       break;
     case Kind::Choice:
       placeChoice(id);
+      break;
+    case Kind::Lift:
+      placeLift(id);
+      break;
+    case Kind::Window:
+    case Kind::WideInput:
+    case Kind::WideSum:
+    case Kind::Product:
+      placeWide(id);
       break;
     case Kind::Read:
       break;
@@ -125,7 +135,8 @@ int Sweep::rotateBy(NodeId selector, const Step &step, int earliest) {
     demand.standard.add(value.variance, value.tail);
     batchAt(depth).keySwitches[0] += !std::exchange(value.isSwitched, true);
   }
-  ++batchAt(depth).rotations[step.isNarrow];
+  BatchWork &batch = batchAt(depth);
+  ++(step.quietness > 0 ? batch.lifts[step.quietness] : batch.rotations[step.isNarrow]);
   return depth + 1;
 }
 
@@ -226,7 +237,7 @@ void Sweep::placeLinear(NodeId id) {
   if (node.kind == Kind::Input)
     noise = policy.interface ? NoiseForm::loose(std::sqrt(policy.interface->variance),
                                                 {policy.interface->tail})
-                             : NoiseForm::independent(++lastSource, {freshNoiseBound});
+                             : freshNoise(node);
   else if (node.kind == Kind::Sum)
     noise = quietSumOf(operands, step, policy.cap);
   else if (node.kind == Kind::Scale)
@@ -293,7 +304,7 @@ NoiseSource Sweep::sharedSourceOf(NodeId selector) {
 
 void Sweep::countRole(const Node &node) {
   if (node.role != Role::None)
-    ++result.techniques[node.role == Role::Chain ? Technique::Chain : Technique::Tree];
+    ++result.techniques[techniqueOf(node.role)];
 }
 
 void Sweep::placeLookup(NodeId id) {
@@ -384,7 +395,9 @@ void Sweep::placeResult(int position, Digit digit) {
   InterfaceNoise noise{varianceOf(digit)};
   if (!digit.isConstant())
     noise.tail = weightOf(digit) * weightOf(digit) * values[digit.node].tail;
-  if (policy.interface && policy.limitsResults && !policy.interface->allows(noise, 1e-9)) {
+  // An interface has no room for the tails of a tensor product.
+  bool hasProduct = !digit.isConstant() && usage[digit.node].hasProduct;
+  if (policy.interface && policy.limitsResults && (hasProduct || !policy.interface->allows(noise, 1e-9))) {
     auto [known, isNew] = refreshedResults.try_emplace({digit.node, digit.scale});
     if (int depth = 0; isNew)
       known->second =

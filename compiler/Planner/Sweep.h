@@ -76,10 +76,18 @@ private:
   void placeRead(NodeId entry);
   void placeChoice(NodeId id);
 
+  // SweepWide.cpp
+  /// Of a digit whose parameter may have finer phases.
+  NoiseForm freshNoise(const Node &input);
+  NoiseForm wideSumOf(NodeId id, bool isLoose);
+  void placeWide(NodeId id);
+  void placeLift(NodeId id);
+
   const Circuit &circuit;
   const Configuration &configuration;
   const PlanOptions &options;
   const std::vector<Placer::Usage> &usage;
+  const WideScales &scales;
   const NoisePolicy &policy;
   const int boxes;
   std::vector<Value> values;

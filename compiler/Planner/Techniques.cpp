@@ -4,6 +4,8 @@ namespace lutc {
 namespace {
 
 #define GUIMARAES "Guimarães, Accelerating FHE for arbitrary computation, "
+#define LIU "Liu, Micciancio and Polyakov, Large-Precision Homomorphic Sign Evaluation using FHEW/TFHE " "Bootstrapping, "
+#define HO "Ho et al., Efficient Design of FHEW/TFHE Bootstrapping Implementation with Scalable " "Parameters, "
 
 constexpr std::array<TechniqueInfo, techniqueCount> techniques{{
     {Technique::Direct, "direct", "lowering",
@@ -26,13 +28,29 @@ constexpr std::array<TechniqueInfo, techniqueCount> techniques{{
      GUIMARAES "section 3.1.2", "examples/suite/greater32.lut"},
     {Technique::EvalFunc, "eval-func", "lowering",
      "any table with no padding bit: halve the selector, and clear its top bit with a rotation",
-     "Liu, Micciancio and Polyakov, Large-Precision Homomorphic Sign Evaluation using FHEW/TFHE "
-     "Bootstrapping, Alg. 3",
+     LIU "Alg. 3",
      "examples/suite/table4.lut"},
     {Technique::FullDomainChain, "full-domain-chain", "lowering",
      "any table with no padding bit: a sign rotation folds the selector's upper half into its "
      "lower",
      GUIMARAES "Alg. 22", "examples/suite/table4.lut"},
+    {Technique::TensorProduct, "tensor-product", "lowering",
+     "multiplies wide values with no rotation; a whole dot product takes one",
+     GUIMARAES "Alg. 18 and 19", "examples/suite/mul8.lut"},
+    {Technique::Slice, "slice", "lowering",
+     "one rotation clears the top bit of a wide value's window, so that the next can be read",
+     GUIMARAES "Alg. 16", "examples/suite/dense.lut"},
+    {Technique::HomFloor, "hom-floor", "lowering",
+     "two rotations clear a wide value's low digit, and leave it to be read for free", LIU "Alg. 1",
+     "examples/suite/negative21.lut"},
+    {Technique::HomFloorAlt, "hom-floor-alt", "lowering",
+     "three rotations clear a wide value's low digit", LIU "Alg. 2", "examples/suite/negative21.lut"},
+    {Technique::HomSign, "hom-sign", "lowering",
+     "a wide value's sign: clear its digits from the bottom, under ever cheaper keys",
+     LIU "Alg. 1 and section 7.1", "examples/suite/negative21.lut"},
+    {Technique::DigitDecomp, "digit-decomp", "lowering",
+     "cuts a wide value into digits, of equal or of varying size", LIU "Alg. 4 and section 5.2",
+     "examples/revenue.lut"},
     {Technique::CircuitTrace, "circuit-trace", "lowering",
      "a circuit bootstrap: one rotation, then a trace and a scheme switch, make GGSW bits",
      "Wang et al., Circuit Bootstrapping: Faster and Smaller", "examples/suite/sbox.lut"},
@@ -66,11 +84,16 @@ constexpr std::array<TechniqueInfo, techniqueCount> techniques{{
      "Lee, Kim and Shin, Fast, Compact and Hardware-Friendly Bootstrapping in less than 3ms, Alg. "
      "5",
      "examples/suite/nand.lut"},
+    {Technique::GinxTernary, "ginx-ternary", "rotation",
+     "two CMUXes for each coefficient of a ternary secret", HO "Alg. 1", "examples/suite/nand.lut"},
     {Technique::Fft, "fft", "ring back end", "double-precision products by lutc's own fused kernel",
      GUIMARAES "section 4.3.2", "examples/suite/nand.lut"},
     {Technique::Fftw, "fftw", "ring back end",
      "double-precision products by FFTW3, which is slower and under the GPL",
      GUIMARAES "section 4.3.2", "examples/suite/nand.lut"},
+    {Technique::SplitFft, "split-fft", "ring back end",
+     "the key in limbs, of which all but the last multiply exactly; moduli up to 2^128",
+     HO "sections 3 and 4", "examples/revenue.lut"},
 }};
 
 } // namespace
@@ -90,11 +113,24 @@ Technique techniqueOf(PackingKind kind) {
   return kind == PackingKind::Trace ? Technique::PackTrace : Technique::PackBaseAware;
 }
 
-Technique techniqueOf(RingBackend backend) {
+Technique techniqueOf(RotationKind kind) {
+  return kind == RotationKind::Ginx ? Technique::Ginx : Technique::GinxTernary;
+}
+
+Technique techniqueOf(Role role) {
+  using enum Technique;
+  return std::array{Chain, Tree, Slice, HomFloor, HomFloorAlt, HomSign, DigitDecomp}.at(size_t(role) - 1);
+}
+
+Technique techniqueOf(RingBackend backend, Limbs limbs) {
+  if (limbs.isSplit())
+    return Technique::SplitFft;
   return backend == RingBackend::Fft ? Technique::Fft : Technique::Fftw;
 }
 
 Technique techniqueOf(GgswKind kind) {
+  if (kind == GgswKind::Product)
+    return Technique::TensorProduct;
   return kind == GgswKind::Trace ? Technique::CircuitTrace : Technique::CircuitKeySwitch;
 }
 

@@ -1,6 +1,7 @@
 // The techniques that `--use`, `--avoid` and reports name.
 #pragma once
 
+#include "compiler/Lowering/Circuit.h"
 #include "runtime/model/Interface.h"
 
 #include <array>
@@ -20,6 +21,12 @@ enum class Technique {
   Chain,
   EvalFunc,
   FullDomainChain,
+  TensorProduct,
+  Slice,
+  HomFloor,
+  HomFloorAlt,
+  HomSign,
+  DigitDecomp,
   CircuitTrace,
   CircuitKeySwitch,
   VerticalPacking,
@@ -30,10 +37,12 @@ enum class Technique {
   PackBaseAware,
   PackTrace,
   Ginx,
+  GinxTernary,
   Fft,
   Fftw,
+  SplitFft,
 };
-inline constexpr size_t techniqueCount = size_t(Technique::Fftw) + 1;
+inline constexpr size_t techniqueCount = size_t(Technique::SplitFft) + 1;
 
 struct TechniqueInfo {
   Technique technique;
@@ -53,7 +62,10 @@ std::string_view nameOf(Technique technique);
 std::optional<Technique> techniqueNamed(std::string_view name);
 
 Technique techniqueOf(PackingKind kind);
-Technique techniqueOf(RingBackend backend);
+Technique techniqueOf(RotationKind kind);
+Technique techniqueOf(RingBackend backend, Limbs limbs = {});
+/// Not for `None`.
+Technique techniqueOf(Role role);
 /// Not for `Given`.
 Technique techniqueOf(GgswKind kind);
 /// Not for `Lwe`.

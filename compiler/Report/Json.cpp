@@ -31,6 +31,11 @@ Object objectOf(Gadget gadget) {
   return Object{{"log2_base", gadget.baseLog}, {"levels", gadget.levels}};
 }
 
+/// `log2_base` is that of B̄, the base of the last limb.
+Object objectOf(Limbs limbs, int log2Modulus = 64) {
+  return Object{{"count", limbs.count}, {"upper_bits", limbs.upperBits}, {"log2_base", log2Modulus - limbs.exactBits()}};
+}
+
 Object objectOf(const SecretParameters &secret) {
   return Object{{"dimension", secret.dimension()},
                 {"distribution", textOf(nameOf(secret.distribution))},
@@ -48,7 +53,7 @@ Object objectOf(const RotationParameters &key) {
   return Object{{"from", key.from},
                 {"to", key.to},
                 {"kind", textOf(nameOf(key.kind))},
-                {"backend", textOf(nameOf(key.backend))},
+                {"backend", textOf(nameOf(key.backend, key.limbs))}, {"log2_modulus", key.log2Modulus}, {"limbs", objectOf(key.limbs, key.log2Modulus)},
                 {"mask", objectOf(key.mask)},
                 {"body", objectOf(key.body)}};
 }
@@ -57,7 +62,7 @@ Object objectOf(const PackingParameters &key) {
   return Object{{"secret", key.secret},
                 {"kind", textOf(nameOf(key.kind))},
                 {"gadget", objectOf(key.gadget)},
-                {"boxes", key.boxes}};
+                {"limbs", objectOf(key.limbs)}, {"boxes", key.boxes}};
 }
 
 Object objectOf(const GgswParameters &key) {
@@ -65,7 +70,7 @@ Object objectOf(const GgswParameters &key) {
                 {"kind", textOf(nameOf(key.kind))},
                 {"gadget", objectOf(key.gadget)},
                 {"conversion", objectOf(key.conversion)},
-                {"scheme_switch", objectOf(key.schemeSwitch)}};
+                {"limbs", objectOf(key.limbs)}, {"scheme_switch", objectOf(key.schemeSwitch)}};
 }
 
 Object objectOf(const LineReport &line) {

@@ -41,6 +41,7 @@ public:
           for (Branch i = 0; i < view.size(); ++i)
             work.leaves += isLeaf(view[i].low) + isLeaf(view[i].high);
         })
+        .Case([&](tfhe::ProductOp product) { work.addProduct(product.pairs()); })
         .Default([&](mlir::Operation *sum) {
           work.terms += std::max(sum->getNumOperands(), 1U);
           ++work.outputs;
@@ -58,7 +59,7 @@ public:
       (llvm::for_each(lists, [&](mlir::Operation *op) { add(work, op); }), ...);
     };
     addAll(batch.inputs, batch.inputBits, batch.linear, batch.keySwitches, batch.packings,
-           batch.ggsws, batch.diagrams, batch.rotations);
+           batch.ggsws, batch.products, batch.diagrams, batch.rotations);
     return work;
   }
 
@@ -67,20 +68,21 @@ private:
   const Schedule &schedule;
 };
 
-/// In memory a key has its masks too, and a ring key takes a double for each coefficient.
+/// In memory a key has its masks too, and a ring key takes a double for each limb.
 uint64_t preparedKeyBytes(const KeyParameters &keys) {
   uint64_t bytes = 0;
   for (const KeySwitchParameters &key : keys.keySwitches)
     bytes += keySwitchBodyBytes(keys.secrets[key.from], keys.secrets[key.to], key.gadget) *
              (keys.secrets[key.to].dimension() + 1);
   for (const RotationParameters &key : keys.rotations)
-    bytes += rotationBodyBytes(keys.secrets[key.from], keys.secrets[key.to], key) *
+    bytes += rotationBodyBytes(keys.secrets[key.from], keys.secrets[key.to], key) /
+             (sizeof(Torus) + extraBytes(key)) * sizeof(double) * key.limbs.count *
              (keys.secrets[key.to].rank + 1);
   for (const PackingParameters &key : keys.packings)
-    bytes += packingBodyBytes(keys.secrets[key.secret], key) * (keys.secrets[key.secret].rank + 1);
+    bytes += packingBodyBytes(keys.secrets[key.secret], key) * key.limbs.count * (keys.secrets[key.secret].rank + 1);
   for (const GgswParameters &key : keys.ggsws) {
     const SecretParameters &ring = keys.secrets[key.secret];
-    bytes += (conversionBodyBytes(ring, key) + schemeSwitchBodyBytes(ring, key)) * (ring.rank + 1);
+    bytes += (conversionBodyBytes(ring, key) * key.limbs.count + schemeSwitchBodyBytes(ring, key)) * (ring.rank + 1);
   }
   return bytes;
 }
@@ -112,7 +114,7 @@ void addLines(Report &report, mlir::func::FuncOp digits, const EntryAnalysis &an
   std::map<LineKey, LineReport> lines;
   for (mlir::Operation &op : digits.front()) {
     countTechniques(&op, keys, report.techniques);
-    if (!llvm::isa<digit::InputOp, digit::PublicOp, digit::ScaleOp, digit::SumOp,
+    if (!llvm::isa<digit::InputOp, digit::PublicOp, digit::ScaleOp, digit::SumOp, digit::WideInputOp, digit::WideSumOp, digit::WindowOp,
                    mlir::func::ReturnOp>(op))
       countTechniques(&op, keys, lines[lineOf(&op)].techniques);
     if (auto lookup = llvm::dyn_cast<digit::LookupOp>(op))
@@ -124,10 +126,13 @@ void addLines(Report &report, mlir::func::FuncOp digits, const EntryAnalysis &an
     line.marginDeviations =
         line.rotations++ ? std::min(line.marginDeviations, deviations) : deviations;
   }
+  for (auto window : digits.getOps<digit::WindowOp>())
+    if (auto line = lines.find(lineOf(window)); line != lines.end())
+      countTechniques(window, keys, line->second.techniques);
   std::map<LineKey, BatchWork> work;
   for (mlir::Operation &op : mlir::func::FuncOp(analysis.function).front())
     if (llvm::isa<tfhe::KeySwitchOp, tfhe::PackOp, tfhe::RotateOp, tfhe::InputGgswOp, tfhe::GgswOp,
-                  tfhe::DiagramOp>(op))
+                  tfhe::DiagramOp, tfhe::ProductOp>(op))
       counter.add(work[lineOf(&op)], &op);
 
   double total = 0;
@@ -168,6 +173,13 @@ void countTechniques(mlir::Operation *op, const KeyParameters &keys, TechniqueCo
     ++counts[Technique::VerticalPacking];
   } else if (llvm::isa<digit::ChooseOp>(op)) {
     ++counts[Technique::CmuxDiagram];
+  } else if (auto lift = llvm::dyn_cast<digit::LiftOp>(op)) {
+    ++counts[Technique::Direct];
+    count(lift.getRole());
+  } else if (auto window = llvm::dyn_cast<digit::WindowOp>(op)) {
+    count(window.getRole());
+  } else if (llvm::isa<digit::ProductOp>(op)) {
+    ++counts[Technique::TensorProduct];
   } else if (auto sum = llvm::dyn_cast<digit::SumOp>(op); sum && sum.getSpread()) {
     counts[Technique::MultiValueExtract] += sum.getSpread()->size();
   }
@@ -203,8 +215,8 @@ Report makeReport(const CheckedPlan &checked, const PlanOptions &options, size_t
   for (RotationAnalysis rotation : analysis.rotations) {
     const RotationParameters &key =
         interface.keys.rotations[declarations.indexOf(rotation.op.getKeyAttr())];
-    ++report.techniques[Technique::Ginx];
-    ++report.techniques[techniqueOf(key.backend)];
+    ++report.techniques[techniqueOf(key.kind)];
+    ++report.techniques[techniqueOf(key.backend, key.limbs)];
   }
   return report;
 }

@@ -154,14 +154,6 @@ struct KeyParameters {
   std::vector<PackingParameters> packings;
   std::vector<GgswParameters> ggsws;
 
-  /// Each secret once for every modulus and noise that anything is encrypted under.
-  std::vector<SecretParameters> exposedSecrets() const {
-    std::vector<SecretParameters> all = secrets;
-    for (const RotationParameters &key : rotations)
-      if (key.isWide())
-        all.push_back(key.encryptedUnder(secrets[key.to]));
-    return all;
-  }
   bool operator==(const KeyParameters &) const = default;
 
   bool uses(RingBackend backend) const {

@@ -47,6 +47,13 @@ Configuration randomConfiguration(std::mt19937_64 &random, bool composable) {
     c.packedTables = !composable && oneIn(2);
     c.inputForm = Form(composable || oneIn(2) ? 0 : upTo(3));
   }
+  if (oneIn(3)) {
+    c.wideSums = Configuration::Choice(upTo(2));
+    c.wideInputs = Configuration::WideInputs(composable ? 0 : upTo(2));
+    c.clearing = Configuration::Clearing(random() % 3);
+    c.equalWindows = oneIn(3);
+    c.tensorProducts = oneIn(2);
+  }
   return c;
 }
 

@@ -49,6 +49,8 @@ std::vector<Timing> timingsUnder(const Costs &costs, bool withFftw = true) {
     shapes.back().ggsws[0] = {
         .kind = GgswKind::KeySwitch, .gadget = {4, levels}, .conversion = {4, 1}};
   }
+  shapes.push_back(keysOf(600, 2048, 1, 2));
+  shapes.back().rotations[0].limbs = {2, 16};
   if (withFftw)
     shapes.push_back(keysOf(600, 1024, 2, 1, RingBackend::Fftw));
   const std::vector<BatchWork> batches{{.rotations = {1}},
