@@ -64,11 +64,13 @@ constexpr double quantile = 0.25;
 KeyParameters keysOf(const KeyShape &shape) {
   constexpr int baseLog = 8, switchBaseLog = 2;
   Limbs limbs{shape.limbs, shape.limbs > 1 ? 2 * baseLog : 0};
-  PackingParameters packing{.backend = shape.backend, .gadget = {baseLog, shape.maskLevels + 1}, .limbs = limbs};
+  PackingParameters packing{
+      .backend = shape.backend, .gadget = {baseLog, shape.maskLevels + 1}, .limbs = limbs};
   GgswParameters ggsw{.backend = shape.backend,
                       .gadget = {baseLog, shape.maskLevels + 1},
                       .conversion = {baseLog, shape.bodyLevels + 3},
-                      .schemeSwitch = {baseLog, 2}, .limbs = limbs};
+                      .schemeSwitch = {baseLog, 2},
+                      .limbs = limbs};
   if (shape.boxes > 0) {
     packing = {.gadget = {baseLog, 1}, .kind = PackingKind::BaseAware, .boxes = shape.boxes};
     ggsw = {.kind = GgswKind::KeySwitch,
@@ -83,7 +85,8 @@ KeyParameters keysOf(const KeyShape &shape) {
                      .to = 0,
                      .backend = shape.backend,
                      .mask = {baseLog, shape.maskLevels},
-                     .body = {baseLog, shape.bodyLevels}, .limbs = limbs}},
+                     .body = {baseLog, shape.bodyLevels},
+                     .limbs = limbs}},
       .packings = {packing},
       .ggsws = {ggsw}};
 }

@@ -202,16 +202,16 @@ private:
     auto errors = llvm::map_to_vector(op.getFactors(), [&](Value factor) {
       return stateOf(factor).noise.scaledByAtMost(std::sqrt(tensor.gain));
     });
-    NoiseForm met = NoiseForm::sum(
-        llvm::map_to_vector(errors, [](const NoiseForm &error) { return NoiseForm::Scaled{1, &error}; }));
+    NoiseForm met = NoiseForm::sum(llvm::map_to_vector(
+        errors, [](const NoiseForm &error) { return NoiseForm::Scaled{1, &error}; }));
     // Equal operands on the two sides have equal errors from packing.
     auto isOnLeft = [&](Value right) {
       return llvm::any_of(op.getLeft(), [&](Value left) {
         return stateOf(left).identity.unknown == stateOf(right).identity.unknown;
       });
     };
-    Variance total =
-        met.variance() + tensor.added() + 2 * llvm::any_of(op.getRight(), isOnLeft) * tensor.packing;
+    Variance total = met.variance() + tensor.added() +
+                     2 * llvm::any_of(op.getRight(), isOnLeft) * tensor.packing;
     // Nothing here bounds the tails of a product of three Gaussians.
     if (met.tail().value > 0)
       failure.add(0);
@@ -392,8 +392,7 @@ private:
     Identity identity;
     double weightSizes = 0;
     for (auto [position, weight] : llvm::zip(op.getPositions(), op.getWeights())) {
-      identity.unknown +=
-          weight * fingerprint({Extract, source.identity.unknown, Torus(position)});
+      identity.unknown += weight * fingerprint({Extract, source.identity.unknown, Torus(position)});
       weightSizes += std::abs(double(weight));
     }
     return {identity, source.noise.scaledByAtMost(weightSizes)};

@@ -48,7 +48,8 @@ private:
     for (auto [index, key] : llvm::enumerate(interface.keys.rotations))
       if (key.isWide() && !isSecure(key.encryptedUnder(interface.keys.secrets[key.to])))
         add("rotation key {0}, with modulus 2^{1} and sigma 2^{2:F2}, has less than 128 bits of "
-            "security", index, key.log2Modulus, key.log2Sigma);
+            "security",
+            index, key.log2Modulus, key.log2Sigma);
     for (auto [index, secret] : llvm::enumerate(interface.keys.secrets))
       if (!isSecure(secret))
         add("secret {0}, of dimension {1} with sigma 2^{2:F2}, has less than 128 bits of security",

@@ -21,7 +21,8 @@ struct RotationAnalysis {
 
 struct EntryAnalysis {
   mlir::func::FuncOp function;
-  /// The union bound over one row's rotations, limbs and decryptions; minus infinity if nothing can fail.
+  /// The union bound over one row's rotations, limbs and decryptions; minus infinity if nothing can
+  /// fail.
   double log2Failure = 0;
   size_t keySwitches = 0;
   size_t packings = 0;

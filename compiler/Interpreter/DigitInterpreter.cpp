@@ -17,7 +17,7 @@ DigitInterpreter::DigitInterpreter(mlir::func::FuncOp function) : block(function
 }
 
 static std::vector<Torus> toDigits(const Parameter &parameter, Encoding encoding,
-                                     const Leaves &leaves) {
+                                   const Leaves &leaves) {
   if (encoding.form == Form::GgswPacked)
     encoding.form = Form::Ggsw;
   std::vector<Torus> phases(digitCount(parameter.shape, encoding));
@@ -141,7 +141,8 @@ Leaves DigitInterpreter::run(const Row &row) const {
         .Case([&](digit::WideInputOp op) {
           defineWide(op, inputs.at(op.getParameter()).at(op.getDigit()));
         })
-        .Case([&](digit::LiftOp op) { defineWide(op, op.getTable()[positionOf(op.getSelector())]); })
+        .Case(
+            [&](digit::LiftOp op) { defineWide(op, op.getTable()[positionOf(op.getSelector())]); })
         .Case([&](digit::WideSumOp op) {
           Torus total = Torus(op.getConstant()) << (64 - digit::bitsOf(op));
           for (auto [term, weight] : llvm::zip(op.getTerms(), op.getWeights()))

@@ -18,9 +18,9 @@ class EntryLowering {
 public:
   EntryLowering(tfhe::Builder &builder, const KeyParameters &keys, const EntryInterface &entry,
                 llvm::ArrayRef<int> liftKeys)
-      : builder(builder), keys(keys), entry(entry), liftKeys(liftKeys), bits(builder, keys, entry), secret(entry.result.secret),
-        degree(keys.secrets[secret].degree), boxes(1 << (entry.result.phaseBits - 1)),
-        step(Torus(1) << (64 - entry.result.phaseBits)) {}
+      : builder(builder), keys(keys), entry(entry), liftKeys(liftKeys), bits(builder, keys, entry),
+        secret(entry.result.secret), degree(keys.secrets[secret].degree),
+        boxes(1 << (entry.result.phaseBits - 1)), step(Torus(1) << (64 - entry.result.phaseBits)) {}
 
   void lower(mlir::Block &block) {
     for (mlir::Operation &op : block.without_terminator())

@@ -112,8 +112,7 @@ Integer sumWithWide(CircuitBuilder &builder, llvm::ArrayRef<Weighted> terms, con
   std::vector<Weighted> rest;
   Group group(neededBits);
   auto leave = [&](Integer value) {
-    if (neededBits != allBits &&
-        (value.validBits != allBits || spanBits(value.range) > neededBits))
+    if (neededBits != allBits && (value.validBits != allBits || spanBits(value.range) > neededBits))
       value = lowBits(builder, std::move(value), neededBits, lut::unsignedRange(neededBits));
     rest.push_back({parts.emplace_back(normalize(builder, value)), 1});
   };
@@ -132,7 +131,8 @@ Integer sumWithWide(CircuitBuilder &builder, llvm::ArrayRef<Weighted> terms, con
   for (const auto &[value, weight] : terms) {
     if (weight == 0 || value.range.isSingle())
       offset += weight * value.range.lo;
-    else if (!value.isWide() && !(liftsFreely(builder, value) && tryGroup(toWide(builder, value), weight)))
+    else if (!value.isWide() &&
+             !(liftsFreely(builder, value) && tryGroup(toWide(builder, value), weight)))
       rest.push_back({value, weight});
     else if (value.isWide() && !tryGroup(value, weight))
       rest.push_back({parts.emplace_back(normalize(builder, value)), weight});

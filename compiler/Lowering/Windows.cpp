@@ -74,7 +74,8 @@ private:
 
   /// With a window from `position` to `end`, and the widest ones after it.
   int rotationsWith(unsigned position, unsigned end) const {
-    int own = configuration.clearing == Clearing::Slice ? 1 + (end - 1 > std::max(from, position)) : 2;
+    int own =
+        configuration.clearing == Clearing::Slice ? 1 + (end - 1 > std::max(from, position)) : 2;
     if (isKnownFrom(end))
       return own;
     return own + (topAt(end) ? 1 : rotationsWith(end, widestEnd(end)));
@@ -131,8 +132,8 @@ private:
     RoleScope scope(builder, Role::DigitDecomp);
     Digit low = windowOf(position, end, half);
     if (position + skip < end - 1)
-      terms.push_back({builder.map(low, [&](int at) { return at >> (spare + skip); }),
-                       position + skip - from});
+      terms.push_back(
+          {builder.map(low, [&](int at) { return at >> (spare + skip); }), position + skip - from});
     if (configuration.clearing != Clearing::Slice)
       subtract(low, position, [&](int at) { return at >> spare; });
   }

@@ -51,7 +51,9 @@ std::vector<Operation *> Excerpt::choose(Block &body, ArrayRef<Value> targets) {
     if (isStandIn(&op))
       continue;
     bool isSum = isa<tfhe::LinearOp, tfhe::ScaleOp, tfhe::HalveOp>(op);
-    Need need = isSum ? found->second.need : isa<tfhe::GgswOp, tfhe::ProductOp>(op) ? Need::Noise : Need::Phase;
+    Need need = isSum                                    ? found->second.need
+                : isa<tfhe::GgswOp, tfhe::ProductOp>(op) ? Need::Noise
+                                                         : Need::Phase;
     for (Value operand : op.getOperands()) {
       Slot &slot = slots[operand];
       slot.need = std::max(slot.need, need);

@@ -86,8 +86,9 @@ public:
     for (Operation &op : function.front()) {
       if (isWorstCase(&op))
         worstCases.insert(op.getResult(0));
-      if (isa<tfhe::DiagramOp, tfhe::ProductOp>(op) || (isa<tfhe::LinearOp, tfhe::ExtractOp>(op) &&
-                                       llvm::any_of(op.getOperands(), isIn(heavyTailed))))
+      if (isa<tfhe::DiagramOp, tfhe::ProductOp>(op) ||
+          (isa<tfhe::LinearOp, tfhe::ExtractOp>(op) &&
+           llvm::any_of(op.getOperands(), isIn(heavyTailed))))
         heavyTailed.insert(op.getResult(0));
       TypeSwitch<Operation *>(&op)
           .Case([&](tfhe::InputOp input) { add({Kind::Encryption}, input); })
@@ -116,7 +117,8 @@ private:
       return true;
     // What it adds is a bound for operands that may be related.
     if (auto product = dyn_cast<tfhe::ProductOp>(op);
-        product && llvm::DenseSet<Value>(llvm::from_range, op->getOperands()).size() < op->getNumOperands())
+        product &&
+        llvm::DenseSet<Value>(llvm::from_range, op->getOperands()).size() < op->getNumOperands())
       return true;
     return isa<tfhe::ScaleOp>(op) || llvm::any_of(op->getOperands(), isIn(worstCases));
   }
@@ -156,7 +158,8 @@ private:
   void visit(tfhe::ExtractOp op) {
     auto rotate = op.getSource().getDefiningOp<tfhe::RotateOp>();
     if (!rotate)
-      return add({op.getSource().getDefiningOp<tfhe::ProductOp>() ? Kind::Product : Kind::Diagram}, op);
+      return add({op.getSource().getDefiningOp<tfhe::ProductOp>() ? Kind::Product : Kind::Diagram},
+                 op);
     int key = declarations.indexOf(rotate.getKeyAttr());
     int width =
         keys.secrets[keys.rotations[key].to].degree / declarations.boxCount(rotate.getTable());

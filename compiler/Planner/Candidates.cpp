@@ -31,7 +31,12 @@ static void checkOptions(const PlanOptions &options) {
     if (options.use.contains(info.technique) && options.avoid.contains(info.technique))
       throw UsageError(quoted(info.technique) + " is named by both --use and --avoid");
   for (auto [a, b] : {std::pair{Fft, Fftw},
-{Fft, SplitFft}, {Fftw, SplitFft}, {Ginx, GinxTernary}, {Slice, HomFloor}, {Slice, HomFloorAlt}, {HomFloor, HomFloorAlt},
+                      {Fft, SplitFft},
+                      {Fftw, SplitFft},
+                      {Ginx, GinxTernary},
+                      {Slice, HomFloor},
+                      {Slice, HomFloorAlt},
+                      {HomFloor, HomFloorAlt},
                       {PackBaseAware, PackTrace},
                       {EvalFunc, FullDomainChain},
                       {CircuitTrace, CircuitKeySwitch},
@@ -45,7 +50,8 @@ static void checkOptions(const PlanOptions &options) {
     if (options.composable && options.use.contains(techniqueOf(form)))
       throw UsageError(quoted(techniqueOf(form)) +
                        " cannot go with --composable, under which inputs have the form of results");
-  if (options.avoid.contains(Fft) && options.avoid.contains(Fftw) && options.avoid.contains(SplitFft))
+  if (options.avoid.contains(Fft) && options.avoid.contains(Fftw) &&
+      options.avoid.contains(SplitFft))
     throw UsageError("--avoid leaves no ring back end: allow 'fft', 'fftw' or 'split-fft'");
 }
 
@@ -121,12 +127,14 @@ bool Candidates::forcesWide() const {
 
 void Candidates::constrainWide(Configuration &c) const {
   const TechniqueSet &use = options.use, &avoid = options.avoid;
-  for (size_t tries = 1; tries < clearings.size() && avoid.contains(clearings[size_t(c.clearing)]); ++tries)
+  for (size_t tries = 1; tries < clearings.size() && avoid.contains(clearings[size_t(c.clearing)]);
+       ++tries)
     c.clearing = Clearing((size_t(c.clearing) + 1) % clearings.size());
   for (auto [i, technique] : llvm::enumerate(clearings))
     if (use.contains(technique))
       c.clearing = Clearing(i);
-  c.tensorProducts = (c.tensorProducts || use.contains(TensorProduct)) && !avoid.contains(TensorProduct);
+  c.tensorProducts =
+      (c.tensorProducts || use.contains(TensorProduct)) && !avoid.contains(TensorProduct);
   if (forcesWide()) {
     c.wideSums = Choice::Always;
     c.wideInputs = WideInputs::Whole;
@@ -255,11 +263,14 @@ std::vector<Configuration> Candidates::neighbours(const Configuration &from) con
   auto flip = [&](bool Configuration::*choice) { vary(choice, !(from.*choice)); };
 
   if (hasLongSums || hasShortProducts)
-    vary(&Configuration::wideSums, from.wideSums == Choice::Never ? Choice::IfCheaper : Choice::Never);
+    vary(&Configuration::wideSums,
+         from.wideSums == Choice::Never ? Choice::IfCheaper : Choice::Never);
   if (from.wideSums != Choice::Never) {
-    vary(&Configuration::clearing, from.clearing == Clearing::Slice ? Clearing::Floor : Clearing::Slice);
+    vary(&Configuration::clearing,
+         from.clearing == Clearing::Slice ? Clearing::Floor : Clearing::Slice);
     flip(&Configuration::equalWindows);
-    vary(&Configuration::wideInputs, from.wideInputs == WideInputs::Whole ? WideInputs::Digits : WideInputs::Whole);
+    vary(&Configuration::wideInputs,
+         from.wideInputs == WideInputs::Whole ? WideInputs::Digits : WideInputs::Whole);
     if (hasShortProducts)
       flip(&Configuration::tensorProducts);
   }

@@ -92,10 +92,13 @@ double conversionSeconds(const Costs &costs, const SecretParameters &ring,
 
 double tensorSeconds(const Costs &costs, const Workload &work, const SecretParameters &ring,
                      const GgswParameters &key) {
-  int levels = key.gadget.levels, parts = ring.rank + 1, steps = std::countr_zero(unsigned(ring.degree));
+  int levels = key.gadget.levels, parts = ring.rank + 1,
+      steps = std::countr_zero(unsigned(ring.degree));
   double words = ring.dimension() + ring.degree;
-  double rows = levels * (arithmeticSeconds(costs, ring, key.backend, parts, 0) + words * costs.leafWord);
-  double products = parts * (productSeconds(costs, ring, key.backend, levels) + words * costs.leafWord);
+  double rows =
+      levels * (arithmeticSeconds(costs, ring, key.backend, parts, 0) + words * costs.leafWord);
+  double products =
+      parts * (productSeconds(costs, ring, key.backend, levels) + words * costs.leafWord);
   return 2 * (work.products * steps + work.merges) *
              switchSeconds(costs, ring, key.backend, key.conversion, key.limbs) +
          work.products * (rows + products +
@@ -152,7 +155,8 @@ double rotationSeconds(const Costs &costs, const KeyLoad &load, int smallDimensi
                        const SecretParameters &ring, const RotationParameters &rotation) {
   int rows = rotation.rows(ring.rank), cmuxes = rotation.cmuxes(smallDimension);
   double bytes = ringKeyBytes(cmuxes, ring, rows, rotation.limbs);
-  return passSeconds(load, cmuxes * productSeconds(costs, ring, rotation.backend, rows, rotation.limbs),
+  return passSeconds(load,
+                     cmuxes * productSeconds(costs, ring, rotation.backend, rows, rotation.limbs),
                      bytes * shareFromMemory(costs, bytes) * costs.rotationFetch);
 }
 
@@ -210,8 +214,9 @@ double totalSeconds(const Costs &costs, const Workload &work, const KeyParameter
   const SecretParameters &ring = keys.secrets[0];
   double seconds = linearSeconds(costs, work, ring);
   for (size_t i = 0; i < keys.rotations.size(); ++i)
-    seconds += rotationSeconds(costs, work.rotations[i],
-                               keys.secrets[keys.rotations[i].from].dimension(), ring, keys.rotations[i]);
+    seconds +=
+        rotationSeconds(costs, work.rotations[i], keys.secrets[keys.rotations[i].from].dimension(),
+                        ring, keys.rotations[i]);
   for (size_t i = 0; i < keys.keySwitches.size(); ++i)
     seconds += keySwitchSeconds(costs, work.keySwitches[i], ring,
                                 keys.secrets[keys.keySwitches[i].to], keys.keySwitches[i].gadget);

@@ -34,7 +34,8 @@ int firstQuietDimension(Distribution distribution, int least, double limit) {
       all.push_back(secureSecret(n, 1, 32, each)->variance().value);
     return all;
   };
-  static const std::array known{variancesOf(Distribution::Binary), variancesOf(Distribution::Ternary)};
+  static const std::array known{variancesOf(Distribution::Binary),
+                                variancesOf(Distribution::Ternary)};
   const std::vector<double> &variances = known[size_t(distribution)];
   auto steps = std::ranges::lower_bound(variances, limit, std::greater()) - variances.begin();
   return std::max(least, minSmallDimension + dimensionStep * int(steps));
@@ -65,9 +66,12 @@ public:
   std::optional<FittedKeys> run() {
     for (RingOffers &each : search.rings) {
       ring = &each;
-      leastSwitchNoise = modulusSwitchNoise({.rank = 1, .distribution = ring->distribution}, ring->secret.degree).value;
+      leastSwitchNoise =
+          modulusSwitchNoise({.rank = 1, .distribution = ring->distribution}, ring->secret.degree)
+              .value;
       freshUnit = (1 / demand.freshNoise) * ring->secret.variance();
-      if ((demand.lookups() > 0 && ring->secret.degree < 8 * demand.boxes) || ring->rotations.empty())
+      if ((demand.lookups() > 0 && ring->secret.degree < 8 * demand.boxes) ||
+          ring->rotations.empty())
         continue;
       if (demand.cmuxNoise == 0) {
         tryLookups();
@@ -348,11 +352,13 @@ private:
       int &chosen = fitted.liftKeys[quietness];
       double least = infinity;
       auto isBetter = [&](const RotationParameters &key, uint64_t bytes) {
-        double score = scoreOf(rotationSeconds(options.costs, load, small.dimension(), ring->secret, key), bytes);
+        double score = scoreOf(
+            rotationSeconds(options.costs, load, small.dimension(), ring->secret, key), bytes);
         return score < least && (least = score, true);
       };
       for (auto [i, key] : llvm::enumerate(keys))
-        if (key.from == 1 && rotationNoise(small, ring->secret, key).total() <= allowed && isBetter(key, 0))
+        if (key.from == 1 && rotationNoise(small, ring->secret, key).total() <= allowed &&
+            isBetter(key, 0))
           chosen = int(i);
       const Rotation *added = nullptr;
       for (const Rotation &offer : ring->rotations)

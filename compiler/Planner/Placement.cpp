@@ -25,7 +25,8 @@ void Placer::findUses() {
       return;
     ++usage[digit.node].count;
     usage[digit.node].divisor = std::gcd(usage[digit.node].divisor, digit.scale);
-    usage[digit.node].largestWeight = std::max(usage[digit.node].largestWeight, std::abs(digit.scale));
+    usage[digit.node].largestWeight =
+        std::max(usage[digit.node].largestWeight, std::abs(digit.scale));
   };
   for (Digit result : circuit.results) {
     use(result);
@@ -47,12 +48,14 @@ void Placer::findUses() {
   for (NodeId id : live)
     if (usage[id].resultScale > usage[id].divisor)
       usage[id].divisor = 1;
-  auto hasProduct = [&](Digit digit) { return !digit.isConstant() && usage[digit.node].hasProduct; };
+  auto hasProduct = [&](Digit digit) {
+    return !digit.isConstant() && usage[digit.node].hasProduct;
+  };
   for (NodeId id : live) {
     const Node &node = circuit.nodes[id];
-    usage[id].hasProduct =
-        node.kind == Kind::Product ||
-        (node.kind != Kind::Bit && llvm::any_of(node.operands.drop_front(node.rotates()), hasProduct));
+    usage[id].hasProduct = node.kind == Kind::Product ||
+                           (node.kind != Kind::Bit &&
+                            llvm::any_of(node.operands.drop_front(node.rotates()), hasProduct));
   }
 }
 

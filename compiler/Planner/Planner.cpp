@@ -72,8 +72,9 @@ void adoptKeys(Plan &plan, const FittedKeys &fitted) {
     }
   }
   digit::setInterface(*plan.digits, interface);
-  (*plan.digits)->setAttr(digit::liftKeysAttrName,
-                          mlir::DenseI32ArrayAttr::get(plan.digits->getContext(), fitted.liftKeys));
+  (*plan.digits)
+      ->setAttr(digit::liftKeysAttrName,
+                mlir::DenseI32ArrayAttr::get(plan.digits->getContext(), fitted.liftKeys));
 }
 
 class Search {
@@ -244,7 +245,8 @@ private:
       outcome.techniques[techniqueOf(kind)] = bootstrappedBits;
     outcome.techniques[techniqueOf(options.rotationKind())] = outcome.rotations;
     bool isSplit = options.splitKeys() == PlanOptions::Choice::Always;
-    outcome.techniques[isSplit ? Technique::SplitFft : techniqueOf(options.backend())] = outcome.rotations;
+    outcome.techniques[isSplit ? Technique::SplitFft : techniqueOf(options.backend())] =
+        outcome.rotations;
     return outcome;
   }
 
@@ -291,7 +293,9 @@ private:
     if (fitted)
       return fitted->score;
     // Lifts and products may fit under another policy.
-    return loosest.work.lifts.empty() && demand.productPairs == 0 ? std::numeric_limits<double>::infinity() : 0;
+    return loosest.work.lifts.empty() && demand.productPairs == 0
+               ? std::numeric_limits<double>::infinity()
+               : 0;
   }
 
   /// The variances worth trying for a composable interface: that of a refresh, and those that the
@@ -362,7 +366,8 @@ private:
         reached = cap == noiseCaps[0] ? 2 * noise : reached;
       }
     }
-    bool hasWide = llvm::any_of(lowered.placers, [](const Placer &each) { return !each.wideScales().isEmpty(); });
+    bool hasWide = llvm::any_of(lowered.placers,
+                                [](const Placer &each) { return !each.wideScales().isEmpty(); });
     policy = chosen.policy;
     for (double liftNoise : otherLiftNoises)
       if (policy.liftNoise = liftNoise; hasWide && canWin && spent < budget)

@@ -45,7 +45,8 @@ Variance conversionNoise(const SecretParameters &secret, const GgswParameters &k
 
 } // namespace
 
-std::optional<SecretParameters> secureSecret(int rank, int degree, int log2Modulus, Distribution distribution) {
+std::optional<SecretParameters> secureSecret(int rank, int degree, int log2Modulus,
+                                             Distribution distribution) {
   auto sigma = secureLog2Sigma(distribution, rank * degree, log2Modulus);
   if (!sigma)
     return std::nullopt;
@@ -57,7 +58,8 @@ RingOffers::RingOffers(const SecretParameters &secret, const PlanOptions &option
       distribution(RotationParameters{.kind = options.rotationKind()}.distribution()),
       splitKeys(options.splitKeys()), log2LimbLimit(options.log2Failure + log2LimbShare) {
   auto keyOf = [&](Gadget mask, Gadget body) {
-    return RotationParameters{.kind = options.rotationKind(), .backend = backend, .mask = mask, .body = body};
+    return RotationParameters{
+        .kind = options.rotationKind(), .backend = backend, .mask = mask, .body = body};
   };
   auto noiseOf = [&](Gadget mask, Gadget body) {
     return rotationNoise({.rank = 1}, secret, keyOf(mask, body)).total();
@@ -97,14 +99,15 @@ void RingOffers::addSplitRotations(std::span<const Gadget> plainMasks, RotationK
         continue;
       Variance noise = rotationNoise({.rank = 1}, secret, *key).total();
       if (std::ranges::none_of(rotations, [&](const Rotation &other) {
-            return workOfKey(other.parameters) <= workOfKey(*key) && worthwhile * other.noise <= noise;
+            return workOfKey(other.parameters) <= workOfKey(*key) &&
+                   worthwhile * other.noise <= noise;
           }))
         rotations.push_back({*key, noise});
     }
 }
 
-std::vector<RingOffers::Trace> RingOffers::traces(int limbCount,
-                                                  const std::function<Variance(Trace)> &noiseOf) const {
+std::vector<RingOffers::Trace>
+RingOffers::traces(int limbCount, const std::function<Variance(Trace)> &noiseOf) const {
   std::vector<Trace> found;
   for (int levels = 1; levels <= 2 * maxRingLevels; ++levels)
     found.push_back({quietestGadget(levels, maxRingGadgetBits,
@@ -112,9 +115,11 @@ std::vector<RingOffers::Trace> RingOffers::traces(int limbCount,
   for (int count = 2; count <= limbCount && splitKeys != Choice::Never; ++count)
     for (int levels = 1; levels <= (count == 2 ? maxRingLevels : 2 * maxRingLevels); ++levels) {
       auto limbsOf = [&](Gadget gadget) {
-        return widestLimbs(count, log2LimbLimit, [&](Limbs limbs) {
-          return log2LimbFailure(secret, gadget, limbs, secret.degree);
-        }).value_or(Limbs());
+        return widestLimbs(count, log2LimbLimit,
+                           [&](Limbs limbs) {
+                             return log2LimbFailure(secret, gadget, limbs, secret.degree);
+                           })
+            .value_or(Limbs());
       };
       Gadget gadget = quietestGadget(
           levels, 64, [&](Gadget trial) { return noiseOf({trial, limbsOf(trial)}); },

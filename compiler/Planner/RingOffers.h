@@ -13,7 +13,8 @@ namespace lutc {
 inline constexpr int minSmallDimension = 512, maxSmallDimension = 1400;
 
 /// With the least secure noise; nothing if it is too short for any.
-std::optional<SecretParameters> secureSecret(int rank, int degree, int log2Modulus, Distribution distribution = Distribution::Binary);
+std::optional<SecretParameters> secureSecret(int rank, int degree, int log2Modulus,
+                                             Distribution distribution = Distribution::Binary);
 
 /// Each list is worked out when it is first asked for.
 class RingOffers {

@@ -14,10 +14,11 @@ std::optional<Limbs> widestLimbs(int count, double log2Limit,
                                  const std::function<double(Limbs)> &log2FailureOf);
 
 /// The same key under a modulus of so many bits, with the least secure noise.
-RotationParameters withModulus(RotationParameters key, const SecretParameters &ring, int log2Modulus);
+RotationParameters withModulus(RotationParameters key, const SecretParameters &ring,
+                               int log2Modulus);
 
-/// Of keys like `shape`, with its levels, its number of limbs and its modulus, the quietest. Its base
-/// is at least that of `shape`.
+/// Of keys like `shape`, with its levels, its number of limbs and its modulus, the quietest. Its
+/// base is at least that of `shape`.
 std::optional<RotationParameters> quietestSplitKey(const SecretParameters &from,
                                                    const SecretParameters &ring,
                                                    RotationParameters shape, double log2Limit);

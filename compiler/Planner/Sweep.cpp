@@ -29,8 +29,8 @@ NoiseForm sharedForm(NoiseSource source, const Node &lookup, const Configuration
 
 Sweep::Sweep(const Placer &placer, const NoisePolicy &policy)
     : circuit(placer.circuit), configuration(placer.configuration), options(placer.options),
-      usage(placer.usage), scales(placer.wideScales()), policy(policy), boxes(configuration.selectorSize()),
-      values(usage.size()) {
+      usage(placer.usage), scales(placer.wideScales()), policy(policy),
+      boxes(configuration.selectorSize()), values(usage.size()) {
   result.factors.assign(usage.size(), 1);
   result.demand = {.boxes = boxes, .narrowBoxes = policy.narrowBoxes};
   result.scales = &scales;
@@ -397,7 +397,8 @@ void Sweep::placeResult(int position, Digit digit) {
     noise.tail = weightOf(digit) * weightOf(digit) * values[digit.node].tail;
   // An interface has no room for the tails of a tensor product.
   bool hasProduct = !digit.isConstant() && usage[digit.node].hasProduct;
-  if (policy.interface && policy.limitsResults && (hasProduct || !policy.interface->allows(noise, 1e-9))) {
+  if (policy.interface && policy.limitsResults &&
+      (hasProduct || !policy.interface->allows(noise, 1e-9))) {
     auto [known, isNew] = refreshedResults.try_emplace({digit.node, digit.scale});
     if (int depth = 0; isNew)
       known->second =

@@ -10,7 +10,8 @@ constexpr double freshShare = 4;
 
 NoiseForm Sweep::freshNoise(const Node &input) {
   int finer = std::max(scales.inputBits(input.numbers[0]) - configuration.selectorBits - 1, 0);
-  result.demand.freshNoise = std::min(result.demand.freshNoise, std::ldexp(freshNoiseBound, -2 * finer));
+  result.demand.freshNoise =
+      std::min(result.demand.freshNoise, std::ldexp(freshNoiseBound, -2 * finer));
   return NoiseForm::independent(++lastSource, {freshNoiseBound});
 }
 

@@ -4,8 +4,12 @@ namespace lutc {
 namespace {
 
 #define GUIMARAES "Guimarães, Accelerating FHE for arbitrary computation, "
-#define LIU "Liu, Micciancio and Polyakov, Large-Precision Homomorphic Sign Evaluation using FHEW/TFHE " "Bootstrapping, "
-#define HO "Ho et al., Efficient Design of FHEW/TFHE Bootstrapping Implementation with Scalable " "Parameters, "
+#define LIU                                                                                        \
+  "Liu, Micciancio and Polyakov, Large-Precision Homomorphic Sign Evaluation using FHEW/TFHE "     \
+  "Bootstrapping, "
+#define HO                                                                                         \
+  "Ho et al., Efficient Design of FHEW/TFHE Bootstrapping Implementation with Scalable "           \
+  "Parameters, "
 
 constexpr std::array<TechniqueInfo, techniqueCount> techniques{{
     {Technique::Direct, "direct", "lowering",
@@ -28,8 +32,7 @@ constexpr std::array<TechniqueInfo, techniqueCount> techniques{{
      GUIMARAES "section 3.1.2", "examples/suite/greater32.lut"},
     {Technique::EvalFunc, "eval-func", "lowering",
      "any table with no padding bit: halve the selector, and clear its top bit with a rotation",
-     LIU "Alg. 3",
-     "examples/suite/table4.lut"},
+     LIU "Alg. 3", "examples/suite/table4.lut"},
     {Technique::FullDomainChain, "full-domain-chain", "lowering",
      "any table with no padding bit: a sign rotation folds the selector's upper half into its "
      "lower",
@@ -44,7 +47,8 @@ constexpr std::array<TechniqueInfo, techniqueCount> techniques{{
      "two rotations clear a wide value's low digit, and leave it to be read for free", LIU "Alg. 1",
      "examples/suite/negative21.lut"},
     {Technique::HomFloorAlt, "hom-floor-alt", "lowering",
-     "three rotations clear a wide value's low digit", LIU "Alg. 2", "examples/suite/negative21.lut"},
+     "three rotations clear a wide value's low digit", LIU "Alg. 2",
+     "examples/suite/negative21.lut"},
     {Technique::HomSign, "hom-sign", "lowering",
      "a wide value's sign: clear its digits from the bottom, under ever cheaper keys",
      LIU "Alg. 1 and section 7.1", "examples/suite/negative21.lut"},
@@ -119,7 +123,8 @@ Technique techniqueOf(RotationKind kind) {
 
 Technique techniqueOf(Role role) {
   using enum Technique;
-  return std::array{Chain, Tree, Slice, HomFloor, HomFloorAlt, HomSign, DigitDecomp}.at(size_t(role) - 1);
+  return std::array{Chain, Tree, Slice, HomFloor, HomFloorAlt, HomSign, DigitDecomp}.at(
+      size_t(role) - 1);
 }
 
 Technique techniqueOf(RingBackend backend, Limbs limbs) {

@@ -33,7 +33,9 @@ Object objectOf(Gadget gadget) {
 
 /// `log2_base` is that of B̄, the base of the last limb.
 Object objectOf(Limbs limbs, int log2Modulus = 64) {
-  return Object{{"count", limbs.count}, {"upper_bits", limbs.upperBits}, {"log2_base", log2Modulus - limbs.exactBits()}};
+  return Object{{"count", limbs.count},
+                {"upper_bits", limbs.upperBits},
+                {"log2_base", log2Modulus - limbs.exactBits()}};
 }
 
 Object objectOf(const SecretParameters &secret) {
@@ -53,7 +55,9 @@ Object objectOf(const RotationParameters &key) {
   return Object{{"from", key.from},
                 {"to", key.to},
                 {"kind", textOf(nameOf(key.kind))},
-                {"backend", textOf(nameOf(key.backend, key.limbs))}, {"log2_modulus", key.log2Modulus}, {"limbs", objectOf(key.limbs, key.log2Modulus)},
+                {"backend", textOf(nameOf(key.backend, key.limbs))},
+                {"log2_modulus", key.log2Modulus},
+                {"limbs", objectOf(key.limbs, key.log2Modulus)},
                 {"mask", objectOf(key.mask)},
                 {"body", objectOf(key.body)}};
 }
@@ -62,15 +66,14 @@ Object objectOf(const PackingParameters &key) {
   return Object{{"secret", key.secret},
                 {"kind", textOf(nameOf(key.kind))},
                 {"gadget", objectOf(key.gadget)},
-                {"limbs", objectOf(key.limbs)}, {"boxes", key.boxes}};
+                {"limbs", objectOf(key.limbs)},
+                {"boxes", key.boxes}};
 }
 
 Object objectOf(const GgswParameters &key) {
-  return Object{{"secret", key.secret},
-                {"kind", textOf(nameOf(key.kind))},
-                {"gadget", objectOf(key.gadget)},
-                {"conversion", objectOf(key.conversion)},
-                {"limbs", objectOf(key.limbs)}, {"scheme_switch", objectOf(key.schemeSwitch)}};
+  return Object{{"secret", key.secret},           {"kind", textOf(nameOf(key.kind))},
+                {"gadget", objectOf(key.gadget)}, {"conversion", objectOf(key.conversion)},
+                {"limbs", objectOf(key.limbs)},   {"scheme_switch", objectOf(key.schemeSwitch)}};
 }
 
 Object objectOf(const LineReport &line) {

@@ -79,10 +79,12 @@ uint64_t preparedKeyBytes(const KeyParameters &keys) {
              (sizeof(Torus) + extraBytes(key)) * sizeof(double) * key.limbs.count *
              (keys.secrets[key.to].rank + 1);
   for (const PackingParameters &key : keys.packings)
-    bytes += packingBodyBytes(keys.secrets[key.secret], key) * key.limbs.count * (keys.secrets[key.secret].rank + 1);
+    bytes += packingBodyBytes(keys.secrets[key.secret], key) * key.limbs.count *
+             (keys.secrets[key.secret].rank + 1);
   for (const GgswParameters &key : keys.ggsws) {
     const SecretParameters &ring = keys.secrets[key.secret];
-    bytes += (conversionBodyBytes(ring, key) * key.limbs.count + schemeSwitchBodyBytes(ring, key)) * (ring.rank + 1);
+    bytes += (conversionBodyBytes(ring, key) * key.limbs.count + schemeSwitchBodyBytes(ring, key)) *
+             (ring.rank + 1);
   }
   return bytes;
 }
@@ -114,8 +116,8 @@ void addLines(Report &report, mlir::func::FuncOp digits, const EntryAnalysis &an
   std::map<LineKey, LineReport> lines;
   for (mlir::Operation &op : digits.front()) {
     countTechniques(&op, keys, report.techniques);
-    if (!llvm::isa<digit::InputOp, digit::PublicOp, digit::ScaleOp, digit::SumOp, digit::WideInputOp, digit::WideSumOp, digit::WindowOp,
-                   mlir::func::ReturnOp>(op))
+    if (!llvm::isa<digit::InputOp, digit::PublicOp, digit::ScaleOp, digit::SumOp,
+                   digit::WideInputOp, digit::WideSumOp, digit::WindowOp, mlir::func::ReturnOp>(op))
       countTechniques(&op, keys, lines[lineOf(&op)].techniques);
     if (auto lookup = llvm::dyn_cast<digit::LookupOp>(op))
       report.refreshes += lookup.getRole() == "refresh";

@@ -29,8 +29,9 @@ static std::string limbsOf(Limbs limbs, int log2Modulus = 64) {
 }
 
 static std::string valuesOf(const RotationParameters &key) {
-  std::string text = formatv("{0} on {1}; mask {2}; body {3}", nameOf(key.kind),
-                             nameOf(key.backend, key.limbs), gadgetOf(key.mask), gadgetOf(key.body));
+  std::string text =
+      formatv("{0} on {1}; mask {2}; body {3}", nameOf(key.kind), nameOf(key.backend, key.limbs),
+              gadgetOf(key.mask), gadgetOf(key.body));
   if (key.isWide())
     text += formatv("; Q = 2^{0}, sigma = 2^{1:f2}", key.log2Modulus, key.log2Sigma);
   return text + (key.limbs.isSplit() ? limbsOf(key.limbs, key.log2Modulus) : "; B̄ = Q (one limb)");
@@ -51,20 +52,23 @@ std::vector<ParameterRow> parameterRows(const KeyParameters &keys) {
   for (const KeySwitchParameters &key : keys.keySwitches)
     rows.push_back({formatv("key switch {0} -> {1}", key.from, key.to), gadgetOf(key.gadget)});
   for (const RotationParameters &key : keys.rotations)
-    rows.push_back({formatv("rotation {0} -> {1}", key.from, key.to),
-valuesOf(key)});
+    rows.push_back({formatv("rotation {0} -> {1}", key.from, key.to), valuesOf(key)});
   for (const PackingParameters &key : keys.packings) {
     std::string fit = key.boxes > 0 ? formatv(" for {0} boxes", key.boxes).str() : "";
     rows.push_back({formatv("packing under {0}", key.secret),
-                    formatv("{0}{1}; {2}{3}", nameOf(key.kind), fit, gadgetOf(key.gadget), limbsOf(key.limbs))});
+                    formatv("{0}{1}; {2}{3}", nameOf(key.kind), fit, gadgetOf(key.gadget),
+                            limbsOf(key.limbs))});
   }
   for (const GgswParameters &key : keys.ggsws) {
     std::string values = gadgetOf(key.gadget);
     if (key.kind != GgswKind::Given)
-      values += formatv("; {0} {1}{2}", key.hasTrace() ? "trace" : nameOf(key.kind), gadgetOf(key.conversion), limbsOf(key.limbs));
+      values += formatv("; {0} {1}{2}", key.hasTrace() ? "trace" : nameOf(key.kind),
+                        gadgetOf(key.conversion), limbsOf(key.limbs));
     if (key.hasTrace())
       values += "; scheme switch " + gadgetOf(key.schemeSwitch);
-    rows.push_back({formatv("{0} under {1}", key.kind == GgswKind::Product ? "products" : "GGSW bits", key.secret), values});
+    rows.push_back({formatv("{0} under {1}",
+                            key.kind == GgswKind::Product ? "products" : "GGSW bits", key.secret),
+                    values});
   }
   return rows;
 }

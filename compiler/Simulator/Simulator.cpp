@@ -88,8 +88,7 @@ struct Product {
   TensorNoise noise;
 };
 
-using Step =
-    std::variant<Input, Linear, Scale, Halve, AddNoise, Rotate, MakeBit, Diagram, Product>;
+using Step = std::variant<Input, Linear, Scale, Halve, AddNoise, Rotate, MakeBit, Diagram, Product>;
 
 double toTurns(Torus phase) { return double(int64_t(phase)) * 0x1p-64; }
 

@@ -31,11 +31,12 @@ void declareKeys(OpBuilder &builder, Location location, const KeyParameters &key
     RotationKeyOp::create(builder, location, rotationName(i), secretName(key.from),
                           secretName(key.to), nameOf(key.kind), nameOf(key.backend),
                           toArray(key.mask), toArray(key.body), attributeOf(key.limbs),
- key.isWide() ? builder.getI32IntegerAttr(key.log2Modulus) : nullptr,
- key.isWide() ? builder.getF64FloatAttr(key.log2Sigma) : nullptr);
+                          key.isWide() ? builder.getI32IntegerAttr(key.log2Modulus) : nullptr,
+                          key.isWide() ? builder.getF64FloatAttr(key.log2Sigma) : nullptr);
   for (auto [i, key] : llvm::enumerate(keys.packings))
     PackingKeyOp::create(builder, location, packingName(i), secretName(key.secret),
-                         nameOf(key.kind), nameOf(key.backend), toArray(key.gadget), key.boxes, attributeOf(key.limbs));
+                         nameOf(key.kind), nameOf(key.backend), toArray(key.gadget), key.boxes,
+                         attributeOf(key.limbs));
   for (auto [i, key] : llvm::enumerate(keys.ggsws))
     GgswKeyOp::create(builder, location, ggswName(i), secretName(key.secret), nameOf(key.kind),
                       nameOf(key.backend), toArray(key.gadget), toArray(key.conversion),
@@ -118,21 +119,25 @@ Declarations::Declarations(ModuleOp module) {
                                .backend = *spelled<RingBackend>(op.getBackend()),
                                .mask = toGadget(op.getMaskGadget()),
                                .body = toGadget(op.getBodyGadget()),
- .limbs = limbsOf(op), .log2Modulus = int(op.getLog2Modulus().value_or(64)),
- .log2Sigma = op.getLog2Sigma() ? op.getLog2Sigma()->convertToDouble() : 0};
+                               .limbs = limbsOf(op),
+                               .log2Modulus = int(op.getLog2Modulus().value_or(64)),
+                               .log2Sigma =
+                                   op.getLog2Sigma() ? op.getLog2Sigma()->convertToDouble() : 0};
   for (auto op : module.getOps<PackingKeyOp>())
     add(op, keys.packings) = {.secret = indexOf(op.getSecretAttr()),
                               .backend = *spelled<RingBackend>(op.getBackend()),
                               .gadget = toGadget(op.getGadget()),
                               .kind = *spelled<PackingKind>(op.getKind()),
-                              .boxes = static_cast<int>(op.getBoxes()), .limbs = limbsOf(op)};
+                              .boxes = static_cast<int>(op.getBoxes()),
+                              .limbs = limbsOf(op)};
   for (auto op : module.getOps<GgswKeyOp>())
     add(op, keys.ggsws) = {.secret = indexOf(op.getSecretAttr()),
                            .kind = *spelled<GgswKind>(op.getKind()),
                            .backend = *spelled<RingBackend>(op.getBackend()),
                            .gadget = toGadget(op.getGadget()),
                            .conversion = toGadget(op.getConversion()),
-                           .schemeSwitch = toGadget(op.getSchemeSwitch()), .limbs = limbsOf(op)};
+                           .schemeSwitch = toGadget(op.getSchemeSwitch()),
+                           .limbs = limbsOf(op)};
   std::vector<Encoding> encodings;
   for (auto op : module.getOps<EncodingOp>())
     add(op, encodings) = op.toEncoding(indexOf(op.getSecretAttr()));

@@ -214,7 +214,8 @@ LogicalResult GgswKeyOp::verifySymbolUses(SymbolTableCollection &tables) {
       succeeded(verifySpelling<RingBackend>(*this, getBackend())) &&
       succeeded(verifyGadget(*this, getGadget(), secret)) &&
       (kind == GgswKind::Given || succeeded(verifyGadget(*this, getConversion(), secret))) &&
-      (!GgswParameters{.kind = kind}.hasTrace() || succeeded(verifyGadget(*this, getSchemeSwitch(), secret))));
+      (!GgswParameters{.kind = kind}.hasTrace() ||
+       succeeded(verifyGadget(*this, getSchemeSwitch(), secret))));
 }
 
 LogicalResult EncodingOp::verifySymbolUses(SymbolTableCollection &tables) {

@@ -22,8 +22,7 @@ GgswScratch::GgswScratch(const GgswKey &key)
 }
 
 // The key multiplies the masks, and the body needs only to move into that polynomial's mask.
-void switchScheme(GlweRef out, GlweView in, int part, const GgswKey &key,
-                         GgswScratch &scratch) {
+void switchScheme(GlweRef out, GlweView in, int part, const GgswKey &key, GgswScratch &scratch) {
   const Ring &ring = *key.ring;
   Accumulator &accumulator = scratch.accumulator;
   ring.load(accumulator, in);

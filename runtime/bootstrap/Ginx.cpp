@@ -53,7 +53,8 @@ static void rotateBatch(std::span<const RotationJob> jobs, const RotationKey &ke
   for (size_t i = 0; i < jobs.size(); ++i) {
     assert(jobs[i].out.size() == ring.glweWords());
     std::span<uint32_t> exponents = std::span(scratch.exponents).subspan(i * words, words);
-    switchModulus(exponents, jobs[i].selector, int(ring.degree / jobs[i].stride), key.from.distribution);
+    switchModulus(exponents, jobs[i].selector, int(ring.degree / jobs[i].stride),
+                  key.from.distribution);
     for (uint32_t &exponent : exponents)
       exponent *= jobs[i].stride;
     startingTable(scratch.table, jobs[i], ring.degree, exponents.back());

@@ -96,8 +96,9 @@ static PackingKey preparePackingKey(const SeededKey &seeded, const SecretParamet
                                     const PackingParameters &packing) {
   PackingKey key{secret, packing, {}, {}};
   if (packing.kind == PackingKind::Trace)
-    key.automorphisms = prepareMatrices(seeded, automorphismCount(secret), {.mask = packing.gadget},
-                                        makeRing(packing.backend, secret.degree, secret.rank, packing.limbs));
+    key.automorphisms =
+        prepareMatrices(seeded, automorphismCount(secret), {.mask = packing.gadget},
+                        makeRing(packing.backend, secret.degree, secret.rank, packing.limbs));
   else
     key.rows = expandMatrices(seeded, secret.degree, {.mask = packing.gadget}, secret);
   return key;
@@ -146,8 +147,9 @@ static GgswKey prepareGgswKey(const SeededKey &conversion, const SeededKey &sche
                               const SecretParameters &secret, const GgswParameters &parameters) {
   GgswKey key{secret, parameters, makeRing(parameters.backend, secret.degree, secret.rank)};
   if (parameters.hasTrace()) {
-    key.automorphisms = prepareMatrices(conversion, automorphismCount(secret),
-                                        {.mask = parameters.conversion}, makeRing(parameters.backend, secret.degree, secret.rank, parameters.limbs));
+    key.automorphisms =
+        prepareMatrices(conversion, automorphismCount(secret), {.mask = parameters.conversion},
+                        makeRing(parameters.backend, secret.degree, secret.rank, parameters.limbs));
     key.schemeSwitch =
         prepareMatrices(schemeSwitch, secret.rank, {.mask = parameters.schemeSwitch}, key.ring);
   } else if (parameters.kind == GgswKind::KeySwitch) {
@@ -184,7 +186,8 @@ SeededKeys generateEvaluationKeys(const SecretKeys &keys, Entropy &entropy) {
     seeded.keySwitches.push_back(
         generateKeySwitchKey(secrets[key.from], secrets[key.to], key.gadget, entropy));
   for (const RotationParameters &key : parameters.rotations)
-    seeded.rotations.push_back(generateRotationKey(secrets[key.from], secrets[key.to], key, entropy));
+    seeded.rotations.push_back(
+        generateRotationKey(secrets[key.from], secrets[key.to], key, entropy));
   for (const PackingParameters &key : parameters.packings)
     seeded.packings.push_back(key.kind == PackingKind::Trace
                                   ? generateTraceKey(secrets[key.secret], key.gadget, entropy)

@@ -20,7 +20,9 @@ struct SecretKey {
   /// kN values, polynomial by polynomial: each 0 or 1, or in a ternary secret also 255 for -1.
   SecretVector<uint8_t> coefficients;
 
-  int operator[](size_t index) const { return coefficients[index] - 2 * (coefficients[index] & 128); }
+  int operator[](size_t index) const {
+    return coefficients[index] - 2 * (coefficients[index] & 128);
+  }
 };
 
 SecretKey generateSecretKey(const SecretParameters &parameters, Entropy &entropy);

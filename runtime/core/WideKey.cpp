@@ -41,7 +41,8 @@ public:
     product.addTo(sum(0), high);
     // Products of half words do not overflow, so their carries into the top word are kept.
     for (int shift : {0, 32}) {
-      std::ranges::transform(low, half.begin(), [=](Torus word) { return uint32_t(word >> shift); });
+      std::ranges::transform(low, half.begin(),
+                             [=](Torus word) { return uint32_t(word >> shift); });
       product.addTo(sum(1 + shift / 32), half);
     }
     noiseStream.fillGaussian(sum(3), rotation.log2Sigma + rotation.log2Modulus);
@@ -73,7 +74,8 @@ private:
 SeededKey encryptWideGgsws(std::span<const uint8_t> bits, const RotationParameters &rotation,
                            const SecretKey &key, Entropy &entropy) {
   const SecretParameters &ring = key.parameters;
-  size_t matrixBytes = rotation.rows(ring.rank) * (sizeof(Torus) + extraBytes(rotation)) * ring.degree;
+  size_t matrixBytes =
+      rotation.rows(ring.rank) * (sizeof(Torus) + extraBytes(rotation)) * ring.degree;
   SeededKey seeded{entropy.nextSeed(), std::vector<uint8_t>(bits.size() * matrixBytes)};
   SecretSeed noiseSeed(entropy);
   std::vector<std::optional<WideEncryptor>> encryptors(threadCount());
@@ -97,7 +99,8 @@ WideRows::WideRows(const SeededKey &seeded, size_t matrix, const SecretParameter
                    const RotationParameters &rotation)
     : maskWords(ring.dimension()), degree(ring.degree), lowBytes(extraBytes(rotation)),
       lowMask(lowMaskOf(rotation)), masks(seeded.seed, matrix),
-      bodies(&seeded.bodies[matrix * rotation.rows(ring.rank) * degree * (sizeof(Torus) + lowBytes)]),
+      bodies(
+          &seeded.bodies[matrix * rotation.rows(ring.rank) * degree * (sizeof(Torus) + lowBytes)]),
       words(2 * glweWords(ring)) {}
 
 GlweView WideRows::next() {

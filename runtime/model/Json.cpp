@@ -72,8 +72,8 @@ Json write(const KeySwitchParameters &key) {
 
 Json write(const RotationParameters &key) {
   Json json{{"from", key.from},         {"to", key.to},
-          {"kind", nameOf(key.kind)}, {"backend", nameOf(key.backend)},
-          {"mask", write(key.mask)},  {"body", write(key.body)}};
+            {"kind", nameOf(key.kind)}, {"backend", nameOf(key.backend)},
+            {"mask", write(key.mask)},  {"body", write(key.body)}};
   if (key.isWide())
     json.update({{"log2_modulus", key.log2Modulus}, {"log2_sigma", key.log2Sigma}});
   return withLimbs(json, key.limbs);
@@ -81,19 +81,21 @@ Json write(const RotationParameters &key) {
 
 Json write(const PackingParameters &key) {
   return withLimbs({{"secret", key.secret},
-          {"kind", nameOf(key.kind)},
-          {"backend", nameOf(key.backend)},
-          {"gadget", write(key.gadget)},
-          {"boxes", key.boxes}}, key.limbs);
+                    {"kind", nameOf(key.kind)},
+                    {"backend", nameOf(key.backend)},
+                    {"gadget", write(key.gadget)},
+                    {"boxes", key.boxes}},
+                   key.limbs);
 }
 
 Json write(const GgswParameters &key) {
   return withLimbs({{"secret", key.secret},
-          {"kind", nameOf(key.kind)},
-          {"backend", nameOf(key.backend)},
-          {"gadget", write(key.gadget)},
-          {"conversion", write(key.conversion)},
-          {"scheme_switch", write(key.schemeSwitch)}}, key.limbs);
+                    {"kind", nameOf(key.kind)},
+                    {"backend", nameOf(key.backend)},
+                    {"gadget", write(key.gadget)},
+                    {"conversion", write(key.conversion)},
+                    {"scheme_switch", write(key.schemeSwitch)}},
+                   key.limbs);
 }
 
 Json write(const KeyParameters &keys) {
@@ -310,13 +312,15 @@ KeyParameters readKeys(const Json &json) {
                                readGadget(key["gadget"])};
   });
   keys.rotations = object.list("rotations", [&](const Json &item) {
-    Object key(item, {"from", "to", "kind", "backend", "mask", "body", "limbs", "log2_modulus", "log2_sigma"});
+    Object key(item, {"from", "to", "kind", "backend", "mask", "body", "limbs", "log2_modulus",
+                      "log2_sigma"});
     RotationParameters rotation{key.integer("from", 0, last),
-                              key.integer("to", 0, last),
-                              key.choice<RotationKind>("kind", rotationKindNames),
-                              key.choice<RingBackend>("backend", ringBackendNames),
-                              readGadget(key["mask"]),
-                              readGadget(key["body"]), readLimbs(key)};
+                                key.integer("to", 0, last),
+                                key.choice<RotationKind>("kind", rotationKindNames),
+                                key.choice<RingBackend>("backend", ringBackendNames),
+                                readGadget(key["mask"]),
+                                readGadget(key["body"]),
+                                readLimbs(key)};
     if (key.has("log2_modulus") || key.has("log2_sigma")) {
       rotation.log2Modulus = key.integer("log2_modulus", 65, maxKeyModulusBits);
       rotation.log2Sigma = key.real("log2_sigma", -1000, 0);
@@ -325,20 +329,24 @@ KeyParameters readKeys(const Json &json) {
   });
   keys.packings = object.list("packings", [&](const Json &item) {
     Object key(item, {"secret", "kind", "backend", "gadget", "boxes", "limbs"});
-    return PackingParameters{
-        key.integer("secret", 0, last), key.choice<RingBackend>("backend", ringBackendNames),
-        readGadget(key["gadget"]), key.choice<PackingKind>("kind", packingKindNames),
-        key.integer("boxes", 0, maxRingDegree / 2), readLimbs(key)};
+    return PackingParameters{key.integer("secret", 0, last),
+                             key.choice<RingBackend>("backend", ringBackendNames),
+                             readGadget(key["gadget"]),
+                             key.choice<PackingKind>("kind", packingKindNames),
+                             key.integer("boxes", 0, maxRingDegree / 2),
+                             readLimbs(key)};
   });
   if (object.has("ggsws"))
     keys.ggsws = object.list("ggsws", [&](const Json &item) {
-      Object key(item, {"secret", "kind", "backend", "gadget", "conversion", "scheme_switch", "limbs"});
+      Object key(item,
+                 {"secret", "kind", "backend", "gadget", "conversion", "scheme_switch", "limbs"});
       return GgswParameters{key.integer("secret", 0, last),
                             key.choice<GgswKind>("kind", ggswKindNames),
                             key.choice<RingBackend>("backend", ringBackendNames),
                             readGadget(key["gadget"]),
                             readGadget(key["conversion"], 0),
-                            readGadget(key["scheme_switch"], 0), readLimbs(key)};
+                            readGadget(key["scheme_switch"], 0),
+                            readLimbs(key)};
     });
   return keys;
 }

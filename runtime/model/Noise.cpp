@@ -188,7 +188,8 @@ Variance modulusSwitchNoise(const SecretParameters &secret, int degree) {
   // Words of a narrow modulus are on a coarse grid, where ties are common.
   Variance perWord = roundingTo(bits) + 2 * roundingTo(secret.log2Modulus);
   // The variance of a coefficient, since a binary secret's mean is centred away.
-  return secret.dimension() * (secret.distribution == Distribution::Binary ? 0.25 : 2.0 / 3) * perWord;
+  return secret.dimension() * (secret.distribution == Distribution::Binary ? 0.25 : 2.0 / 3) *
+         perWord;
 }
 
 RotationNoise rotationNoise(const SecretParameters &from, const SecretParameters &to,
@@ -204,7 +205,7 @@ RotationNoise rotationNoise(const SecretParameters &from, const SecretParameters
   Variance meanFft = steps * quarter * fft.lowest;
   return {.key = steps * to.degree * product.energy() * freshNoise(rotation.encryptedUnder(to)),
           .rounding = 2 * meanRounding + setSteps * roundingTo(rotation.body) +
- (2 * quarter + 1) * wordRounding(rotation.limbs),
+                      (2 * quarter + 1) * wordRounding(rotation.limbs),
           .fft = meanFft + steps * (quarter + 1) * fft.overall,
           .correlated = meanRounding + meanFft};
 }

@@ -86,10 +86,11 @@ void multiplyAdd(const FftPlan &plan, const RealProduct &product, int rank, int 
   for (int part = 0; part <= rank; ++part) {
     double *values = product.in + part * realStride(plan.degree);
     Gadget partGadget = part < rank ? gadget.mask : gadget.body;
-    row = product.exponent ? decompose(plan, row, rotatedDifference(plan, values, *product.exponent),
-                                       partGadget, interior.prefetcher)
-                           : decompose(plan, row, Coefficients{values, chunkSizeOf(plan)}, partGadget,
-                                       interior.prefetcher);
+    row = product.exponent
+              ? decompose(plan, row, rotatedDifference(plan, values, *product.exponent), partGadget,
+                          interior.prefetcher)
+              : decompose(plan, row, Coefficients{values, chunkSizeOf(plan)}, partGadget,
+                          interior.prefetcher);
   }
 
   interior.multiplyBlocks(1, 0, radix, 2 * chunkSizeOf(plan));

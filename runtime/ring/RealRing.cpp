@@ -63,7 +63,7 @@ size_t PlainRing::matrixBytes(GlweGadget gadget) const {
 }
 
 void PlainRing::prepareRow(std::byte *matrix, GlweGadget gadget, int row, GlweView in,
-                          RingScratch &scratch) const {
+                           RingScratch &scratch) const {
   for (int column = 0; column <= rank; ++column) {
     std::ranges::transform(in.subspan(column * degree, degree), spare(scratch), toReal);
     prepareCell(reinterpret_cast<double *>(matrix), {row, gadget.rows(rank), column},

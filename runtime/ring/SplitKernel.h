@@ -10,7 +10,8 @@ constexpr int highBits = 40;
 
 /// The matrix has a column for each limb of each of the k + 1 polynomials. Upper limbs are
 /// integers, and the last is a point on the torus.
-using SplitKernel = void (*)(const FftPlan &plan, const RealProduct &product, int rank, Limbs limbs);
+using SplitKernel = void (*)(const FftPlan &plan, const RealProduct &product, int rank,
+                             Limbs limbs);
 
 /// For the instruction set of `FftKernel::select`.
 SplitKernel selectSplitKernel();

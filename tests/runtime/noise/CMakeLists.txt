@@ -1,2 +1,3 @@
-lutc_add_test(NoiseTests SOURCES CmuxNoiseTest.cpp MeasuredNoiseTest.cpp ModelTest.cpp
+lutc_add_test(NoiseTests
+  SOURCES CmuxNoiseTest.cpp MeasuredNoiseTest.cpp ModelTest.cpp TensorNoiseTest.cpp
   LINK LutcBootstrap LutcRingFftw LutcSimd)

@@ -85,10 +85,10 @@ TEST(MeasuredNoise, KeySwitch) {
 
 size_t switchedPhase(LweView ciphertext, const SecretKey &key, int degree) {
   std::vector<uint32_t> words(ciphertext.size());
-  switchModulus(words, ciphertext, degree);
+  switchModulus(words, ciphertext, degree, key.parameters.distribution);
   uint32_t sum = words.back();
   for (size_t i = 0; i < key.coefficients.size(); ++i)
-    sum -= words[i] * key.coefficients[i];
+    sum -= words[i] * uint32_t(key[i]);
   return sum % (2 * degree);
 }
 
@@ -96,6 +96,7 @@ TEST(MeasuredNoise, ModulusSwitch) {
   Entropy entropy = Entropy::insecureForTests(3);
   for (auto [secret, degree] : {std::pair{smallSecret(850, 32, -19), 2048},
                                 {smallSecret(600, 16, -12), 512},
+                                {{600, 1, Distribution::Ternary, 32, -19}, 1024},
                                 {smallSecret(600, 16, -12), 16384}}) {
     MeanSquare errors;
     Torus halfStep = (Torus{1} << 62) / degree;
@@ -116,17 +117,21 @@ struct RotationCase {
   Gadget mask, body;
   RingBackend backend = RingBackend::Fft;
   int steps = 32;
+  Limbs limbs;
+  int log2Modulus = 64;
+  RotationKind kind = RotationKind::Ginx;
 
   KeyParameters keys() const {
-    return {.secrets = {ring, smallSecret(steps, 32, -20)},
-            .rotations = {{1, 0, RotationKind::Ginx, backend, mask, body}}};
+    RotationParameters key{1, 0, kind, backend, mask, body, limbs, log2Modulus};
+    key.log2Sigma = key.isWide() ? 2 - log2Modulus : 0;
+    return {.secrets = {ring, {steps, 1, key.distribution(), 32, -20}}, .rotations = {key}};
   }
   RotationNoise model() const {
     return rotationNoise(keys().secrets[1], ring, keys().rotations[0]);
   }
   std::string name() const {
     return (backend == RingBackend::Fftw ? "fftw " : "") + describe(ring) + " " + describe(mask) +
-           " " + describe(body);
+           " " + describe(body) + (limbs.isSplit() ? " " + std::to_string(limbs.count) + " limbs, Q=2^" + std::to_string(log2Modulus) : "");
   }
 
   /// Hands `use` the errors of all coefficients, for each rotation. Those of one rotation are far
@@ -139,8 +144,8 @@ struct RotationCase {
       // The model is for a secret of average weight, from which so short a one can be far off.
       SecretKeys secrets = generateSecretKeys(keys(), entropy);
       SecretKey &bits = secrets.secrets[1];
-      for (int i = 0; i < steps; i += 2)
-        bits.coefficients[i + 1] = 1 - bits.coefficients[i];
+      for (int i = 0; i < steps; ++i)
+        bits.coefficients[i] = kind == RotationKind::Ginx ? (i + round) % 2 : (i + round) % 3 - 1;
       PreparedKeys prepared = prepareKeys(generateEvaluationKeys(secrets, entropy));
       RotationScratch scratch(prepared.rotations[0]);
       BinaryProduct product(secrets.secrets[0].coefficients, ring.degree);
@@ -183,6 +188,27 @@ TEST(MeasuredNoise, Rotation) {
            {ringSecret(1, 256, -50), {10, 2}, {15, 1}},
            {ringSecret(8, 256, -24), {2, 6}, {2, 6}, RingBackend::Fft, 4}})
     test.expect(1024, nearModel);
+}
+
+TEST(MeasuredNoise, TernaryRotation) {
+  for (Gadget gadget : {Gadget{14, 1}, {22, 1}})
+    RotationCase{.ring = ringSecret(2, 256, -36), .mask = gadget, .body = gadget, .steps = 12,
+                 .kind = RotationKind::GinxTernary}.expect(1024, nearModel, "ternary");
+}
+
+TEST(MeasuredNoise, SplitRotation) {
+  constexpr RingBackend fft = RingBackend::Fft;
+  // The key's noise dominates, under a plain modulus and under two wide ones; then the rounding.
+  for (const RotationCase &test : std::initializer_list<RotationCase>{
+           {ringSecret(1, 512, -60), {22, 2}, {22, 2}, fft, 8, {2, 19}},
+           {ringSecret(2, 256, -50), {26, 2}, {26, 2}, fft, 8, {3, 15}, 67},
+           {ringSecret(1, 256, -50), {20, 3}, {20, 3}, fft, 8, {3, 21}, 75},
+           {ringSecret(1, 256, -50), {16, 3}, {16, 3}, fft, 8, {3, 25}, 128}})
+    test.expect(1024, nearModel);
+  forEachTarget([](const char *target) {
+    RotationCase{ringSecret(1, 1024, -50), {26, 2}, {26, 2}, fft, 2, {2, 14}, 100}.expect(
+        256, envelope, target);
+  });
 }
 
 TEST(MeasuredNoise, FloatingPointErrorOnEveryTarget) {

@@ -49,8 +49,8 @@ struct Case {
 
   template <class Operation>
   void expect(const Words &expected, Operation operation) const {
-    auto check = [&](RingBackend backend) {
-      std::shared_ptr<const Ring> ring = makeRing(backend, shape.degree, shape.rank);
+    auto check = [&](RingBackend backend, Limbs limbs = {}) {
+      std::shared_ptr<const Ring> ring = makeRing(backend, shape.degree, shape.rank, limbs);
       RingScratch scratch = ring->makeScratch(shape.gadget);
       Buffer prepared(ring->matrixBytes(shape.gadget));
       for (int row = 0; row < shape.gadget.rows(shape.rank); ++row)
@@ -61,9 +61,13 @@ struct Case {
       operation(*ring, accumulator, PreparedMatrix{prepared.data(), shape.gadget}, scratch);
       Words out(in.size());
       ring->store(out, accumulator);
-      EXPECT_LT(largestDistance(out, expected), 0x1p-32) << "degree " << shape.degree;
+      EXPECT_LT(largestDistance(out, expected), std::exp2(-32 - limbs.exactBits())) << "degree " << shape.degree << ", limbs " << limbs.count;
     };
-    forEachTarget([&](const char *) { check(RingBackend::Fft); });
+    // With three limbs the result is exact.
+    forEachTarget([&](const char *) {
+      for (Limbs limbs : {Limbs(), {2, 20}, {3, 24}})
+        check(RingBackend::Fft, limbs);
+    });
     lutc_register_fftw();
     SCOPED_TRACE("fftw");
     check(RingBackend::Fftw);
