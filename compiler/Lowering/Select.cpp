@@ -154,7 +154,7 @@ static Integer clampByPick(CircuitBuilder &builder, const Integer &value, const 
 Integer clamp(CircuitBuilder &builder, const Integer &value, const Range &range) {
   const Configuration &configuration = builder.configuration;
   if (auto bits = lut::exactLog2(range.size());
-      bits && *bits > 0 && (range.lo >> *bits) << *bits == range.lo && value.range.lo < range.lo &&
+      bits && *bits > 0 && range.lo % range.size() == 0 && value.range.lo < range.lo &&
       value.range.hi > range.hi && configuration.packing && configuration.packedSelect &&
       configuration.selectorBits > 1 && configuration.diagrams != Configuration::Choice::Always)
     return clampByPick(builder, value, range, *bits);

@@ -62,7 +62,7 @@ Integer toWide(CircuitBuilder &builder, const Integer &value) {
   if (value.isWide() || value.range.isSingle() || spanBits(value.range) > maxWideBits)
     return value;
   Integer result{{}, value.constant, value.range, value.validBits};
-  llvm::SmallVector<Term> digits(value.terms);
+  llvm::SmallVector<Term> digits(value.terms.begin(), value.terms.end());
   if (!liftsFreely(builder, value)) {
     digits = digitsOf(builder, normalize(builder, value), builder.configuration.selectorSize());
     result.constant = 0;

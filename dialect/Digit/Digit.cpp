@@ -195,8 +195,9 @@ LogicalResult WideSumOp::verify() {
 }
 
 LogicalResult ProductOp::verify() {
-  if (getFactors().size() % 2 != 0)
-    return emitOpError("needs pairs of operands");
+  if (getFactors().empty() || getFactors().size() % 2 != 0 ||
+      llvm::any_of(getOperandTypes(), [&](Type type) { return type != getType(); }))
+    return emitOpError("needs pairs of operands of its result's type");
   return success();
 }
 

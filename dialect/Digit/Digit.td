@@ -238,11 +238,11 @@ def Digit_WideSumOp : Digit_Op<"wide_sum"> {
   let hasVerifier = 1;
 }
 
-def Digit_ProductOp : Op<Digit_Dialect, "product", [Pure, SameOperandsAndResultType]> {
+def Digit_ProductOp : Digit_Op<"product"> {
   let summary = "the sum of the products of the operands' first half with their second";
   let arguments = (ins Variadic<Digit_Wide>:$factors);
   let results = (outs Digit_Wide:$result);
-  let assemblyFormat = "$factors attr-dict `:` qualified(type($result))";
+  let assemblyFormat = "$factors attr-dict `:` functional-type(operands, results)";
   let hasVerifier = 1;
 }
 
