@@ -1,5 +1,6 @@
 #include "compiler/Planner/ParameterSearch.h"
 
+#include "compiler/Planner/LiftKeys.h"
 #include "runtime/model/FileSize.h"
 #include "runtime/model/KeySize.h"
 
@@ -18,6 +19,8 @@ constexpr uint64_t fileOverheadBound = 4096;
 constexpr double secondsPerKeyByte = 1e-12;
 /// About what the lookups' keys under one ring take to search, in the planner's steps.
 constexpr size_t stepsPerTrial = 400;
+/// Likewise for the key of one quietness.
+constexpr size_t stepsPerLiftKey = 60;
 /// Many GGSW keys differ little in cost, so one is tried only if it might gain this share.
 constexpr double leastGain = 0.01;
 /// The share of the failure budget that a composable interface leaves for programs to come.
@@ -274,6 +277,14 @@ private:
     standard = allowanceOf(demand.standard, demand.boxes, demand.tapOffset);
     fullDomain = allowanceOf(demand.fullDomain, 2 * demand.boxes, demand.tapOffset);
     narrow = allowanceOf(demand.narrow, demand.narrowBoxes, demand.tapOffset);
+    if (!work.lifts.empty()) {
+      search.spent += stepsPerLiftKey * work.lifts.size();
+      leastLiftScore = leastLiftSeconds(options, *ring, work, {standard.room.alone.value / standard.noise});
+      if (leastLiftScore == infinity)
+        return;
+      leastLiftScore = scoreOf(leastLiftScore, 0);
+      liftUnit = leastLiftUnit(*ring, work);
+    }
     for (const Rotation &rotation : ring->rotations)
       tryRotation(rotation);
   }
@@ -291,10 +302,10 @@ private:
     // dimension, so once one has been completed, only that set is compared.
     double bar = infinity;
     if (best)
-      bar = best->score - bits.score - leastLiftScore() -
+      bar = best->score - bits.score - leastLiftScore -
             (demand.narrow.count > 0 ? rotationScore(rotation, 1, minSmallDimension) : 0);
     auto unitAt = [&](int dimension) {
-      return std::max({dimension * rotation.noise, bits.leastUnit, freshUnit});
+      return std::max({dimension * std::max(rotation.noise, liftUnit), bits.leastUnit, freshUnit});
     };
     auto roomAt = [&](Variance unit) { return std::min(standard.at(unit), fullDomain.at(unit)); };
     if (rotationScore(rotation, 0, minSmallDimension) >= bar)
@@ -323,14 +334,6 @@ private:
     }
   }
 
-  double leastLiftScore() const {
-    double seconds = 0;
-    for (const auto &[quietness, load] : work.lifts)
-      seconds += rotationSeconds(options.costs, load, minSmallDimension, ring->secret,
-                                 ring->rotations[0].parameters);
-    return scoreOf(seconds, 0);
-  }
-
   bool addProductKey(KeyParameters &keys, Variance unit) {
     const auto &products = ring->products(demand.productBits, demand.productPairs);
     auto quiet = std::ranges::find_if(products, [&](const RingOffers::Product &product) {
@@ -339,41 +342,6 @@ private:
     if (quiet != products.end())
       keys.ggsws.push_back(quiet->parameters);
     return quiet != products.end();
-  }
-
-  /// Takes the quietest lifts first. Each gets the cheapest key that serves it, old or new.
-  bool addLiftKeys(FittedKeys &fitted, Workload &total, size_t limit) const {
-    std::vector<RotationParameters> &keys = fitted.keys.rotations;
-    const SecretParameters &small = fitted.keys.secrets[1];
-    limit += keys.size();
-    fitted.liftKeys.resize(work.lifts.rbegin()->first + 1);
-    for (const auto &[quietness, load] : llvm::reverse(work.lifts)) {
-      Variance allowed = std::exp2(-2 * quietness) * fitted.unit;
-      int &chosen = fitted.liftKeys[quietness];
-      double least = infinity;
-      auto isBetter = [&](const RotationParameters &key, uint64_t bytes) {
-        double score = scoreOf(
-            rotationSeconds(options.costs, load, small.dimension(), ring->secret, key), bytes);
-        return score < least && (least = score, true);
-      };
-      for (auto [i, key] : llvm::enumerate(keys))
-        if (key.from == 1 && rotationNoise(small, ring->secret, key).total() <= allowed &&
-            isBetter(key, 0))
-          chosen = int(i);
-      const Rotation *added = nullptr;
-      for (const Rotation &offer : ring->rotations)
-        if (keys.size() < limit && small.dimension() * offer.noise <= allowed &&
-            isBetter(offer.parameters, rotationBodyBytes(small, ring->secret, offer.parameters)))
-          added = &offer;
-      if (least == infinity)
-        return false;
-      if (added) {
-        chosen = int(keys.size());
-        keys.emplace_back(added->parameters).from = 1;
-      }
-      total.rotations[chosen].add(load);
-    }
-    return true;
   }
 
   /// Adds the keys for GGSW bits, products and packing, where the demand needs them.
@@ -411,7 +379,9 @@ private:
     for (size_t limit = maxLiftKeys; limit > 0; --limit) {
       FittedKeys fitted{keys, {}, unit};
       Workload total = work;
-      if (!addLiftKeys(fitted, total, limit) || keepIfBest(std::move(fitted), total))
+      search.spent += stepsPerLiftKey * work.lifts.size();
+      auto score = [&](double seconds, uint64_t bytes) { return scoreOf(seconds, bytes); };
+      if (!addLiftKeys(fitted, total, *ring, options.costs, score, limit) || keepIfBest(std::move(fitted), total))
         return;
     }
   }
@@ -441,9 +411,11 @@ private:
   RingOffers *ring = nullptr;
   /// For each coefficient of a small secret.
   double leastSwitchNoise = 0;
-  double leastLookupScore = 0;
+  double leastLookupScore = 0, leastLiftScore = 0;
   /// The least unit in which fresh encryptions are as quiet as the demand takes them to be.
   Variance freshUnit;
+  /// The same for lifts, and each coefficient of the small secret.
+  Variance liftUnit;
   Bits bits;
   Allowance standard, fullDomain, narrow, results;
   std::optional<FittedKeys> best;

@@ -1,0 +1,68 @@
+#include "compiler/Planner/LiftKeys.h"
+
+#include "runtime/model/KeySize.h"
+
+namespace lutc {
+
+using Rotation = RingOffers::Rotation;
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+Variance leastLiftUnit(const RingOffers &ring, const Workload &work) {
+  return std::exp2(2 * work.lifts.rbegin()->first) *
+         std::ranges::min(ring.rotations, {}, &Rotation::noise).noise;
+}
+
+double leastLiftSeconds(const PlanOptions &options, const RingOffers &ring, const Workload &work,
+                        Variance mostUnit) {
+  double total = 0;
+  for (const auto &[quietness, load] : work.lifts) {
+    Variance allowed = std::exp2(-2 * quietness) / minSmallDimension * mostUnit;
+    double least = infinity;
+    for (const auto &[key, noise] : ring.rotations)
+      if (noise <= allowed &&
+          rotationBodyBytes({.rank = minSmallDimension}, ring.secret, key) <= options.maxKeyBytes)
+        least = std::min(least, rotationSeconds(options.costs, load, minSmallDimension, ring.secret, key));
+    total += least;
+  }
+  return total;
+}
+
+bool addLiftKeys(FittedKeys &fitted, Workload &work, const RingOffers &ring, const Costs &costs,
+                 llvm::function_ref<double(double, uint64_t)> scoreOf, size_t limit) {
+  std::vector<RotationParameters> &keys = fitted.keys.rotations;
+  const SecretParameters &small = fitted.keys.secrets[1];
+  // The keys that lifts can use so far, by their positions, with the noise for each coefficient.
+  llvm::SmallVector<std::pair<int, Variance>> usable{
+      {0, rotationNoise({.rank = 1}, ring.secret, keys[0]).total()}};
+  fitted.liftKeys.resize(work.lifts.rbegin()->first + 1);
+  // The quietest go first, since their keys can serve the others.
+  for (const auto &[quietness, load] : llvm::reverse(work.lifts)) {
+    Variance allowed = (1 + 1e-9) * std::exp2(-2 * quietness) / small.dimension() * fitted.unit;
+    int &chosen = fitted.liftKeys[quietness];
+    double least = infinity;
+    auto isBetter = [&](const RotationParameters &key, uint64_t bytes) {
+      double score = scoreOf(rotationSeconds(costs, load, small.dimension(), ring.secret, key), bytes);
+      return score < std::exchange(least, std::min(least, score));
+    };
+    for (auto [position, noise] : usable)
+      if (noise <= allowed && isBetter(keys[position], 0))
+        chosen = position;
+    const Rotation *added = nullptr;
+    for (const Rotation &offer : ring.rotations)
+      if (usable.size() <= limit && offer.noise <= allowed &&
+          isBetter(offer.parameters, rotationBodyBytes(small, ring.secret, offer.parameters)))
+        added = &offer;
+    if (least == infinity)
+      return false;
+    if (added) {
+      chosen = int(keys.size());
+      usable.emplace_back(chosen, added->noise);
+      keys.emplace_back(added->parameters).from = 1;
+    }
+    work.rotations[chosen].add(load);
+  }
+  return true;
+}
+
+} // namespace lutc

@@ -1,0 +1,20 @@
+// The rotation keys for lifts that must be quieter than a lookup.
+#pragma once
+
+#include "compiler/Planner/ParameterSearch.h"
+
+namespace lutc {
+
+/// The least unit, for each coefficient of the small secret, in which every lift has a key.
+Variance leastLiftUnit(const RingOffers &ring, const Workload &work);
+
+/// At least what the lifts take, if the unit is at most `mostUnit`. Infinity if they have no keys.
+double leastLiftSeconds(const PlanOptions &options, const RingOffers &ring, const Workload &work,
+                        Variance mostUnit);
+
+/// Adds up to `limit` keys under the first key set's small secret, and gives each lift of `work` to
+/// one. False if some lift then has none.
+bool addLiftKeys(FittedKeys &fitted, Workload &work, const RingOffers &ring, const Costs &costs,
+                 llvm::function_ref<double(double seconds, uint64_t bytes)> scoreOf, size_t limit);
+
+} // namespace lutc
