@@ -197,6 +197,8 @@ private:
   State visit(tfhe::ProductOp op) {
     const GgswParameters &key = keys.ggsws[declarations.indexOf(op.getKeyAttr())];
     addTraces(key, op.getFactors().size());
+    // The product proper has at most the rows of a trace's step with digits of one more bit.
+    addTraceSteps(key.secret, {key.gadget.baseLog + 1, key.gadget.levels}, key.limbs, 2);
     TensorNoise tensor =
         tensorNoise(keys.secrets[key.secret], key, int(op.pairs()), int(op.getBits()));
     auto errors = llvm::map_to_vector(op.getFactors(), [&](Value factor) {

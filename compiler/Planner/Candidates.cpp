@@ -77,6 +77,7 @@ Candidates::Candidates(mlir::ModuleOp program, const PlanOptions &options) : opt
   program.walk([&](mlir::Operation *op) {
     hasBitwise |= llvm::isa<lut::AndOp, lut::OrOp, lut::XorOp>(op) &&
                   lut::rangeOf(op->getResult(0)).size() > 2;
+    hasProducts |= llvm::isa<lut::MulOp>(op);
     hasTables |= llvm::isa<lut::LookupOp>(op);
     hasPicks |= llvm::isa<lut::PickOp, lut::ReadOp>(op);
     if (op->getNumResults() != 1 || lut::isPublic(op->getResult(0)))
@@ -253,6 +254,9 @@ std::vector<Configuration> Candidates::seeds() const {
 }
 
 std::vector<Configuration> Candidates::neighbours(const Configuration &from) const {
+  // No other choice would make the technique apply.
+  if (options.use.contains(TensorProduct) && !hasProducts)
+    return {};
   std::vector<Configuration> found;
   auto vary = [&]<class T>(T Configuration::*choice, std::type_identity_t<T> value) {
     Configuration next = from;

@@ -30,6 +30,7 @@ private:
 
   const PlanOptions &options;
   bool hasBitwise = false, hasTables = false, hasPicks = false, hasChoices = false;
+  bool hasProducts = false;
   /// Whether any sum has enough terms, or any product few enough bits, to gain from wide values.
   bool hasLongSums = false, hasShortProducts = false;
   /// The most entries that any lookup, and any read in a parameter, can reach.

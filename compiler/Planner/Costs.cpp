@@ -96,9 +96,9 @@ double tensorSeconds(const Costs &costs, const Workload &work, const SecretParam
       steps = std::countr_zero(unsigned(ring.degree));
   double words = ring.dimension() + ring.degree;
   double rows =
-      levels * (arithmeticSeconds(costs, ring, key.backend, parts, 0) + words * costs.leafWord);
+      levels * (arithmeticSeconds(costs, ring, key.backend, parts * key.limbs.count, 0) + words * costs.leafWord);
   double products =
-      parts * (productSeconds(costs, ring, key.backend, levels) + words * costs.leafWord);
+      parts * (productSeconds(costs, ring, key.backend, levels, key.limbs) + words * costs.leafWord);
   return 2 * (work.products * steps + work.merges) *
              switchSeconds(costs, ring, key.backend, key.conversion, key.limbs) +
          work.products * (rows + products +

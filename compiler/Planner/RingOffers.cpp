@@ -10,6 +10,7 @@ namespace {
 using Choice = PlanOptions::Choice;
 
 constexpr int maxOfferedLimbs = 3;
+constexpr Gadget plainProductGadget{10, 5};
 /// Each rotation's or trace's limbs get this share of the failure budget.
 constexpr double log2LimbShare = -48;
 constexpr int maxRingLevels = 6, maxKeySwitchLevels = 16, maxGgswLevels = 8, maxRingBaseLog = 26;
@@ -171,20 +172,17 @@ const std::vector<RingOffers::Product> &RingOffers::products(int bits, int pairs
     return place->second;
   // The two traces cost far more than the rest, so the rest is made as quiet as it can be.
   GgswParameters key{.kind = GgswKind::Product, .backend = backend};
-  auto choose = [&](Gadget GgswParameters::*part, int levels, auto noiseOf) {
-    key.*part = quietestGadget(levels, maxRingGadgetBits, [&](Gadget trial) {
-      key.*part = trial;
-      return noiseOf(tensorNoise(secret, key, pairs, bits));
-    });
-  };
-  key.gadget = key.schemeSwitch = {10, 5};
-  key.conversion = {5, 12};
-  key.limbs = {3, 30};
-  choose(&GgswParameters::schemeSwitch, 5, std::mem_fn(&TensorNoise::relinearisation));
-  choose(&GgswParameters::gadget, 5, std::mem_fn(&TensorNoise::added));
+  key.gadget = key.conversion = plainProductGadget;
+  key.schemeSwitch = quietestGadget(5, maxRingGadgetBits, [&](Gadget trial) {
+    key.schemeSwitch = trial;
+    return tensorNoise(secret, key, pairs, bits).relinearisation;
+  });
   auto offerOf = [&](Trace trace) {
     key.conversion = trace.gadget;
     key.limbs = trace.limbs;
+    // The product shares the trace's limbs, so its digits must be smaller.
+    int base = std::max(trace.gadget.baseLog - 3, 2);
+    key.gadget = trace.limbs.isSplit() ? Gadget{base, 62 / base} : plainProductGadget;
     TensorNoise noise = tensorNoise(secret, key, pairs, bits);
     // As for a square, whose two sides have one error.
     return Product{key, noise.added() + 2 * noise.packing};

@@ -17,7 +17,7 @@ namespace lutc {
 static GlweGadget bodyOnly(const GgswKey &key) { return {.body = key.parameters.gadget}; }
 
 TensorScratch::TensorScratch(const GgswKey &key)
-    : ggsw(key), matrix(key.ring->matrixBytes(bodyOnly(key))), left(glweWords(key.secret)),
+    : ggsw(key), matrix(key.automorphisms.ring->matrixBytes(bodyOnly(key))), ring(key.automorphisms.ring->makeScratch(bodyOnly(key))), left(glweWords(key.secret)),
       right(left), term(left), switched(left) {}
 
 /// A signed real times 2^shift, modulo 1.
@@ -29,7 +29,8 @@ static Torus scaled(Torus word, int shift) {
 
 void tensorProduct(GlweRef out, std::span<const LweView> left, std::span<const LweView> right,
                    int bits, const GgswKey &key, TensorScratch &scratch) {
-  const Ring &ring = *key.ring;
+  // The trace's ring, which may be split.
+  const Ring &ring = *key.automorphisms.ring;
   size_t degree = ring.degree, pairs = left.size();
   assert(key.parameters.hasTrace() && pairs == right.size() && pairs >= 1 && pairs <= degree / 2);
   GgswScratch &ggsw = scratch.ggsw;
@@ -39,21 +40,22 @@ void tensorProduct(GlweRef out, std::span<const LweView> left, std::span<const L
   multiplyByMonomial(scratch.right, scratch.term, degree,
                      2 * degree - (pairs - 1) * (degree / std::bit_ceil(pairs)));
 
+  Accumulator &accumulator = ggsw.trace->accumulator;
   Gadget gadget = key.parameters.gadget;
   for (int level = 0; level < gadget.levels; ++level) {
     int shift = bits - (level + 1) * gadget.baseLog;
     std::ranges::transform(scratch.right, scratch.term.begin(),
                            [=](Torus word) { return scaled(word, shift); });
-    ring.prepareRow(scratch.matrix.data(), bodyOnly(key), level, scratch.term, ggsw.preparing);
+    ring.prepareRow(scratch.matrix.data(), bodyOnly(key), level, scratch.term, scratch.ring);
   }
 
   // The left phase is its body less each mask times the secret. So each of those multiplies the
   // whole right ciphertext, and a scheme switch supplies the secret: that is the relinearisation.
   for (int part = ring.rank; part >= 0; --part) {
     std::copy_n(&scratch.left[part * degree], degree, &scratch.term[ring.rank * degree]);
-    ring.load(ggsw.accumulator, scratch.term);
-    ring.externalProduct(ggsw.accumulator, {scratch.matrix.data(), bodyOnly(key)}, ggsw.preparing);
-    ring.store(part == ring.rank ? out : GlweRef(scratch.term), ggsw.accumulator);
+    ring.load(accumulator, scratch.term);
+    ring.externalProduct(accumulator, {scratch.matrix.data(), bodyOnly(key)}, scratch.ring);
+    ring.store(part == ring.rank ? out : GlweRef(scratch.term), accumulator);
     if (part == ring.rank)
       continue;
     switchScheme(scratch.switched, scratch.term, part, key, ggsw);

@@ -12,6 +12,7 @@ struct TensorScratch {
   GgswScratch ggsw;
   /// The right side, as the rows that the left side's digits multiply.
   Buffer matrix;
+  RingScratch ring;
   std::vector<Torus> left, right, term, switched;
   std::vector<LweView> reversed;
 };

@@ -280,17 +280,20 @@ TensorNoise tensorNoise(const SecretParameters &secret, const GgswParameters &ke
   // Each step that merges entries leaves one more error at every entry.
   int entries = int(std::bit_ceil(unsigned(pairs)));
   double merged = 1 + entries * log2Of(entries) / (2.0 * secret.degree);
-  Variance packing = merged * traceEnergy(secret, key) + secrets * roundingTo(key.gadget);
+  // Only one side is cut into digits, so each is charged half of that rounding.
+  Variance packing = merged * traceEnergy(secret, key) + secret.degree / 2.0 * secrets * roundingTo(key.gadget);
 
   // The rows are the other operand, shifted, so those of the lower levels are small.
   Product product;
   for (int level = 1; level <= key.gadget.levels; ++level)
     product.addRows(1, digitEnergy(key.gadget) *
                            std::min(1.0, std::ldexp(scale, -2 * level * key.gadget.baseLog)));
+  // The secret's square picks out the few lowest frequencies, whose error is measured to be larger.
+  Variance fft = 1.5 * product.error(key.backend, secret.degree, key.limbs).overall;
   return {.gain = scale * (secret.dimension() / 2.0 + 1) / 12,
           .packing = scale / 12 * packing,
           .relinearisation = rank * schemeSwitchNoise(secret, key) +
-                             secrets * product.error(key.backend, secret.degree).overall};
+                             secrets * (fft + wordRounding(key.limbs))};
 }
 
 } // namespace lutc

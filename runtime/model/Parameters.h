@@ -139,7 +139,7 @@ struct GgswParameters {
   /// Of the trace, or of the private key switch. A gadget that the kind does not use has no levels.
   Gadget conversion;
   Gadget schemeSwitch;
-  /// Of the trace.
+  /// Of the trace, and of a tensor product.
   Limbs limbs;
 
   bool hasTrace() const { return kind == GgswKind::Trace || kind == GgswKind::Product; }

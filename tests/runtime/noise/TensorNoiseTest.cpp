@@ -66,18 +66,22 @@ void expectModel(const TensorCase &test) {
 
 TEST(TensorNoise, EachTermDominatesInTurn) {
   SecretParameters quiet = ringSecret(1, 256, -62);
-  GgswParameters fine{.gadget = {10, 5}, .conversion = {8, 7}, .schemeSwitch = {10, 5}, .limbs = {2, 32}};
-  GgswParameters coarseTrace = fine, coarseGadget = fine, coarseSwitch = fine;
+  GgswParameters fine{.gadget = {10, 5}, .conversion = {8, 7}, .schemeSwitch = {10, 5}, .limbs = {2, 30}};
+  GgswParameters coarseTrace = fine, coarseGadget = fine, coarseSwitch = fine, plain = fine;
   coarseTrace.conversion = {12, 3};
   coarseGadget.gadget = {8, 4};
   coarseSwitch.schemeSwitch = {8, 3};
+  plain.limbs = {};
+  plain.gadget = {24, 2};
+  plain.conversion = {5, 10};
   for (const TensorCase &test : std::initializer_list<TensorCase>{
            {"operands", quiet, fine, 1, 8, -28},
            {"operands of 5 pairs", ringSecret(2, 256, -62), fine, 5, 8, -29},
            {"trace keys", ringSecret(1, 256, -48), fine, 1, 6, -48},
            {"trace keys of 16 pairs", ringSecret(1, 256, -48), fine, 16, 6, -48},
-           {"trace rounding", quiet, coarseTrace, 2, 6, -62, 0.6},
-           {"the product's gadget", quiet, coarseGadget, 1, 8, -62, 0.4},
+           {"trace rounding", quiet, coarseTrace, 2, 6, -62},
+           {"the product's gadget", quiet, coarseGadget, 1, 6, -62},
+           {"floating point", quiet, plain, 1, 4, -62, 0.5},
            {"relinearisation", quiet, coarseSwitch, 1, 6, -62}})
     expectModel(test);
 }
