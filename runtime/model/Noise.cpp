@@ -12,12 +12,16 @@ namespace {
 
 int log2Of(int powerOfTwo) { return std::countr_zero(unsigned(powerOfTwo)); }
 
-/// A digit's mean square. Digits run from -B/2 to B/2, and the two ends
-/// are half as likely as the rest.
-double digitEnergy(Gadget gadget) { return (std::ldexp(1.0, 2 * gadget.baseLog) + 2) / 12; }
+/// The planner spends much of its time here, and std::ldexp is a library call.
+double twoTo(int exponent) {
+  return std::bit_cast<double>(uint64_t(1023 + std::clamp(exponent, -1022, 1023)) << 52);
+}
+
+/// A digit's mean square. Digits run from -B/2 to B/2, and the two ends are half as likely as the rest.
+double digitEnergy(Gadget gadget) { return (twoTo(2 * gadget.baseLog) + 2) / 12; }
 
 /// The error of rounding a uniform point of the torus to `bits` bits.
-Variance roundingTo(int bits) { return {std::ldexp(1.0, -2 * bits) / 12}; }
+Variance roundingTo(int bits) { return {twoTo(-2 * bits) / 12}; }
 
 Variance roundingTo(Gadget gadget) { return roundingTo(gadget.baseLog * gadget.levels); }
 
@@ -64,7 +68,7 @@ public:
     RelativeError transforms = (fftw ? fftwErrors : fftErrors)[index];
     // Each row rounds the running sum again: twice in our kernel, once over FFTW.
     double additions = (fftw ? 0.18 : 0.36) * accumulated / sum;
-    Variance unit{std::ldexp(unreduced(degree), -106 - 2 * limbs.exactBits())};
+    Variance unit{unreduced(degree) * twoTo(-106 - 2 * limbs.exactBits())};
     return {(transforms.overall + additions) * unit, (transforms.lowest + additions) * unit};
   }
 
@@ -91,7 +95,7 @@ Product rotationProduct(const SecretParameters &secret, const RotationParameters
     for (int part = 0; part <= secret.rank; ++part) {
       Gadget gadget = part < secret.rank ? rotation.mask : rotation.body;
       for (int level = 0; level < gadget.levels; ++level) {
-        double nonzero = std::min(1.0, std::ldexp(1.0, -level * gadget.baseLog) / lastPlace);
+        double nonzero = std::min(1.0, twoTo(-level * gadget.baseLog) / lastPlace);
         product.addRows(1, nonzero * digitEnergy(gadget));
       }
     }
@@ -264,7 +268,7 @@ CmuxNoise cmuxNoise(const SecretParameters &secret, const GgswParameters &key,
   Product::Error fft = product.error(key.backend, secret.degree);
   // The largest factor magnifies the zero's noise, and the rounding of its doubles.
   Variance salt =
-      std::ldexp(1.0, 2 * saltBits + 2) * (freshNoise(secret) + (half + 1) * roundingTo(53));
+      twoTo(2 * saltBits + 2) * (freshNoise(secret) + (half + 1) * roundingTo(53));
   return {.levels = gain * (levels.variance + gadget.levels * ggsw.level),
           .rows = gadget.levels * digitEnergy(gadget) * ggsw.rows,
           .fft = half / 2 * (fft.overall + fft.lowest) + fft.overall,
@@ -275,7 +279,7 @@ CmuxNoise cmuxNoise(const SecretParameters &secret, const GgswParameters &key,
 
 TensorNoise tensorNoise(const SecretParameters &secret, const GgswParameters &key, int pairs,
                         int bits) {
-  double scale = std::ldexp(1.0, 2 * bits), rank = secret.rank;
+  double scale = twoTo(2 * bits), rank = secret.rank;
   double secrets = rank * rank * squaredSecret(secret.degree);
   // Each step that merges entries leaves one more error at every entry.
   int entries = int(std::bit_ceil(unsigned(pairs)));
