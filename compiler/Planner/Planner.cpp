@@ -28,6 +28,8 @@ constexpr double otherCmuxNoises[] = {0.5, 128};
 /// Likewise. With the last, the lookups' own key is quiet enough for most lifts.
 constexpr double otherLiftNoises[] = {512, 8, 1 << 16};
 
+constexpr std::string_view noKeys = "no secure keys of the allowed size meet the failure budget";
+
 /// The best way found to run one configuration's circuits.
 struct Outcome {
   NoisePolicy policy;
@@ -94,6 +96,9 @@ public:
       if (spent < stepLimit())
         visit(seed);
     isSeeding = false;
+    // A forced technique may apply nowhere, and looking for a place must end.
+    if (!best && !options.use.empty())
+      budget = spent + std::max(leastStepBudget, spent);
     llvm::erase_if(seeds, [&](const Configuration &seed) { return !outcomes.contains(seed); });
     llvm::stable_sort(seeds, [&](const Configuration &a, const Configuration &b) {
       return outcomes[a].beats(outcomes[b]);
@@ -127,6 +132,10 @@ public:
   }
 
   const Outcome &bestOutcome() const { return outcomes.at(best->configuration); }
+
+  bool lackedKeys() const {
+    return llvm::any_of(outcomes, [](const auto &entry) { return entry.second.ruledOut == noKeys; });
+  }
 
   /// The reason that ruled out most configurations that could at least be lowered.
   std::string commonestReason() const {
@@ -275,7 +284,7 @@ private:
     if (outcome.ruledOut.empty())
       outcome.fitted = fit(outcome.demand, outcome.work);
     if (outcome.ruledOut.empty() && !outcome.fitted)
-      outcome.ruledOut = "no secure keys of the allowed size meet the failure budget";
+      outcome.ruledOut = noKeys;
     return outcome;
   }
 
@@ -337,6 +346,12 @@ private:
                        .spreads = options.use.contains(Technique::MultiValueExtract),
                        .cmuxNoise = cmuxNoise};
     Outcome loosest = place(lowered, policy), chosen;
+    // No policy adds any of these.
+    for (Technique each : {Technique::TensorProduct, Technique::Slice, Technique::HomFloor, Technique::HomFloorAlt, Technique::HomSign, Technique::DigitDecomp, Technique::Tree, Technique::VerticalPacking, Technique::CmuxDiagram})
+      if (options.use.contains(each) && loosest.techniques[each] == 0) {
+        loosest.ruledOut = brokenRule(loosest.techniques);
+        return loosest;
+      }
     policy.limitsResults = true;
     auto consider = [&](const NoisePolicy &trial) {
       Outcome outcome = evaluate(lowered, trial);
@@ -432,7 +447,7 @@ private:
 };
 
 /// Loosens one limit after another, to say which stands in the way and how far it must move.
-std::string explainFailure(mlir::ModuleOp program, PlanOptions options, const std::string &reason) {
+std::optional<std::string> explainLimit(mlir::ModuleOp program, PlanOptions options) {
   std::string limit = formatBytes(options.maxKeyBytes), budget = formatChance(options.log2Failure);
   uint64_t allowed = std::exchange(options.maxKeyBytes, std::numeric_limits<uint64_t>::max());
   if (Search smallest(program, options, Objective::KeySize); smallest.run()) {
@@ -440,7 +455,7 @@ std::string explainFailure(mlir::ModuleOp program, PlanOptions options, const st
     return llvm::formatv(
         "no plan has an evaluation key within {0}\nnote: the smallest is {1}: pass "
         "--max-key-size {2}",
-        limit, formatBytes(bytes), formatSizeOption(bytes));
+        limit, formatBytes(bytes), formatSizeOption(bytes)).str();
   }
   options.maxKeyBytes = allowed;
   auto canMeet = [&](double log2Failure) {
@@ -454,10 +469,9 @@ std::string explainFailure(mlir::ModuleOp program, PlanOptions options, const st
       (canMeet(middle) ? met : unmet) = middle;
     }
     return llvm::formatv("no plan fails as seldom as {0}\nnote: --failure {1} can be met", budget,
-                         formatChance(met));
+                         formatChance(met)).str();
   }
-  return "no plan for this program meets the options: " + reason +
-         "\nnote: without --use, --avoid, --digit-bits and --composable, every program has a plan";
+  return std::nullopt;
 }
 
 } // namespace
@@ -466,7 +480,11 @@ Plan planProgram(mlir::ModuleOp program, const PlanOptions &options) {
   Search search(program, options, Objective::Time);
   if (search.run())
     return search.finish();
-  throw Error(explainFailure(program, options, search.commonestReason()));
+  if (search.lackedKeys())
+    if (std::optional<std::string> message = explainLimit(program, options))
+      throw Error(*message);
+  throw Error("no plan for this program meets the options: " + search.commonestReason() +
+         "\nnote: without --use, --avoid, --digit-bits and --composable, every program has a plan");
 }
 
 std::optional<Plan> tryPlanProgram(mlir::ModuleOp program, const PlanOptions &options) {
