@@ -22,7 +22,7 @@ from suite import (
     print_row,
 )
 
-# The cases that tfhe-rs/src/main.rs knows. Any other is timed beside one bootstrap.
+# The cases that tfhe-rs/src/main.rs knows. Every case is also timed beside one bootstrap.
 PEER_CASES = (
     "nand table4 table6 add8 add32 add64 mul8 mul32 div16 greater32 negative21 max8 relu8"
 ).split()
@@ -51,11 +51,13 @@ def compare(
 ) -> float | None:
     """Prints the case's row of the table. Returns how many times as fast lutc is."""
     has_peer = program.case in PEER_CASES
-    ours, alone, theirs = [], [], []
+    ours, alone, theirs, units = [], [], [], []
     for _ in range(runs):
-        theirs.append(time_peer(peer, program.case if has_peer else UNIT_CASE))
+        units.append(time_peer(peer, UNIT_CASE))
+        if has_peer:
+            theirs.append(time_peer(peer, program.case))
         ours.append(program.evaluate(threads))
-        alone.append(one_shot.evaluate(threads))
+        alone.append(ours[-1] if one_shot is program else one_shot.evaluate(threads))
     seconds = median(run.seconds for run in ours)
     ratio = median(theirs) / seconds if has_peer else None
     print_row(
@@ -63,7 +65,7 @@ def compare(
         format_seconds(seconds),
         format_seconds(median(theirs)) if has_peer else "",
         f"{ratio:.2f}" if ratio else "",
-        "" if has_peer else f"{seconds / median(theirs):,.1f}",
+        f"{seconds / median(units):,.1f}",
         f"{ours[0].rotations:,}",
         f"{format_seconds(median(run.seconds for run in alone))} ({alone[0].rotations:,})",
         format_bytes(program.key_bytes),
@@ -100,8 +102,11 @@ def run_cases(args: argparse.Namespace, peer: subprocess.Popen[str]) -> None:
     ratios, notes = [], []
     for case in args.cases or PEER_CASES:
         with tempfile.TemporaryDirectory(prefix="lutc-bench-") as folder:
-            program = Program(args.lutc, case, Path(folder), ["--composable"], args.threads)
-            one_shot = Program(args.lutc, case, Path(folder), [], args.threads)
+            options = [word for technique in args.use for word in ("--use", technique)]
+            program = one_shot = Program(args.lutc, case, Path(folder), options, args.threads)
+            if not args.one_shot:
+                options.append("--composable")
+                program = Program(args.lutc, case, Path(folder), options, args.threads)
             if ratio := compare(program, one_shot, peer, args.runs, args.threads):
                 ratios.append(min(ratio, LARGEST_RATIO))
             if case == SCALING_CASE:
@@ -113,9 +118,11 @@ def run_cases(args: argparse.Namespace, peer: subprocess.Popen[str]) -> None:
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="tools/dev bench", description=__doc__)
-    parser.add_argument("cases", nargs="*", metavar="CASE", help="programs in examples/suite")
+    parser.add_argument("cases", nargs="*", metavar="CASE", help="programs in examples/")
     parser.add_argument("--threads", type=int, default=1, help="for both sides (default: 1)")
     parser.add_argument("--runs", type=int, default=5, help="of each case (default: 5)")
+    parser.add_argument("--one-shot", action="store_true", help="time only without --composable")
+    parser.add_argument("--use", action="append", default=[], help="force a technique")
     parser.add_argument("--lutc", type=Path, default=ROOT / "build/bin/lutc")
     parser.add_argument("--peer", type=Path, default=ROOT / "build/tfhe-rs/release/tfhe-peer")
     parser.add_argument("--check-arguments", action="store_true", help=argparse.SUPPRESS)

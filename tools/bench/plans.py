@@ -22,12 +22,13 @@ from suite import (
     SUITE,
     BenchError,
     Program,
-    all_cases,
     call,
+    cases_in,
     check_cases,
     describe_processor,
     format_seconds,
     print_row,
+    source_of,
 )
 
 LONGEST_SECONDS = 3
@@ -65,7 +66,7 @@ class Checker:
     pool: ThreadPoolExecutor
 
     def plan(self, case: str, options: list[str]) -> Plan:
-        source = SUITE / f"{case}.lut"
+        source = source_of(case)
         text = call(self.lutc, "report", source, "--format", "json", *self.common_options, *options)
         report = json.loads(text)
         del report["alternatives"], report["chosen"]
@@ -169,7 +170,7 @@ def run_cases(args: argparse.Namespace, costs: Path | None, pool: ThreadPoolExec
     print(f"{describe_processor()}; one thread; the least of {args.runs} or more runs.\n")
     print_row("Case", *columns)
     print_row("---", *["---:"] * len(columns))
-    cases = args.cases or [case for case in all_cases() if case not in LONG_CASES]
+    cases = args.cases or [case for case in cases_in(SUITE) if case not in LONG_CASES]
     results = [is_met for case in cases for is_met in check(case)]
     print(f"\n{sum(results)} of {len(results)} are within {target}.")
     return all(results)
@@ -178,7 +179,7 @@ def run_cases(args: argparse.Namespace, costs: Path | None, pool: ThreadPoolExec
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="tools/dev plans", description=__doc__)
     parser.add_argument("mode", choices=["times", "choices"])
-    parser.add_argument("cases", nargs="*", metavar="CASE", help="programs in examples/suite")
+    parser.add_argument("cases", nargs="*", metavar="CASE", help="programs in examples/")
     parser.add_argument(
         "--costs", type=Path, help="default: `times` calibrates, `choices` has the built-in costs"
     )

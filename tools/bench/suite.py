@@ -1,4 +1,4 @@
-"""Builds and runs the programs of examples/suite, for the scripts that time them."""
+"""Builds and runs the programs of examples/, for the scripts that time them."""
 
 import argparse
 import json
@@ -14,6 +14,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 SUITE = ROOT / "examples" / "suite"
+FOLDERS = (SUITE, ROOT / "examples", ROOT / "examples" / "models")
 
 
 class BenchError(Exception):
@@ -32,6 +33,10 @@ def call(*command: str | Path, stdin: str = "") -> str:
     return done.stdout
 
 
+def source_of(case: str) -> Path:
+    return next(path for folder in FOLDERS if (path := folder / f"{case}.lut").exists())
+
+
 def parse_results(lines: list[str]) -> str:
     """Exact, and as text so that true does not equal 1."""
     return repr([json.loads(line, parse_int=Fraction, parse_float=Fraction) for line in lines])
@@ -46,7 +51,7 @@ class Evaluation:
 
 
 class Program:
-    """A built case of the suite, with its keys."""
+    """A built example, with its keys."""
 
     def __init__(
         self, lutc: Path, case: str, folder: Path, options: Sequence[str], threads: int
@@ -56,12 +61,12 @@ class Program:
         self.executable = self.folder / case
         self.secret_key = ("--secret-key", str(self.folder / "secret.key"))
         self.eval_key = ("--eval-key", str(self.folder / "eval.key"))
-        inputs = (SUITE / f"{case}.in.jsonl").read_text().splitlines()
-        results = (SUITE / f"{case}.out.jsonl").read_text().splitlines()
+        inputs = source_of(case).with_suffix(".in.jsonl").read_text().splitlines()
+        results = source_of(case).with_suffix(".out.jsonl").read_text().splitlines()
         self.rows = cycle(zip(inputs, results, strict=True))
 
         options = ["--threads", str(threads), *options]
-        call(lutc, "build", SUITE / f"{case}.lut", "-o", self.executable, *options)
+        call(lutc, "build", source_of(case), "-o", self.executable, *options)
         start = time.perf_counter()
         call(self.executable, "keygen", *self.secret_key, *self.eval_key, "--threads", str(threads))
         self.keygen_seconds = time.perf_counter() - start
@@ -88,12 +93,12 @@ class Program:
         )
 
 
-def all_cases() -> list[str]:
-    return sorted(path.name.removesuffix(".out.jsonl") for path in SUITE.glob("*.out.jsonl"))
+def cases_in(folder: Path) -> list[str]:
+    return sorted(path.name.removesuffix(".out.jsonl") for path in folder.glob("*.out.jsonl"))
 
 
 def check_cases(parser: argparse.ArgumentParser, cases: list[str]) -> None:
-    known = all_cases()
+    known = [case for folder in FOLDERS for case in cases_in(folder)]
     for case in cases:
         if case not in known:
             parser.error(f"there is no case {case!r}; the cases are {', '.join(known)}")
