@@ -42,7 +42,9 @@ private:
     bool isSign = false;
   };
 
-  bool isKnownFrom(unsigned position) const { return (range.lo >> position) == (range.hi >> position); }
+  bool isKnownFrom(unsigned position) const {
+    return (range.lo >> position) == (range.hi >> position);
+  }
   bool isExactAt(unsigned position) const {
     return position == 0 || configuration.clearing != Clearing::Slice;
   }

@@ -95,10 +95,10 @@ double tensorSeconds(const Costs &costs, const Workload &work, const SecretParam
   int levels = key.gadget.levels, parts = ring.rank + 1,
       steps = std::countr_zero(unsigned(ring.degree));
   double words = ring.dimension() + ring.degree;
-  double rows =
-      levels * (arithmeticSeconds(costs, ring, key.backend, parts * key.limbs.count, 0) + words * costs.leafWord);
-  double products =
-      parts * (productSeconds(costs, ring, key.backend, levels, key.limbs) + words * costs.leafWord);
+  double rows = levels * (arithmeticSeconds(costs, ring, key.backend, parts * key.limbs.count, 0) +
+                          words * costs.leafWord);
+  double products = parts * (productSeconds(costs, ring, key.backend, levels, key.limbs) +
+                             words * costs.leafWord);
   return 2 * (work.products * steps + work.merges) *
              switchSeconds(costs, ring, key.backend, key.conversion, key.limbs) +
          work.products * (rows + products +

@@ -22,7 +22,8 @@ double leastLiftSeconds(const PlanOptions &options, const RingOffers &ring, cons
     for (const auto &[key, noise] : ring.rotations)
       if (noise <= allowed &&
           rotationBodyBytes({.rank = minSmallDimension}, ring.secret, key) <= options.maxKeyBytes)
-        least = std::min(least, rotationSeconds(options.costs, load, minSmallDimension, ring.secret, key));
+        least = std::min(least,
+                         rotationSeconds(options.costs, load, minSmallDimension, ring.secret, key));
     total += least;
   }
   return total;
@@ -42,7 +43,8 @@ bool addLiftKeys(FittedKeys &fitted, Workload &work, const RingOffers &ring, con
     int &chosen = fitted.liftKeys[quietness];
     double least = infinity;
     auto isBetter = [&](const RotationParameters &key, uint64_t bytes) {
-      double score = scoreOf(rotationSeconds(costs, load, small.dimension(), ring.secret, key), bytes);
+      double score =
+          scoreOf(rotationSeconds(costs, load, small.dimension(), ring.secret, key), bytes);
       return score < std::exchange(least, std::min(least, score));
     };
     for (auto [position, noise] : usable)

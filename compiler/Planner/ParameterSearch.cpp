@@ -279,7 +279,8 @@ private:
     narrow = allowanceOf(demand.narrow, demand.narrowBoxes, demand.tapOffset);
     if (!work.lifts.empty()) {
       search.spent += stepsPerLiftKey * work.lifts.size();
-      leastLiftScore = leastLiftSeconds(options, *ring, work, {standard.room.alone.value / standard.noise});
+      leastLiftScore =
+          leastLiftSeconds(options, *ring, work, {standard.room.alone.value / standard.noise});
       if (leastLiftScore == infinity)
         return;
       leastLiftScore = scoreOf(leastLiftScore, 0);
@@ -381,7 +382,8 @@ private:
       Workload total = work;
       search.spent += stepsPerLiftKey * work.lifts.size();
       auto score = [&](double seconds, uint64_t bytes) { return scoreOf(seconds, bytes); };
-      if (!addLiftKeys(fitted, total, *ring, options.costs, score, limit) || keepIfBest(std::move(fitted), total))
+      if (!addLiftKeys(fitted, total, *ring, options.costs, score, limit) ||
+          keepIfBest(std::move(fitted), total))
         return;
     }
   }

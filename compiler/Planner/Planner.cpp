@@ -134,7 +134,8 @@ public:
   const Outcome &bestOutcome() const { return outcomes.at(best->configuration); }
 
   bool lackedKeys() const {
-    return llvm::any_of(outcomes, [](const auto &entry) { return entry.second.ruledOut == noKeys; });
+    return llvm::any_of(outcomes,
+                        [](const auto &entry) { return entry.second.ruledOut == noKeys; });
   }
 
   /// The reason that ruled out most configurations that could at least be lowered.
@@ -347,7 +348,9 @@ private:
                        .cmuxNoise = cmuxNoise};
     Outcome loosest = place(lowered, policy), chosen;
     // No policy adds any of these.
-    for (Technique each : {Technique::TensorProduct, Technique::Slice, Technique::HomFloor, Technique::HomFloorAlt, Technique::HomSign, Technique::DigitDecomp, Technique::Tree, Technique::VerticalPacking, Technique::CmuxDiagram})
+    for (Technique each : {Technique::TensorProduct, Technique::Slice, Technique::HomFloor,
+                           Technique::HomFloorAlt, Technique::HomSign, Technique::DigitDecomp,
+                           Technique::Tree, Technique::VerticalPacking, Technique::CmuxDiagram})
       if (options.use.contains(each) && loosest.techniques[each] == 0) {
         loosest.ruledOut = brokenRule(loosest.techniques);
         return loosest;
@@ -453,9 +456,10 @@ std::optional<std::string> explainLimit(mlir::ModuleOp program, PlanOptions opti
   if (Search smallest(program, options, Objective::KeySize); smallest.run()) {
     uint64_t bytes = evalKeyFileBytes(smallest.bestOutcome().fitted->keys);
     return llvm::formatv(
-        "no plan has an evaluation key within {0}\nnote: the smallest is {1}: pass "
-        "--max-key-size {2}",
-        limit, formatBytes(bytes), formatSizeOption(bytes)).str();
+               "no plan has an evaluation key within {0}\nnote: the smallest is {1}: pass "
+               "--max-key-size {2}",
+               limit, formatBytes(bytes), formatSizeOption(bytes))
+        .str();
   }
   options.maxKeyBytes = allowed;
   auto canMeet = [&](double log2Failure) {
@@ -469,7 +473,8 @@ std::optional<std::string> explainLimit(mlir::ModuleOp program, PlanOptions opti
       (canMeet(middle) ? met : unmet) = middle;
     }
     return llvm::formatv("no plan fails as seldom as {0}\nnote: --failure {1} can be met", budget,
-                         formatChance(met)).str();
+                         formatChance(met))
+        .str();
   }
   return std::nullopt;
 }
@@ -483,8 +488,9 @@ Plan planProgram(mlir::ModuleOp program, const PlanOptions &options) {
   if (search.lackedKeys())
     if (std::optional<std::string> message = explainLimit(program, options))
       throw Error(*message);
-  throw Error("no plan for this program meets the options: " + search.commonestReason() +
-         "\nnote: without --use, --avoid, --digit-bits and --composable, every program has a plan");
+  throw Error(
+      "no plan for this program meets the options: " + search.commonestReason() +
+      "\nnote: without --use, --avoid, --digit-bits and --composable, every program has a plan");
 }
 
 std::optional<Plan> tryPlanProgram(mlir::ModuleOp program, const PlanOptions &options) {

@@ -142,7 +142,9 @@ class Network:
         return float(np.mean(self.classify(images.pixels) == images.labels))
 
 
-def train(network: Network, task: Task, epochs: int, rate: float, random: np.random.Generator) -> None:
+def train(
+    network: Network, task: Task, epochs: int, rate: float, random: np.random.Generator
+) -> None:
     """Adam with weight decay, at a rate that falls to zero."""
     means = [np.zeros_like(each) for each in network.parameters]
     squares = [np.zeros_like(each) for each in network.parameters]

@@ -17,7 +17,8 @@ namespace lutc {
 static GlweGadget bodyOnly(const GgswKey &key) { return {.body = key.parameters.gadget}; }
 
 TensorScratch::TensorScratch(const GgswKey &key)
-    : ggsw(key), matrix(key.automorphisms.ring->matrixBytes(bodyOnly(key))), ring(key.automorphisms.ring->makeScratch(bodyOnly(key))), left(glweWords(key.secret)),
+    : ggsw(key), matrix(key.automorphisms.ring->matrixBytes(bodyOnly(key))),
+      ring(key.automorphisms.ring->makeScratch(bodyOnly(key))), left(glweWords(key.secret)),
       right(left), term(left), switched(left) {}
 
 /// A signed real times 2^shift, modulo 1.

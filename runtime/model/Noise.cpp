@@ -17,7 +17,8 @@ double twoTo(int exponent) {
   return std::bit_cast<double>(uint64_t(1023 + std::clamp(exponent, -1022, 1023)) << 52);
 }
 
-/// A digit's mean square. Digits run from -B/2 to B/2, and the two ends are half as likely as the rest.
+/// A digit's mean square. Digits run from -B/2 to B/2, and the two ends are half as likely as the
+/// rest.
 double digitEnergy(Gadget gadget) { return (twoTo(2 * gadget.baseLog) + 2) / 12; }
 
 /// The error of rounding a uniform point of the torus to `bits` bits.
@@ -267,8 +268,7 @@ CmuxNoise cmuxNoise(const SecretParameters &secret, const GgswParameters &key,
   product.addRows((secret.rank + 1) * gadget.levels, digitEnergy(gadget));
   Product::Error fft = product.error(key.backend, secret.degree);
   // The largest factor magnifies the zero's noise, and the rounding of its doubles.
-  Variance salt =
-      twoTo(2 * saltBits + 2) * (freshNoise(secret) + (half + 1) * roundingTo(53));
+  Variance salt = twoTo(2 * saltBits + 2) * (freshNoise(secret) + (half + 1) * roundingTo(53));
   return {.levels = gain * (levels.variance + gadget.levels * ggsw.level),
           .rows = gadget.levels * digitEnergy(gadget) * ggsw.rows,
           .fft = half / 2 * (fft.overall + fft.lowest) + fft.overall,
@@ -285,7 +285,8 @@ TensorNoise tensorNoise(const SecretParameters &secret, const GgswParameters &ke
   int entries = int(std::bit_ceil(unsigned(pairs)));
   double merged = 1 + entries * log2Of(entries) / (2.0 * secret.degree);
   // Only one side is cut into digits, so each is charged half of that rounding.
-  Variance packing = merged * traceEnergy(secret, key) + secret.degree / 2.0 * secrets * roundingTo(key.gadget);
+  Variance packing =
+      merged * traceEnergy(secret, key) + secret.degree / 2.0 * secrets * roundingTo(key.gadget);
 
   // The rows are the other operand, shifted, so those of the lower levels are small.
   Product product;
@@ -296,8 +297,8 @@ TensorNoise tensorNoise(const SecretParameters &secret, const GgswParameters &ke
   Variance fft = 1.5 * product.error(key.backend, secret.degree, key.limbs).overall;
   return {.gain = scale * (secret.dimension() / 2.0 + 1) / 12,
           .packing = scale / 12 * packing,
-          .relinearisation = rank * schemeSwitchNoise(secret, key) +
-                             secrets * (fft + wordRounding(key.limbs))};
+          .relinearisation =
+              rank * schemeSwitchNoise(secret, key) + secrets * (fft + wordRounding(key.limbs))};
 }
 
 } // namespace lutc

@@ -99,9 +99,13 @@ public:
   }
 
   void choose(Accumulator &, PreparedMatrix, const Accumulator &, const Accumulator &, Salt,
-              RingScratch &) const override { refuse(); }
+              RingScratch &) const override {
+    refuse();
+  }
   void externalProduct(Accumulator &, PreparedMatrix, RingScratch &) const override { refuse(); }
-  void automorphism(Accumulator &, unsigned, PreparedMatrix, RingScratch &) const override { refuse(); }
+  void automorphism(Accumulator &, unsigned, PreparedMatrix, RingScratch &) const override {
+    refuse();
+  }
 
 private:
   using Plan = std::unique_ptr<fftwl_plan_s, decltype(&fftwl_destroy_plan)>;

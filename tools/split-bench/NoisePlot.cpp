@@ -14,7 +14,8 @@ void plotNoise(std::ostream &out, std::span<const NoiseCurve> curves) {
     return int(std::lround(bottom - (bottom - top) * (noise - lowest) / (highest - lowest)));
   };
   auto label = [&](int atX, int atY, const std::string &text, const char *colour = "#333") {
-    out << "<text x='" << atX << "' y='" << atY << "' fill='" << colour << "'>" << text << "</text>\n";
+    out << "<text x='" << atX << "' y='" << atY << "' fill='" << colour << "'>" << text
+        << "</text>\n";
   };
 
   out << "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 640 350' font-family='sans-serif' "

@@ -26,9 +26,9 @@ constexpr int plottedModulus = 66;
 struct PaperRow {
   int log2Modulus, digits, log2Base, log2Noise;
 };
-constexpr PaperRow paperRows[] = {{64, 3, 44, 34}, {64, 4, 44, 29}, {66, 3, 46, 35}, {66, 4, 46, 30},
-                                  {68, 3, 49, 36}, {68, 4, 49, 31}, {72, 3, 54, 42}, {72, 4, 53, 36},
-                                  {76, 3, 61, 51}, {76, 4, 54, 38}};
+constexpr PaperRow paperRows[] = {
+    {64, 3, 44, 34}, {64, 4, 44, 29}, {66, 3, 46, 35}, {66, 4, 46, 30}, {68, 3, 49, 36},
+    {68, 4, 49, 31}, {72, 3, 54, 42}, {72, 4, 53, 36}, {76, 3, 61, 51}, {76, 4, 54, 38}};
 
 struct Measurement {
   /// In units of 1/Q.
@@ -39,8 +39,8 @@ struct Measurement {
 class Trial {
 public:
   explicit Trial(const PaperRow &row) {
-    RotationParameters shape{.from = 1, .kind = RotationKind::GinxTernary,
-                             .mask = {1, row.digits - 1}, .limbs = {2}};
+    RotationParameters shape{
+        .from = 1, .kind = RotationKind::GinxTernary, .mask = {1, row.digits - 1}, .limbs = {2}};
     key = *quietestSplitKey(small, ring, withModulus(shape, ring, row.log2Modulus), log2LimbLimit);
     secrets = generateSecretKeys({.secrets = {ring, small}, .rotations = {key}}, entropy);
     seeded = generateEvaluationKeys(secrets, entropy);
@@ -60,7 +60,8 @@ public:
     return prepared;
   }
 
-  /// Rotates a table of 1/4, so that every coefficient is that or its negative. Gives the least time.
+  /// Rotates a table of 1/4, so that every coefficient is that or its negative. Gives the least
+  /// time.
   Measurement measure(const RotationKey &prepared, int rotations) {
     RotationScratch scratch(prepared);
     std::vector<Torus> table{Torus(1) << 62}, selector(lweWords(small)), out(glweWords(ring)),
@@ -93,8 +94,8 @@ void printTable() {
   for (const PaperRow &row : paperRows) {
     Trial trial(row);
     Measurement found = trial.measure(trial.prepare(trial.log2Base()), 8);
-    std::printf("| %d | %d | %d | %d | %.1f | %.1f | %.0f | %d | %d |\n", row.log2Modulus, row.digits,
-                trial.key.mask.baseLog, trial.log2Base(), found.log2Noise,
+    std::printf("| %d | %d | %d | %d | %.1f | %.1f | %.0f | %d | %d |\n", row.log2Modulus,
+                row.digits, trial.key.mask.baseLog, trial.log2Base(), found.log2Noise,
                 rotationNoise(small, ring, trial.key).total().log2() / 2 + row.log2Modulus,
                 1000 * found.seconds, row.log2Base, row.log2Noise);
   }
@@ -116,8 +117,9 @@ NoiseCurve sweep(int digits) {
   for (int bits = 36; bits <= 56; ++bits)
     curve.points[bits] = trial.measure(trial.prepare(bits), 4).log2Noise;
   auto least = std::ranges::min_element(curve.points, {}, [](auto point) { return point.second; });
-  std::printf("With d_g = %d the planner's B̄ = 2^%d gives log β = %.1f; the least is %.1f, at 2^%d.\n",
-              digits, curve.chosen, curve.points.at(curve.chosen), least->second, least->first);
+  std::printf(
+      "With d_g = %d the planner's B̄ = 2^%d gives log β = %.1f; the least is %.1f, at 2^%d.\n",
+      digits, curve.chosen, curve.points.at(curve.chosen), least->second, least->first);
   return curve;
 }
 

@@ -131,7 +131,10 @@ struct RotationCase {
   }
   std::string name() const {
     return (backend == RingBackend::Fftw ? "fftw " : "") + describe(ring) + " " + describe(mask) +
-           " " + describe(body) + (limbs.isSplit() ? " " + std::to_string(limbs.count) + " limbs, Q=2^" + std::to_string(log2Modulus) : "");
+           " " + describe(body) +
+           (limbs.isSplit()
+                ? " " + std::to_string(limbs.count) + " limbs, Q=2^" + std::to_string(log2Modulus)
+                : "");
   }
 
   /// Hands `use` the errors of all coefficients, for each rotation. Those of one rotation are far
@@ -192,8 +195,12 @@ TEST(MeasuredNoise, Rotation) {
 
 TEST(MeasuredNoise, TernaryRotation) {
   for (Gadget gadget : {Gadget{14, 1}, {22, 1}})
-    RotationCase{.ring = ringSecret(2, 256, -36), .mask = gadget, .body = gadget, .steps = 12,
-                 .kind = RotationKind::GinxTernary}.expect(1024, nearModel, "ternary");
+    RotationCase{.ring = ringSecret(2, 256, -36),
+                 .mask = gadget,
+                 .body = gadget,
+                 .steps = 12,
+                 .kind = RotationKind::GinxTernary}
+        .expect(1024, nearModel, "ternary");
 }
 
 TEST(MeasuredNoise, SplitRotation) {

@@ -66,7 +66,8 @@ void expectModel(const TensorCase &test) {
 
 TEST(TensorNoise, EachTermDominatesInTurn) {
   SecretParameters quiet = ringSecret(1, 256, -62);
-  GgswParameters fine{.gadget = {10, 5}, .conversion = {8, 7}, .schemeSwitch = {10, 5}, .limbs = {2, 30}};
+  GgswParameters fine{
+      .gadget = {10, 5}, .conversion = {8, 7}, .schemeSwitch = {10, 5}, .limbs = {2, 30}};
   GgswParameters coarseTrace = fine, coarseGadget = fine, coarseSwitch = fine, plain = fine;
   coarseTrace.conversion = {12, 3};
   coarseGadget.gadget = {8, 4};

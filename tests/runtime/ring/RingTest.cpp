@@ -61,7 +61,8 @@ struct Case {
       operation(*ring, accumulator, PreparedMatrix{prepared.data(), shape.gadget}, scratch);
       Words out(in.size());
       ring->store(out, accumulator);
-      EXPECT_LT(largestDistance(out, expected), std::exp2(-32 - limbs.exactBits())) << "degree " << shape.degree << ", limbs " << limbs.count;
+      EXPECT_LT(largestDistance(out, expected), std::exp2(-32 - limbs.exactBits()))
+          << "degree " << shape.degree << ", limbs " << limbs.count;
     };
     // With three limbs the result is exact.
     forEachTarget([&](const char *) {
