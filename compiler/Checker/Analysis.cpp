@@ -206,14 +206,12 @@ private:
     });
     NoiseForm met = NoiseForm::sum(llvm::map_to_vector(
         errors, [](const NoiseForm &error) { return NoiseForm::Scaled{1, &error}; }));
-    // Equal operands on the two sides have equal errors from packing.
-    auto isOnLeft = [&](Value right) {
-      return llvm::any_of(op.getLeft(), [&](Value left) {
-        return stateOf(left).identity.unknown == stateOf(right).identity.unknown;
-      });
-    };
-    Variance total = met.variance() + tensor.added() +
-                     2 * llvm::any_of(op.getRight(), isOnLeft) * tensor.packing;
+    // Operands with a source in common, such as x and -x, may have one error from packing too.
+    Variance apart;
+    for (const NoiseForm &error : errors)
+      apart += error.variance();
+    bool areRelated = met.variance() > (1 + 1e-9) * apart;
+    Variance total = met.variance() + tensor.added() + 2 * areRelated * tensor.packing;
     // Nothing here bounds the tails of a product of three Gaussians.
     if (met.tail().value > 0)
       failure.add(0);

@@ -27,12 +27,12 @@ static std::vector<Torus> toDigits(const Parameter &parameter, Encoding encoding
   return phases;
 }
 
-/// Of an inexact window's two boxes, it gives the nearer.
+/// Of an inexact window's two boxes it gives the upper, which shows a table that treats them apart.
 static int windowOf(digit::WindowOp op, Torus phase, int phaseBits) {
   phase <<= digit::bitsOf(op.getInput()) - op.getBits();
   if (!op.getInexact() && phase << phaseBits != 0)
     throw Error("internal error: bits below an exact window are not clear");
-  return int((phase + (Torus(1) << (63 - phaseBits))) >> (64 - phaseBits));
+  return int(phase >> (64 - phaseBits)) + op.getInexact();
 }
 
 static int positionAmong(digit::BitsOp op, int selector, int allBoxes) {

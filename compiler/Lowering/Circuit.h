@@ -64,11 +64,11 @@ struct Node {
   /// - Entry: of a clear table, its position in `tables`, then the digit's shift, width and offset;
   ///   of a parameter, the digit's position in it for index 0. Operand 0 is a Read node.
   /// - Choice: how many operands are bits, and then a diagram. The other operands are its leaves.
+  /// - Window: `bits`, and whether it is exact. See `digit.window`.
   ///
   /// The last four kinds are wide values: whole integers in one ciphertext, modulo a power of two
-  /// that the planner derives from their users. They have no range, and only Window and wide nodes
-  /// take them.
-  /// - Window: `bits`, and whether it is exact. See `digit.window`.
+  /// that the planner derives from their users. Their ranges mean nothing, and only Window and wide
+  /// nodes take them.
   /// - WideInput: as for Input.
   /// - Lift: as for Lookup.
   /// - WideSum: a constant and then each operand's weight, as `wideNumber` reads them.

@@ -101,6 +101,7 @@ int64_t CircuitBuilder::addLifted(llvm::SmallVectorImpl<WideTerm> &terms, Digit 
 }
 
 Digit CircuitBuilder::window(NodeId wide, unsigned bits, bool isExact, int size) {
+  assert(bits <= unsigned(digit::maxWidePhaseBits));
   return add(Kind::Window, {0, size - 1}, Digit{wide, 1, 0}, {int(bits), isExact});
 }
 

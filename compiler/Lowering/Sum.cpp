@@ -82,6 +82,9 @@ Integer lowBits(CircuitBuilder &builder, Integer value, unsigned bits, const Ran
     value = normalize(builder, value);
   if (value.validBits == allBits && range.contains(value.range))
     return value;
+  // A negative value's low bits can be many more than its own, and too many for a wide value.
+  if (value.isWide() && spanBits(range) > spanBits(value.range))
+    value = normalize(builder, value);
   value.validBits = bits;
   value.range = range;
   value.isNormal = false;

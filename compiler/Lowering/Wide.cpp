@@ -25,7 +25,7 @@ bool liftsFreely(const CircuitBuilder &builder, const Integer &value) {
 /// Some of a sum's terms, as many as fit one wide value.
 class Group {
 public:
-  explicit Group(unsigned neededBits) : neededBits(neededBits) { total.wide.gain = 0; }
+  explicit Group(unsigned neededBits) : neededBits(neededBits) {}
 
   bool isEmpty() const { return terms.empty(); }
 
@@ -33,7 +33,11 @@ public:
     Range range = lut::addRange(total.range, lut::scaleRange(value.range, weight));
     // A weight matters only modulo the bits that are needed.
     double size = std::min(std::abs(weight.get_d()), std::exp2(std::min(neededBits, 64U)));
-    WidePart part{-1, total.wide.gain + size * size * value.wide.gain,
+    // Terms that are sums themselves may have sources in common, and then their deviations add.
+    bool isSum = value.wide.gain > 1;
+    double variance = ofSources + !isSum * size * size;
+    double deviation = ofSums + isSum * size * std::sqrt(value.wide.gain);
+    WidePart part{-1, std::pow(std::sqrt(variance) + deviation, 2),
                   total.wide.hasProduct || value.wide.hasProduct};
     if (value.validBits < neededBits || !fits(range, neededBits, part))
       return false;
@@ -42,6 +46,8 @@ public:
     total.range = std::move(range);
     total.validBits = std::min(total.validBits, value.validBits);
     total.wide = part;
+    ofSources = variance;
+    ofSums = deviation;
     return true;
   }
 
@@ -52,6 +58,7 @@ public:
 
 private:
   unsigned neededBits;
+  double ofSources = 0, ofSums = 0;
   llvm::SmallVector<WideTerm> terms;
   Integer total = Integer::fromConstant(0);
 };

@@ -19,7 +19,7 @@ inline unsigned spanBits(const Range &range) { return bitLength(range.hi - range
 
 // Wide.cpp
 
-/// The value itself, if it has too many bits.
+/// Gives the value as it is if it is constant, or has too many bits or too much noise.
 Integer toWide(CircuitBuilder &builder, const Integer &value);
 
 /// Whether a sum's result, of `bits` bits, takes fewer rotations as a wide value. `uses` has the

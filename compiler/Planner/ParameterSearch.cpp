@@ -277,6 +277,16 @@ private:
     standard = allowanceOf(demand.standard, demand.boxes, demand.tapOffset);
     fullDomain = allowanceOf(demand.fullDomain, 2 * demand.boxes, demand.tapOffset);
     narrow = allowanceOf(demand.narrow, demand.narrowBoxes, demand.tapOffset);
+    if (demand.productPairs > 0) {
+      if (standard.at(freshUnit) <= 0)
+        return;
+      search.spent += stepsPerTrial;
+      const auto &products = ring->products(demand.productBits, demand.productPairs);
+      Variance least = std::ranges::min(products, {}, &RingOffers::Product::noise).noise;
+      freshUnit = std::max(freshUnit, (1 + 1e-9) / demand.productNoise * least);
+    }
+    if (standard.at(freshUnit) <= 0)
+      return;
     if (!work.lifts.empty()) {
       search.spent += stepsPerLiftKey * work.lifts.size();
       leastLiftScore =
@@ -414,7 +424,7 @@ private:
   /// For each coefficient of a small secret.
   double leastSwitchNoise = 0;
   double leastLookupScore = 0, leastLiftScore = 0;
-  /// The least unit in which fresh encryptions are as quiet as the demand takes them to be.
+  /// The least unit in which fresh encryptions and products can be as quiet as the demand needs.
   Variance freshUnit;
   /// The same for lifts, and each coefficient of the small secret.
   Variance liftUnit;

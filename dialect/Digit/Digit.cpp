@@ -33,7 +33,7 @@ Type DigitDialect::parseType(DialectAsmParser &parser) const {
     return BitType::get(getContext());
   int lo = 0, hi = 0, bits = 0;
   if (text.consume_front("wide<")) {
-    if (!text.consumeInteger(10, bits) && text == ">" && bits >= 1 && bits <= 62)
+    if (!text.consumeInteger(10, bits) && text == ">" && bits >= 1 && bits <= maxWidePhaseBits)
       return WideType::get(getContext(), bits);
     parser.emitError(parser.getNameLoc(), "expected !digit.wide<BITS>, with 1 to 62 bits");
     return {};

@@ -48,6 +48,7 @@ struct BitIndex {
 namespace lutc::digit {
 
 inline ValueType typeOf(mlir::Value value) { return llvm::cast<ValueType>(value.getType()); }
+inline constexpr int maxWidePhaseBits = 62;
 inline int bitsOf(mlir::Value wide) { return llvm::cast<WideType>(wide.getType()).getBits(); }
 
 inline constexpr llvm::StringLiteral liftKeysAttrName = "digit.lift_keys";
