@@ -18,7 +18,7 @@ struct Costs {
   /// For each product with a key polynomial, N.
   double product = 2.3e-10;
   /// For each transform of a product with a split key, N: its digits and sums take two doubles.
-  double limbWord = 4.0e-10;
+  double limbWord = 7.0e-10;
   /// For each pass over a rotation key, its bytes that come from main memory.
   double rotationFetch = 6.0e-11;
   /// For each key switch, its key's bytes, and the digits of its input.

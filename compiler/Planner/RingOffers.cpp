@@ -84,7 +84,7 @@ RingOffers::RingOffers(const SecretParameters &secret, const PlanOptions &option
 
 double RingOffers::workOf(int rows, Limbs limbs) const {
   int columns = (secret.rank + 1) * limbs.count;
-  return (limbs.isSplit() ? 1.4 : 1) * (rows + columns) + 0.22 * rows * columns;
+  return (limbs.isSplit() ? 1.6 : 1) * (rows + columns) + 0.22 * rows * columns;
 }
 
 void RingOffers::addSplitRotations(std::span<const Gadget> plainMasks, RotationKind kind) {
