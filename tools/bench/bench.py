@@ -77,10 +77,12 @@ def compare(
 
 
 def describe_scaling(program: Program, runs: int) -> str:
-    pairs = [
-        [program.evaluate(threads, SCALING_ROWS).seconds for threads in (1, 2)] for _ in range(runs)
-    ]
-    one, two = (median(times) for times in zip(*pairs, strict=True))
+    # The counts do not take turns: a virtual machine's second processor is slow for a while after
+    # it has been idle.
+    one, two = (
+        median(program.evaluate(threads, SCALING_ROWS).seconds for _ in range(3 * runs))
+        for threads in (1, 2)
+    )
     return (
         f"{SCALING_ROWS} rows of {program.case} take {format_seconds(one)} ms on one thread and "
         f"{format_seconds(two)} ms on two: {one / two:.2f} times the throughput."

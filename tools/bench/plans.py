@@ -89,21 +89,25 @@ class Checker:
     def runs_for(self, plan: Plan) -> int:
         return self.runs * (2 if plan.predicted < SHORT_SECONDS else 1)
 
-    def check_times(self, case: str) -> Iterator[bool]:
-        """Prints a row for each kind of interface, and yields whether it meets the target."""
-        both = self.pool.map(lambda options: self.plan(case, options), [[], ["--composable"]])
-        plans = [plan for plan in both if is_worth_timing(plan)]
+    def check_times(self, cases: list[str]) -> Iterator[bool]:
+        """Prints a row for each case and interface, and yields whether it meets the target."""
+        timed: list[tuple[Plan, Program]] = []
         with tempfile.TemporaryDirectory(prefix="lutc-plans-") as folder:
-            programs = self.build(case, plans, folder)
-            for _ in range(max(map(self.runs_for, plans), default=0)):
-                for plan, program in zip(plans, programs, strict=True):
+            for case in cases:
+                both = self.pool.map(self.plan, [case] * 2, [[], ["--composable"]])
+                plans = [plan for plan in both if is_worth_timing(plan)]
+                timed += zip(plans, self.build(case, plans, folder), strict=True)
+            # A slow spell of the machine then spoils one run of many programs, not all of one.
+            for _ in range(self.runs):
+                for plan, program in timed:
                     plan.measure(program)
-        for plan in plans:
+        for plan, program in timed:
             if plan.measured <= LONGEST_SECONDS:
                 ratio = plan.predicted / plan.measured
                 times = map(format_time, (plan.predicted, plan.measured))
                 is_met = abs(ratio - 1) <= TIME_TOLERANCE
-                print_row(" ".join([case, *plan.options]), *times, format_ratio(ratio, is_met))
+                name = " ".join([program.case, *plan.options])
+                print_row(name, *times, format_ratio(ratio, is_met))
                 yield is_met
 
     def find_rivals(self, case: str, automatic: Plan) -> list[Plan]:
@@ -116,7 +120,11 @@ class Checker:
                 distinct.setdefault(plan.identity, plan)
         return list(distinct.values())[1:]
 
-    def check_choices(self, case: str) -> Iterator[bool]:
+    def check_choices(self, cases: list[str]) -> Iterator[bool]:
+        for case in cases:
+            yield from self.check_choice(case)
+
+    def check_choice(self, case: str) -> Iterator[bool]:
         """Prints the case's row, and yields whether it meets the target."""
         automatic = self.plan(case, [])
         if not is_worth_timing(automatic):
@@ -171,7 +179,7 @@ def run_cases(args: argparse.Namespace, costs: Path | None, pool: ThreadPoolExec
     print_row("Case", *columns)
     print_row("---", *["---:"] * len(columns))
     cases = args.cases or [case for case in cases_in(SUITE) if case not in LONG_CASES]
-    results = [is_met for case in cases for is_met in check(case)]
+    results = list(check(cases))
     print(f"\n{sum(results)} of {len(results)} are within {target}.")
     return all(results)
 
