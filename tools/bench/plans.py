@@ -37,6 +37,8 @@ LONG_CASES = ("aes128", "sha256")
 TIME_TOLERANCE = 0.2
 CHOICE_TOLERANCE = 0.1
 DIGIT_BITS = range(1, 8)
+# These move work to the client and multiply what it sends, so the planner never picks them itself.
+ON_REQUEST = ("input-ggsw", "input-ggsw-packed")
 # A plan that is predicted to take this many times as long as another is not timed against it.
 HOPELESS_PREDICTION = 1.6
 # Nor is it timed again once it has measured this many times as long.
@@ -113,7 +115,8 @@ class Checker:
     def find_rivals(self, case: str, automatic: Plan) -> list[Plan]:
         techniques = json.loads(call(self.lutc, "techniques", "--format", "json"))
         forcings = [["--digit-bits", str(bits)] for bits in DIGIT_BITS]
-        forcings += [[flag, each["name"]] for flag in ("--use", "--avoid") for each in techniques]
+        names = [each["name"] for each in techniques if each["name"] not in ON_REQUEST]
+        forcings += [[flag, name] for flag in ("--use", "--avoid") for name in names]
         distinct = {automatic.identity: automatic}
         for plan in self.pool.map(lambda each: self.plan_unless_refused(case, each), forcings):
             if plan and plan.predicted <= HOPELESS_PREDICTION * automatic.predicted:
