@@ -63,7 +63,8 @@ void Sweep::placeLift(NodeId id) {
   const Node &node = circuit.nodes[id];
   Step step{.kind = Step::Kind::Wide, .nodes = {id}};
   // No key is as quiet as the upper bound.
-  step.quietness = int(std::clamp(std::ceil(std::log2(scales.gainOf(id) / policy.liftNoise) / 2), 0.0, 64.0));
+  step.quietness =
+      int(std::clamp(std::ceil(std::log2(scales.gainOf(id) / policy.liftNoise) / 2), 0.0, 64.0));
   int depth = rotateBy(node.selector(), step);
   ++batchAt(depth - 1).taps;
   ++batchAt(depth - 1).outputs;
