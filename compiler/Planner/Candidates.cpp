@@ -308,6 +308,11 @@ std::vector<Configuration> Candidates::neighbours(const Configuration &from) con
       vary(&Configuration::diagrams, choice);
   }
   flip(&Configuration::packedTables);
+  // CMUXes may pay only once bits share a circuit bootstrap, so those two choices also go together.
+  if (!from.usesCmuxes())
+    for (Configuration next : std::vector(found))
+      if (next.bitsPerRotation = 2; next.usesCmuxes())
+        found.push_back(constrained(next));
   return found;
 }
 

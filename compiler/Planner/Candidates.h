@@ -16,7 +16,7 @@ public:
 
   /// One for each pair of selector and digit widths, the likeliest to win first.
   std::vector<Configuration> seeds() const;
-  /// Those that differ from `from` in one choice.
+  /// Those that differ from `from` in one choice, or in two that pay only together.
   std::vector<Configuration> neighbours(const Configuration &from) const;
 
 private:
