@@ -107,7 +107,7 @@ void addCommands(CLI::App &app, Request &request) {
 
   CLI::App *build = addCompiling("build", buildCommand, "Compile a program to an executable");
   build->add_option("-o,--output", request.output, "The file to write")->type_name("FILE");
-  addChoice(*build, "--emit", request.emit, {"exe", "lut", "digit", "tfhe", "llvm"},
+  addChoice(*build, "--emit", request.emit, {"exe", "shared", "lut", "digit", "tfhe", "llvm"},
             "What to write");
 
   CLI::App *report =
