@@ -28,4 +28,7 @@ config.substitutions += [
     ("%examples", os.path.join(root, "examples")),
     ("%conformance", os.path.join(root, "tests", "conformance")),
     ("%root", root),
+    ("%build", config.lutc_build),
+    ("%cc", config.c_compiler),
+    ("%cmake", config.cmake),
 ]

@@ -1,22 +1,27 @@
 lutc_add_mlir_library(LutcCodegen
-  SOURCES BatchTables.cpp Executable.cpp Installation.cpp Jit.cpp LlvmBuilder.cpp MachineCode.cpp
-          PublicToArith.cpp Schedule.cpp TfheToLlvm.cpp
-  LINK LutcExec LutcLut LutcTfhe)
+  SOURCES BatchTables.cpp Executable.cpp Installation.cpp Jit.cpp LibraryHeader.cpp Linker.cpp
+          LlvmBuilder.cpp MachineCode.cpp PublicToArith.cpp Schedule.cpp SharedLibrary.cpp
+          TfheToLlvm.cpp
+  LINK LutcData LutcExec LutcLut LutcTfhe)
 
 add_library(LutcFftwPlugin MODULE FftwPlugin.cpp)
 target_link_libraries(LutcFftwPlugin PRIVATE LutcRingFftw)
 
-# What a built program is linked against, each library before those that it uses.
-set(archives LutcApp LutcExec LutcFiles LutcData LutcBootstrap LutcCore LutcRing LutcParallel
-             LutcModel)
+set(LUTC_DEFAULT_CXX "" CACHE FILEPATH
+    "The C++ driver that 'lutc build' tries before those on the path, if CXX is not set")
+
+lutc_find_archives(archives LutcApp)
 list(TRANSFORM archives REPLACE ".+" "$<TARGET_FILE_NAME:\\0>" OUTPUT_VARIABLE files)
 list(JOIN files " " files)
-set_property(SOURCE Executable.cpp Installation.cpp PROPERTY COMPILE_DEFINITIONS
+set_property(SOURCE Executable.cpp Installation.cpp Linker.cpp SharedLibrary.cpp
+  PROPERTY COMPILE_DEFINITIONS
+  LUTC_DEFAULT_CXX="${LUTC_DEFAULT_CXX}"
   LUTC_RUNTIME_ARCHIVES="${files}"
+  LUTC_RUNTIME_LIBRARY="$<TARGET_SONAME_FILE_NAME:LutcRuntime>"
   LUTC_FFTW_ARCHIVE="$<TARGET_FILE_NAME:LutcRingFftw>"
   LUTC_FFTW_PLUGIN="$<TARGET_FILE_NAME:LutcFftwPlugin>")
 
 # Whatever links the code generator also needs these files when it runs.
 add_library(LutcRuntimeFiles INTERFACE)
-add_dependencies(LutcRuntimeFiles ${archives} LutcRingFftw LutcFftwPlugin)
+add_dependencies(LutcRuntimeFiles ${archives} LutcRingFftw LutcFftwPlugin LutcRuntime)
 target_link_libraries(LutcCodegen INTERFACE LutcRuntimeFiles)

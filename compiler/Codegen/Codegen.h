@@ -3,6 +3,7 @@
 
 #include "compiler/Codegen/Schedule.h"
 #include "runtime/capi/lutc.h"
+#include "runtime/model/Interface.h"
 
 #include <mlir/Pass/Pass.h>
 
@@ -17,13 +18,19 @@ namespace lutc {
 std::unique_ptr<mlir::Pass> createTfheToLlvmPass(const ScheduleOptions &options = {});
 void registerTfheToLlvmPass();
 
-// The three exits take a module that the pass has lowered, and throw an `Error` if they fail.
+// The exits take a module that the pass has lowered, and throw an `Error` if they fail.
 
 void printLlvmIr(mlir::ModuleOp lowered, llvm::raw_ostream &out);
 
-/// Links a native program against the runtime's libraries, which lie in `../lib` from the running
-/// program. The C++ driver is `$CXX`, or the first of `c++`, `g++` and `clang++` on the path.
+/// Links a native program that holds the runtime.
 void buildExecutable(mlir::ModuleOp lowered, const std::string &path);
+
+/// Links `libNAME.so` for the C API of runtime/capi/runtime.h, and writes `NAME.h` beside it.
+/// `interface` is the module's.
+void buildSharedLibrary(mlir::ModuleOp lowered, const Interface &interface,
+                        const std::string &path);
+/// Throws an `Error` if the path gives no C name, or if its header would replace someone's own.
+void checkLibraryPath(const std::string &path);
 
 /// The program, compiled into this process. It does not refer to the module.
 class JitProgram {

@@ -13,9 +13,12 @@ namespace lutc {
 std::string findRuntimeLibrary(const std::string &fileName) {
   static int anchor;
   std::filesystem::path program = llvm::sys::fs::getMainExecutable("lutc", &anchor);
-  std::string path = program.parent_path().parent_path() / "lib" / fileName;
+  std::filesystem::path folder = program.parent_path().parent_path() / "lib";
+  std::string path = folder / "lutc" / fileName;
   if (!llvm::sys::fs::exists(path))
-    throw Error("cannot find the runtime library " + path +
+    path = folder / fileName;
+  if (!llvm::sys::fs::exists(path))
+    throw Error("cannot find the runtime library " + fileName + " under " + folder.string() +
                 "; keep lutc's 'bin' and 'lib' folders side by side");
   return path;
 }

@@ -56,6 +56,30 @@ void addMain(llvm::Module &module) {
       {module.getNamedGlobal(programSymbol), main->getArg(0), main->getArg(1)}));
 }
 
+void addAccessor(llvm::Module &module, llvm::StringRef name) {
+  llvm::GlobalVariable *program = module.getNamedGlobal(programSymbol);
+  llvm::IRBuilder<> builder(module.getContext());
+  auto *accessor = llvm::Function::Create(llvm::FunctionType::get(builder.getPtrTy(), false),
+                                          llvm::Function::ExternalLinkage, name, module);
+  builder.SetInsertPoint(llvm::BasicBlock::Create(module.getContext(), "", accessor));
+  builder.CreateRet(program);
+}
+
+llvm::SmallVector<char, 0> compile(mlir::ModuleOp lowered,
+                                   llvm::function_ref<void(llvm::Module &)> complete) {
+  std::unique_ptr<llvm::TargetMachine> machine = createMachine();
+  llvm::LLVMContext context;
+  std::unique_ptr<llvm::Module> module = translate(lowered, context, *machine);
+  complete(*module);
+  llvm::SmallVector<char, 0> object;
+  llvm::raw_svector_ostream stream(object);
+  llvm::legacy::PassManager passes;
+  if (machine->addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::ObjectFile))
+    throw Error("this LLVM cannot write object files for " + machine->getTargetTriple().str());
+  passes.run(*module);
+  return object;
+}
+
 } // namespace
 
 bool needsFftw(mlir::ModuleOp lowered) { return lowered.lookupSymbol(registerFftwSymbol); }
@@ -68,18 +92,14 @@ void printLlvmIr(mlir::ModuleOp lowered, llvm::raw_ostream &out) {
 }
 
 llvm::SmallVector<char, 0> compileObject(mlir::ModuleOp lowered, WithMain withMain) {
-  std::unique_ptr<llvm::TargetMachine> machine = createMachine();
-  llvm::LLVMContext context;
-  std::unique_ptr<llvm::Module> module = translate(lowered, context, *machine);
-  if (withMain == WithMain::Yes)
-    addMain(*module);
-  llvm::SmallVector<char, 0> object;
-  llvm::raw_svector_ostream stream(object);
-  llvm::legacy::PassManager passes;
-  if (machine->addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::ObjectFile))
-    throw Error("this LLVM cannot write object files for " + machine->getTargetTriple().str());
-  passes.run(*module);
-  return object;
+  return compile(lowered, [&](llvm::Module &module) {
+    if (withMain == WithMain::Yes)
+      addMain(module);
+  });
+}
+
+llvm::SmallVector<char, 0> compileLibraryObject(mlir::ModuleOp lowered, llvm::StringRef accessor) {
+  return compile(lowered, [&](llvm::Module &module) { addAccessor(module, accessor); });
 }
 
 } // namespace lutc

@@ -11,6 +11,9 @@ enum class WithMain { No, Yes };
 /// has one, hands the program to `lutc_main`.
 llvm::SmallVector<char, 0> compileObject(mlir::ModuleOp lowered, WithMain withMain);
 
+/// The same, with a function of no arguments named `accessor` that returns the program.
+llvm::SmallVector<char, 0> compileLibraryObject(mlir::ModuleOp lowered, llvm::StringRef accessor);
+
 bool needsFftw(mlir::ModuleOp lowered);
 
 } // namespace lutc

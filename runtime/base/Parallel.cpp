@@ -1,25 +1,42 @@
 #include "runtime/base/Parallel.h"
 
+#include <pthread.h>
+
 #include <algorithm>
 #include <atomic>
 #include <exception>
+#include <utility>
 
 // Declared here because <omp.h> is private to g++, and clang-tidy must parse this file too.
 // NOLINTBEGIN(readability-identifier-naming)
 extern "C" int omp_get_num_procs();
 extern "C" int omp_get_thread_num();
 extern "C" int omp_in_parallel();
+extern "C" int omp_pause_resource_all(int kind);
 // NOLINTEND(readability-identifier-naming)
 
 namespace lutc {
 
 static std::atomic<int> requestedThreads = 0;
+static thread_local int scopedThreads = 0;
 
 void setThreadCount(int count) { requestedThreads = count; }
 
+ScopedThreadCount::ScopedThreadCount(int count) : outer(std::exchange(scopedThreads, count)) {}
+
+ScopedThreadCount::~ScopedThreadCount() { scopedThreads = outer; }
+
+/// A child of `fork` has none of its parent's idle threads, and libgomp would wait for them
+/// forever.
+static void dismissThreadsBeforeForks() {
+  constexpr int softPause = 1;
+  [[maybe_unused]] static const int status =
+      pthread_atfork([] { omp_pause_resource_all(softPause); }, nullptr, nullptr);
+}
+
 int threadCount() {
   static const int processors = omp_get_num_procs();
-  int requested = requestedThreads;
+  int requested = scopedThreads > 0 ? scopedThreads : requestedThreads.load();
   return requested > 0 ? requested : processors;
 }
 
@@ -31,6 +48,7 @@ void parallelFor(size_t count, const std::function<void(size_t index, int worker
     return;
   }
 
+  dismissThreadsBeforeForks();
   std::atomic<size_t> next = 0;
   std::atomic<bool> failed = false;
   std::exception_ptr failure;

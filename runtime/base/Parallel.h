@@ -9,6 +9,19 @@ namespace lutc {
 /// Sets how many threads later loops use. 0, the initial setting, means one for each processor.
 void setThreadCount(int count);
 
+/// While it lives, overrides `setThreadCount` for the loops that this thread starts.
+class ScopedThreadCount {
+public:
+  /// 0 overrides nothing.
+  explicit ScopedThreadCount(int count);
+  ScopedThreadCount(const ScopedThreadCount &) = delete;
+  ScopedThreadCount &operator=(const ScopedThreadCount &) = delete;
+  ~ScopedThreadCount();
+
+private:
+  int outer;
+};
+
 /// How many threads a loop may use: at least 1.
 int threadCount();
 

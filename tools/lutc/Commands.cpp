@@ -17,6 +17,11 @@ void checkCommand(const Request &request) { Compilation checked(request); }
 void buildCommand(const Request &request) {
   if (request.emit == "exe" && request.output == "-")
     throw UsageError("an executable needs a file: pass -o FILE");
+  if (request.emit == "shared") {
+    if (request.output == "-")
+      throw UsageError("a library needs a file: pass -o libNAME.so");
+    checkLibraryPath(request.output);
+  }
   Compilation compilation(request);
   if (request.emit == "lut") {
     optimizeLut(compilation.lut());
@@ -30,6 +35,8 @@ void buildCommand(const Request &request) {
 
   checked.plan.digits = nullptr;
   lowerToLlvm(*checked.tfhe, request.options);
+  if (request.emit == "shared")
+    return buildSharedLibrary(*checked.tfhe, checked.analysis.interface, request.output);
   if (request.emit == "exe")
     return buildExecutable(*checked.tfhe, request.output);
   std::string text;

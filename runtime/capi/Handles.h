@@ -1,0 +1,33 @@
+// What the C API's handles hold.
+#pragma once
+
+#include "runtime/capi/lutc.h"
+#include "runtime/capi/runtime.h"
+#include "runtime/io/KeyFiles.h"
+#include "runtime/model/Interface.h"
+
+// NOLINTBEGIN(readability-identifier-naming): C names
+
+struct lutc_interface {
+  lutc::Interface interface;
+  std::string json;
+};
+
+struct lutc_secret_key {
+  lutc::Interface interface;
+  lutc::KeyFile<lutc::SecretKeys> file;
+};
+
+struct lutc_eval_key {
+  lutc::KeyFile<lutc::SeededKeys> file;
+};
+
+struct lutc_server {
+  const lutc_program &program;
+  lutc::Interface interface;
+  lutc::KeySetId id;
+  lutc::PreparedKeys keys;
+  int threads;
+};
+
+// NOLINTEND(readability-identifier-naming)

@@ -1,0 +1,113 @@
+#include "runtime/app/InputFiles.h"
+#include "runtime/app/Layout.h"
+#include "runtime/base/Parallel.h"
+#include "runtime/capi/Calls.h"
+#include "runtime/capi/ClearRows.h"
+#include "runtime/capi/Fftw.h"
+#include "runtime/capi/Handles.h"
+#include "runtime/exec/Evaluator.h"
+#include "runtime/io/Text.h"
+
+#include <filesystem>
+
+using namespace lutc;
+using namespace lutc::capi;
+
+namespace {
+
+/// A job whose files and values have been checked.
+class OpenJob {
+public:
+  OpenJob(const Interface &interface, const lutc_job &job)
+      : entry(entryIndex(interface, job.entry)),
+        inputs(interface, interface.entries[entry],
+               requiredPaths(job.input_paths, job.input_count, "input_paths")),
+        publicRows(
+            readClearRows(interface.entries[entry].signature, job.public_rows, Wanted::Public)),
+        first(job.first_row) {
+    size_t total = inputs.rowCount() == 1 ? publicRows.size() : inputs.rowCount();
+    if (publicRows.size() != 1 && publicRows.size() != total)
+      throw Error("the public values have " + countOf(publicRows.size(), "row") + ", but " +
+                  inputs.longestPath() + " has " + std::to_string(total) +
+                  "; give a row for each, or one for all");
+    if (first >= total || job.row_count > total - first)
+      throw UsageError("'first_row' and 'row_count' reach past the job's " + countOf(total, "row"));
+    count = job.row_count ? job.row_count : total - first;
+  }
+
+  /// The rows of the chosen part, in turn.
+  EncryptedRow readRow() {
+    for (; next < first; ++next)
+      inputs.readRow();
+    size_t row = next++;
+    return {inputs.readRow(), publicRows[publicRows.size() == 1 ? 0 : row]};
+  }
+
+  size_t entry;
+  InputFiles inputs;
+  std::vector<Row> publicRows;
+  size_t first, count = 0;
+
+private:
+  size_t next = 0;
+};
+
+} // namespace
+
+lutc_status lutc_server_create(const lutc_program *program, const lutc_eval_key *key, int threads,
+                               lutc_server **out) {
+  clear(out);
+  return guard([&] {
+    required(out, "out");
+    Interface interface = interfaceOf(required(program, "program"));
+    const auto &[id, keys] = required(key, "key").file;
+    if (keys.parameters != interface.keys)
+      throw Error("wrong interface: the evaluation key was made for other parameters than this "
+                  "program's");
+    if (interface.keys.uses(RingBackend::Fftw))
+      loadFftwPlugin();
+    ScopedThreadCount scope(checkedThreads(threads));
+    *out = new lutc_server{*program, std::move(interface), id, prepareKeys(keys), threads};
+  });
+}
+
+void lutc_server_free(lutc_server *server) { delete server; }
+
+// NOLINTNEXTLINE(readability-identifier-naming): a C name
+lutc_status lutc_evaluate(const lutc_server *server, const lutc_job *job, const char *output_path) {
+  return guard([&] {
+    const Interface &interface = required(server, "server").interface;
+    OpenJob open(interface, required(job, "job"));
+    requireSameKeySet("the evaluation key", server->id, job->input_paths[0],
+                      open.inputs.keySetId());
+    std::string output = requiredPath(output_path, "output_path");
+    for (const std::string &input : open.inputs.irreplaceablePaths())
+      if (std::error_code ignored; std::filesystem::equivalent(input, output, ignored))
+        throw UsageError(output + " is an input, so it cannot be the output");
+    OutputFile file(output);
+    CiphertextWriter writer(file, server->id,
+                            resultLayout(interface, interface.entries[open.entry]));
+
+    ScopedThreadCount scope(checkedThreads(job->threads) ? job->threads : server->threads);
+    Evaluator evaluator(server->program, open.entry, server->keys, open.count);
+    size_t chunkRows = std::clamp<size_t>(evaluator.rowsAtOnce(), 1, maxBlockRows);
+    for (size_t done = 0; done < open.count; done += chunkRows) {
+      std::vector<EncryptedRow> chunk(std::min(chunkRows, open.count - done));
+      for (EncryptedRow &row : chunk)
+        row = open.readRow();
+      writer.writeWhole(evaluator.evaluate(chunk));
+      if (job->progress && job->progress(job->user, done + chunk.size(), open.count) != 0)
+        throw Cancelled();
+    }
+    writer.finish();
+    file.commit();
+  });
+}
+
+lutc_status lutc_count_rows(const lutc_interface *interface, const lutc_job *job, size_t *count) {
+  clear(count);
+  return guard([&] {
+    required(count, "count");
+    *count = OpenJob(required(interface, "interface").interface, required(job, "job")).count;
+  });
+}

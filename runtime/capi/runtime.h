@@ -1,0 +1,143 @@
+/* The C API of lutc's runtime: keys, encryption, evaluation and decryption.
+ *
+ * Keys are held in memory, and ciphertexts in files, which are streamed. All the files are those of
+ * a built program's command line.
+ *
+ * A function that can fail returns a status. It then leaves its outputs null and the files that it
+ * would have written as they were. Handles do not change once made, and do not refer to each other,
+ * so any number of threads may use one at once, and they may be freed in any order. */
+#ifndef LUTC_RUNTIME_H
+#define LUTC_RUNTIME_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* NOLINTBEGIN(readability-identifier-naming): C names */
+
+/* Compiled code, from a library that `lutc build --emit shared` wrote. */
+typedef struct lutc_program lutc_program;
+/* What client and server agree on. It holds none of the program's constants. */
+typedef struct lutc_interface lutc_interface;
+typedef struct lutc_secret_key lutc_secret_key;
+typedef struct lutc_eval_key lutc_eval_key;
+/* A program, with an evaluation key in the form that it computes with. */
+typedef struct lutc_server lutc_server;
+
+typedef enum lutc_status {
+  LUTC_OK = 0,
+  /* A bad value, a wrong key, or a file that is damaged or cannot be read or written. */
+  LUTC_BAD_DATA = 1,
+  /* A null pointer, an unknown entry point, or arguments that contradict each other. */
+  LUTC_BAD_USAGE = 2,
+  LUTC_OUT_OF_MEMORY = 3,
+  LUTC_INTERNAL_ERROR = 4,
+  /* A job's `progress` function stopped it. */
+  LUTC_CANCELLED = 5
+} lutc_status;
+
+/* Why this thread's last failed call failed. Valid until another of its calls fails. */
+const char *lutc_last_error(void);
+const char *lutc_version(void);
+
+/* ---- Interfaces ---- */
+
+lutc_status lutc_interface_of(const lutc_program *program, lutc_interface **out);
+/* From a file that a built program's `interface` command printed. */
+lutc_status lutc_interface_load(const char *path, lutc_interface **out);
+lutc_status lutc_interface_save(const lutc_interface *interface, const char *path);
+/* The entry points, their types and the keys' parameters. The text lives as long as the handle. */
+const char *lutc_interface_json(const lutc_interface *interface);
+void lutc_interface_free(lutc_interface *interface);
+
+/* ---- Keys ---- */
+
+/* Here and below, `threads` is 0 for one on each processor. */
+lutc_status lutc_keygen(const lutc_interface *interface, int threads, lutc_secret_key **secret_key,
+                        lutc_eval_key **eval_key);
+
+lutc_status lutc_secret_key_load(const lutc_interface *interface, const char *path,
+                                 lutc_secret_key **out);
+/* The file has mode 0600, and replaces another only if `force` is not 0. */
+lutc_status lutc_secret_key_save(const lutc_secret_key *key, const char *path, int force);
+/* Wipes the key. Each `free` takes null too. */
+void lutc_secret_key_free(lutc_secret_key *key);
+
+lutc_status lutc_eval_key_load(const lutc_interface *interface, const char *path,
+                               lutc_eval_key **out);
+lutc_status lutc_eval_key_save(const lutc_eval_key *key, const char *path);
+void lutc_eval_key_free(lutc_eval_key *key);
+
+/* ---- The client ---- */
+
+/* Rows in the clear: set either `text`, or `values` and `value_count`. */
+typedef struct lutc_rows {
+  /* JSON, JSON Lines or CSV. */
+  const char *text;
+  /* Row after row, the bools and numbers of the parameters in reading order, each in units of its
+   * step. */
+  const int64_t *values;
+  size_t value_count;
+} lutc_rows;
+
+/* Encrypts the parameters that are not public. Text may leave some of them to another file. Here
+ * and below, a null `entry` means `main`, or else the only one. */
+lutc_status lutc_encrypt(const lutc_secret_key *key, const char *entry, lutc_rows rows,
+                         const char *output_path);
+
+/* A line of JSON for each row. Release the text with `lutc_free`. */
+lutc_status lutc_decrypt(const lutc_secret_key *key, const char *path, char **text);
+/* The same as numbers, laid out like those of `lutc_rows`. A number beyond 64 bits is an error.
+ * Release the values with `lutc_free`. */
+lutc_status lutc_decrypt_values(const lutc_secret_key *key, const char *path, int64_t **values,
+                                size_t *value_count);
+void lutc_free(void *memory);
+
+/* ---- The server ---- */
+
+lutc_status lutc_server_create(const lutc_program *program, const lutc_eval_key *key, int threads,
+                               lutc_server **out);
+void lutc_server_free(lutc_server *server);
+
+/* One evaluation. Zero the fields that you do not need. */
+typedef struct lutc_job {
+  const char *entry;
+  /* Files that together hold each encrypted parameter once. A file of one row serves every row. */
+  const char *const *input_paths;
+  size_t input_count;
+  /* The public parameters: one row for all, or one for each. */
+  lutc_rows public_rows;
+  /* The part of the job to do. A `row_count` of 0 means up to the end. */
+  size_t first_row;
+  size_t row_count;
+  /* For this call alone; 0 keeps the server's. */
+  int threads;
+  /* Called on the calling thread as rows are done. Any result but 0 cancels the job. */
+  int (*progress)(void *user, size_t rows_done, size_t row_count);
+  void *user;
+} lutc_job;
+
+lutc_status lutc_evaluate(const lutc_server *server, const lutc_job *job, const char *output_path);
+
+/* Checks a job as `lutc_evaluate` would, but for its key, and counts the rows that it would do. */
+lutc_status lutc_count_rows(const lutc_interface *interface, const lutc_job *job, size_t *count);
+
+/* ---- Ciphertext files ---- */
+
+/* Verifies a file, and gives JSON with the count of its `rows` and, as `layout`, their columns.
+ * Release the text with `lutc_free`. */
+lutc_status lutc_describe(const char *path, char **json);
+
+/* Writes the rows of several ciphertext files of one kind, such as the parts of a job, as one. */
+lutc_status lutc_join(const char *const *paths, size_t path_count, const char *output_path);
+
+/* NOLINTEND(readability-identifier-naming) */
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
