@@ -1,0 +1,100 @@
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import lutc
+
+Keys = tuple[lutc.Client, lutc.EvalKey]
+
+
+def test_client_and_server_share_only_files(
+    square: lutc.Program, keys: Keys, tmp_path: Path, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    monkeypatch.chdir(tmp_path)
+    square.save("libsquare.so")
+    square.interface.save("interface")
+    keys[0].save("secret")
+    keys[1].save("key")
+
+    client = lutc.Client.load(lutc.Interface.load("interface"), "secret")
+    client.encrypt({"x": [3, 2]}).save("inputs")
+
+    library = lutc.load("libsquare.so")
+    server = lutc.Server(library, lutc.EvalKey.load(library.interface, "key"))
+    server.evaluate(lutc.Ciphertexts.load("inputs"), public={"plus": [1, 15]}).save("results")
+
+    assert client.decrypt(lutc.Ciphertexts.load("results")).tolist() == [10, 19]
+    assert client.decrypt(lutc.Ciphertexts.load("inputs"))["x"].tolist() == [3, 2]
+
+
+def test_a_secret_key_is_neither_lost_nor_pickled(
+    square: lutc.Program, keys: Keys, tmp_path: Path
+) -> None:
+    client, key = keys
+    path = tmp_path / "secret"
+    client.save(path)
+    saved = path.read_bytes()
+    for save in (client.save, key.save, square.save, client.encrypt({"x": 1}).save):
+        with pytest.raises(lutc.Error, match="another name"):
+            save(path)
+    assert path.read_bytes() == saved
+    assert path.stat().st_mode & 0o777 == 0o600
+    with pytest.raises(TypeError, match="secret key cannot be pickled"):
+        pickle.dumps(client)
+    with pytest.raises(lutc.UsageError, match="takes an EvalKey"):
+        lutc.Server(square, client)  # type: ignore[arg-type]
+
+
+def test_ciphertexts_travel_as_bytes(keys: Keys) -> None:
+    client = keys[0]
+    first, second = client.encrypt({"x": [0, 1]}), client.encrypt({"x": 3})
+    joined = lutc.Ciphertexts.join([pickle.loads(pickle.dumps(first)), second])
+    assert len(joined) == 3
+    assert client.decrypt(joined)["x"].tolist() == [0, 1, 3]
+    with pytest.raises(lutc.Error, match="truncated"):
+        lutc.Ciphertexts.from_bytes(bytes(first)[:-1])
+
+
+def test_mistakes_are_named(square: lutc.Program, keys: Keys) -> None:
+    client, key = keys
+    inputs = client.encrypt({"x": [1, 2, 3]})
+    with pytest.raises(lutc.Error, match="wrong key"):
+        lutc.keygen(square.interface)[0].decrypt(inputs)
+    with pytest.raises(lutc.Error, match="'plus' is public"):
+        client.encrypt({"x": 1, "plus": 1})
+    with pytest.raises(lutc.Error, match="cannot load"):
+        lutc.load(__file__)
+    with lutc.Server(square, key) as server:
+        with pytest.raises(lutc.Error, match=r"^row 1: 'plus' \(u4\) is missing"):
+            server.evaluate(inputs)
+        with pytest.raises(lutc.Error, match="have 2 rows"):
+            server.evaluate(inputs, public={"plus": [1, 2]})
+    with pytest.raises(lutc.UsageError, match="closed"):
+        server.evaluate(inputs, public={"plus": 1})
+
+
+def test_a_server_goes_on_after_an_interrupt(square: lutc.Program, keys: Keys) -> None:
+    client, key = keys
+    server = lutc.Server(square, key, threads=2)
+    x = np.arange(20) % 4
+    inputs = client.encrypt({"x": x})
+
+    def interrupt(done: int, total: int) -> None:
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        server.evaluate(inputs, public={"plus": 0}, progress=interrupt)
+    seen = []
+    results = server.evaluate(inputs, public={"plus": 0}, progress=lambda *n: seen.append(n))
+    assert seen[-1] == (20, 20)
+    assert client.decrypt(results).tolist() == (x * x).tolist()
+
+
+def test_a_composable_result_is_an_input() -> None:
+    program = lutc.compile("fn main(x: u2) -> u2 { (x + 1) as u2 }", composable=True)
+    client, key = lutc.keygen(program.interface)
+    server = lutc.Server(program, key)
+    twice = server.evaluate(server.evaluate(client.encrypt({"x": [0, 3]})))
+    assert client.decrypt(twice).tolist() == [2, 1]

@@ -1,0 +1,33 @@
+"""Compiles programs with lutc, and runs them on encrypted NumPy arrays."""
+
+from ._ciphertexts import Ciphertexts
+from ._client import Client, EvalKey, keygen
+from ._errors import CompileError, Error, LutcWarning, NotInstalledError, UsageError
+from ._interface import Interface
+from ._library import Library, load
+from ._program import Program, compile, compile_file
+from ._report import Report
+from ._server import Server
+from ._values import Inputs, Value
+
+__all__ = [
+    "Ciphertexts",
+    "Client",
+    "CompileError",
+    "Error",
+    "EvalKey",
+    "Inputs",
+    "Interface",
+    "Library",
+    "LutcWarning",
+    "NotInstalledError",
+    "Program",
+    "Report",
+    "Server",
+    "UsageError",
+    "Value",
+    "compile",
+    "compile_file",
+    "keygen",
+    "load",
+]

@@ -1,0 +1,59 @@
+import json
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from . import _native
+from ._native import StrPath, c_path, c_paths
+from ._scratch import Scratch
+from ._types import Type, type_from_json
+
+
+class Ciphertexts:
+    """Encrypted rows. They lie in a temporary file of their own, since results can be large."""
+
+    def __init__(self, write: Callable[[Path], object]) -> None:
+        self._scratch = Scratch()
+        self._path = self._scratch.path / "ciphertexts"
+        write(self._path)
+        described = json.loads(_native.call_for_text("describe", c_path(self._path)))
+        self._rows: int = described["rows"]
+        self.is_result: bool = described["layout"]["result"]
+        # A result has one column, with an empty name.
+        self.columns: dict[str, Type] = {
+            each["name"]: type_from_json(each["shape"]) for each in described["layout"]["columns"]
+        }
+
+    @classmethod
+    def load(cls, path: StrPath) -> "Ciphertexts":
+        return cls(lambda copy: join_files([Path(path)], copy))
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Ciphertexts":
+        return cls(lambda path: path.write_bytes(data))
+
+    @classmethod
+    def join(cls, parts: Iterable["Ciphertexts"]) -> "Ciphertexts":
+        """The rows of each part in turn. They must have the same keys and columns."""
+        kept = list(parts)
+        return cls(lambda path: join_files([part._path for part in kept], path))
+
+    def save(self, path: StrPath) -> None:
+        join_files([self._path], path)
+
+    def __bytes__(self) -> bytes:
+        return self._path.read_bytes()
+
+    def __len__(self) -> int:
+        return self._rows
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Ciphertexts.from_bytes, (bytes(self),)
+
+    def __repr__(self) -> str:
+        columns = ", ".join(f"{name or 'result'}: {type}" for name, type in self.columns.items())
+        return f"<lutc.Ciphertexts rows={self._rows}, {columns}>"
+
+
+def join_files(paths: list[Path], output: StrPath) -> None:
+    _native.call("join", c_paths(paths), len(paths), c_path(output))

@@ -1,0 +1,64 @@
+"""The role of the data's owner, which needs only a program's interface."""
+
+from . import _native
+from ._ciphertexts import Ciphertexts
+from ._interface import Interface
+from ._native import Handle, StrPath, c_path, c_threads
+from ._values import Inputs, Value, gather, parse_lines, to_rows
+
+
+class EvalKey:
+    """What a server needs to compute. It cannot decrypt."""
+
+    def __init__(self, handle: Handle) -> None:
+        self._handle = handle
+
+    @classmethod
+    def load(cls, interface: Interface, path: StrPath) -> "EvalKey":
+        return cls(Handle.make("eval_key", "load", interface._handle, c_path(path)))
+
+    def save(self, path: StrPath) -> None:
+        _native.call("eval_key_save", self._handle, c_path(path))
+
+
+class Client:
+    """Holds a secret key, outside Python's memory. It cannot be pickled."""
+
+    def __init__(self, interface: Interface, secret_key: Handle) -> None:
+        self._handle = secret_key
+        self.interface = interface
+
+    @classmethod
+    def load(cls, interface: Interface, path: StrPath) -> "Client":
+        return cls(interface, Handle.make("secret_key", "load", interface._handle, c_path(path)))
+
+    def save(self, path: StrPath, *, force: bool = False) -> None:
+        """Writes the secret key, with mode 0600. It replaces a file only with `force`."""
+        _native.call("secret_key_save", self._handle, c_path(path), force)
+
+    def encrypt(self, inputs: Inputs, *, entry: str | None = None) -> Ciphertexts:
+        """Encrypts rows of all or some of the parameters that are not public."""
+        signature = self.interface.signature(entry)
+        rows = _native.Rows(to_rows(signature, inputs, public=False).lines.encode())
+        name = signature.name.encode()
+        return Ciphertexts(
+            lambda path: _native.call("encrypt", self._handle, name, rows, c_path(path))
+        )
+
+    def decrypt(self, ciphertexts: Ciphertexts) -> Value:
+        """Results as a value, or inputs as a dict of values. The first axis counts the rows."""
+        text = _native.call_for_text("decrypt", self._handle, c_path(ciphertexts._path))
+        rows = parse_lines(text)
+        if ciphertexts.is_result:
+            return gather(rows, ciphertexts.columns[""], (len(rows),))
+        return {
+            name: gather([row[name] for row in rows], type, (len(rows),))
+            for name, type in ciphertexts.columns.items()
+        }
+
+
+def keygen(interface: Interface, *, threads: int | None = None) -> tuple[Client, EvalKey]:
+    """New keys: a client that holds the secret one, and the one to give to a server."""
+    secret, key = Handle("secret_key"), Handle("eval_key")
+    _native.call("keygen", interface._handle, c_threads(threads), secret.out, key.out)
+    return Client(interface, secret), EvalKey(key)

@@ -1,0 +1,92 @@
+"""The types of a program's parameters and results."""
+
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Bool:
+    def __str__(self) -> str:
+        return "bool"
+
+
+@dataclass(frozen=True)
+class Number:
+    """The integers from `lo` to `hi`, times 2^-fraction_bits."""
+
+    lo: int
+    hi: int
+    fraction_bits: int = 0
+
+    @property
+    def bits(self) -> int:
+        magnitude = max(end if end >= 0 else ~end for end in (self.lo, self.hi))
+        return max(magnitude.bit_length() + (self.lo < 0), 1)
+
+    def __str__(self) -> str:
+        if self.fraction_bits:
+            name = "fix" if self.lo < 0 else "ufix"
+            return f"{name}<{self.bits - self.fraction_bits}, {self.fraction_bits}>"
+        if self.hi - self.lo + 1 == 1 << self.bits:
+            return f"{'i' if self.lo < 0 else 'u'}{self.bits}"
+        return f"int<{self.lo}, {self.hi}>"
+
+
+@dataclass(frozen=True)
+class Array:
+    element: "Type"
+    length: int
+
+    def __str__(self) -> str:
+        return f"[{self.element}; {self.length}]"
+
+
+@dataclass(frozen=True)
+class Tuple:
+    members: tuple["Type", ...]
+
+    def __str__(self) -> str:
+        return f"({', '.join(map(str, self.members))})"
+
+
+Type = Bool | Number | Array | Tuple
+
+
+def type_from_json(shape: dict[str, Any]) -> Type:
+    match shape["kind"]:
+        case "bool":
+            return Bool()
+        case "number":
+            return Number(int(shape["lo"]), int(shape["hi"]), shape["fraction_bits"])
+        case "array":
+            return Array(type_from_json(shape["element"]), shape["length"])
+        case _:
+            return Tuple(tuple(map(type_from_json, shape["members"])))
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    type: Type
+    public: bool
+
+    def __str__(self) -> str:
+        return f"{self.name}: {'public ' if self.public else ''}{self.type}"
+
+
+@dataclass(frozen=True)
+class Signature:
+    name: str
+    parameters: tuple[Parameter, ...]
+    result: Type
+
+    def __str__(self) -> str:
+        return f"{self.name}({', '.join(map(str, self.parameters))}) -> {self.result}"
+
+
+def signature_from_json(signature: dict[str, Any]) -> Signature:
+    parameters = tuple(
+        Parameter(each["name"], type_from_json(each["shape"]), each["public"])
+        for each in signature["parameters"]
+    )
+    return Signature(signature["name"], parameters, type_from_json(signature["result"]))

@@ -1,0 +1,161 @@
+"""NumPy arrays to and from the runtime's JSON rows, with no loss. The runtime checks the ranges.
+
+A value of an array type is a NumPy array, and one of a tuple type is a Python tuple. Tuples move to
+the outside: an array of pairs is a pair of arrays. One more axis, the first, counts the rows.
+"""
+
+import json
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._errors import Error
+from ._types import Array, Bool, Number, Parameter, Signature, Tuple, Type
+
+Inputs: TypeAlias = Mapping[str, Any]
+# An array, a NumPy scalar, or a tuple of values. The program's types decide which.
+Value: TypeAlias = Any
+
+_DOUBLE_BITS = 53
+
+
+def exact_decimal(units: int, fraction_bits: int) -> str:
+    """The text of units / 2^fraction_bits."""
+    digits = str(abs(units) * 5**fraction_bits).rjust(fraction_bits + 1, "0")
+    point = len(digits) - fraction_bits
+    return "-" * (units < 0) + f"{digits[:point]}.{digits[point:]}".rstrip("0").rstrip(".")
+
+
+def _leaf_text(value: object, leaf: Bool | Number) -> str:
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, bool):
+        return str(int(value))
+    if isinstance(value, int):
+        return str(value)
+    if isinstance(value, float) and math.isfinite(value):
+        return format(Decimal(value), "f")
+    if isinstance(value, Fraction) and isinstance(leaf, Number) and leaf.fraction_bits:
+        nearest = math.floor(value * 2**leaf.fraction_bits + Fraction(1, 2))
+        return exact_decimal(nearest, leaf.fraction_bits)
+    return json.dumps(str(value))
+
+
+def _join(parts: Sequence[NDArray[np.object_]]) -> NDArray[np.object_]:
+    """JSON lists, element by element."""
+    join = np.frompyfunc(lambda *items: f"[{','.join(items)}]", len(parts), 1)
+    return np.asarray(join(*parts), dtype=object)
+
+
+def _as_array(value: object) -> NDArray[Any]:
+    if isinstance(value, bytes | bytearray):
+        return np.frombuffer(value, np.uint8)
+    if isinstance(value, np.ma.MaskedArray):
+        return np.array(value.tolist(), dtype=object)
+    # Left to choose a type for a list, NumPy may round large integers to floats.
+    return value if isinstance(value, np.ndarray) else np.array(value, dtype=object)
+
+
+def _count_rows(counts: Iterable[tuple[str, int]]) -> int | None:
+    named = list(counts)
+    for name, count in named[1:]:
+        if count != named[0][1]:
+            raise Error(f"'{named[0][0]}' has {named[0][1]} rows, but '{name}' has {count}")
+    return named[0][1] if named else None
+
+
+def _texts(value: object, type: Type, name: str, outer: tuple[int, ...]) -> NDArray[np.object_]:
+    """The JSON of each value of the type, in an array of shape `outer` or `(rows, *outer)`."""
+    if isinstance(type, Array):
+        items = _texts(value, type.element, name, (*outer, type.length))
+        lists = [f"[{','.join(each)}]" for each in items.reshape(-1, type.length)]
+        return np.array(lists, dtype=object).reshape(items.shape[:-1])
+    if isinstance(type, Tuple):
+        if not isinstance(value, tuple) or len(value) != len(type.members):
+            raise Error(f"'{name}' must be a Python tuple, with an item for each member of {type}")
+        parts = {
+            f"{name}.{i}": _texts(item, member, f"{name}.{i}", outer)
+            for i, (item, member) in enumerate(zip(value, type.members, strict=True))
+        }
+        _count_rows((key, len(part)) for key, part in parts.items() if part.ndim > len(outer))
+        return _join(list(parts.values()))
+    try:
+        array = _as_array(value)
+    except ValueError:
+        raise Error(f"'{name}' has rows of different shapes") from None
+    if array.shape != outer and array.shape[1:] != outer:
+        with_rows = str(("rows", *outer)).replace("'", "")
+        raise Error(f"'{name}' has the shape {array.shape}, but needs {outer} or {with_rows}")
+    texts = [_leaf_text(each, type) for each in array.ravel().tolist()]
+    return np.array(texts, dtype=object).reshape(array.shape)
+
+
+@dataclass(frozen=True)
+class TextRows:
+    lines: str
+    # None if no value had an axis of rows, which makes one row.
+    count: int | None
+
+
+def to_rows(signature: Signature, inputs: Inputs, *, public: bool | None = None) -> TextRows:
+    """`public` is the only kind of parameter that may be given, or None for both."""
+    if not hasattr(inputs, "keys"):
+        raise Error(f"inputs must map the names of the parameters of {signature} to values")
+    parameters: dict[str, Parameter] = {each.name: each for each in signature.parameters}
+    columns = {}
+    for name in inputs.keys():
+        if name not in parameters:
+            raise Error(f"no parameter is named {name!r}; the entry point is {signature}")
+        if public is not None and parameters[name].public != public:
+            raise Error(
+                f"'{name}' is encrypted, so give it to Client.encrypt"
+                if public
+                else f"'{name}' is public, so give it to Server.evaluate"
+            )
+        columns[name] = _texts(inputs[name], parameters[name].type, name, ())
+    count = _count_rows((name, len(texts)) for name, texts in columns.items() if texts.ndim)
+    if count == 0:
+        raise Error("the inputs have no rows")
+    cells = [np.broadcast_to(f'"{name}":' + texts, count or 1) for name, texts in columns.items()]
+    lines = "".join("{" + ",".join(row) + "}\n" for row in zip(*cells, strict=True))
+    return TextRows(lines or "{}\n", count)
+
+
+def _dtype(leaf: Bool | Number) -> type:
+    if isinstance(leaf, Bool):
+        return np.bool_
+    if leaf.fraction_bits:
+        return np.float64 if leaf.bits <= _DOUBLE_BITS else object
+    if -(2**63) <= leaf.lo and leaf.hi < 2**63:
+        return np.int64
+    return np.uint64 if leaf.lo >= 0 and leaf.hi < 2**64 else object
+
+
+def gather(items: list[Any], type: Type, shape: tuple[int, ...]) -> Value:
+    """Parsed JSON values of the type, as one value whose arrays start with the axes `shape`."""
+    if isinstance(type, Array):
+        elements = [element for item in items for element in item]
+        return gather(elements, type.element, (*shape, type.length))
+    if isinstance(type, Tuple):
+        return tuple(
+            gather([item[i] for item in items], member, shape)
+            for i, member in enumerate(type.members)
+        )
+    if isinstance(type, Number) and type.fraction_bits:
+        items = [Fraction(item) for item in items]
+    array: NDArray[Any] = np.array(items, dtype=_dtype(type))
+    return array.reshape(shape)[()]
+
+
+def parse_lines(text: str) -> list[Any]:
+    return [json.loads(line, parse_float=Fraction) for line in text.splitlines()]
+
+
+def first_row(value: Value) -> Value:
+    return tuple(map(first_row, value)) if isinstance(value, tuple) else value[0]

@@ -1,0 +1,87 @@
+"""What runs on a Dask worker."""
+
+import shutil
+import threading
+import uuid
+from pathlib import Path
+from typing import cast
+
+from distributed import Worker, WorkerPlugin, get_worker
+
+from . import _native
+from ._client import EvalKey
+from ._installation import FFTW_PLUGIN, RUNTIME
+from ._job import Job
+from ._library import Library
+from ._native import Handle
+from ._scratch import Scratch
+
+LIBRARY, KEY, PUBLIC_ROWS = "libprogram.so", "eval.key", "public.jsonl"
+
+_lock = threading.Lock()
+_runtime_folder: Scratch | None = None
+
+
+def _load_runtime(folder: Path) -> None:
+    """A process keeps its first runtime, whose files must outlive the program that brought them."""
+    global _runtime_folder
+    if not _runtime_folder:
+        _runtime_folder = Scratch()
+        for name in (RUNTIME, FFTW_PLUGIN):
+            if (folder / name).exists():
+                shutil.copy(folder / name, _runtime_folder.path)
+    _native.runtime(near=_runtime_folder.path)
+
+
+class Files(WorkerPlugin):
+    """Dask hands a plug-in once to each worker, also to one that joins or restarts later."""
+
+    name: str
+
+    def __init__(self, contents: dict[str, bytes]) -> None:
+        self.name = f"lutc-{uuid.uuid4().hex}"
+        self._contents = contents
+
+    def setup(self, worker: Worker) -> None:
+        self._scratch = Scratch(worker.local_directory)
+        self.folder = self._scratch.path
+        while self._contents:
+            name, content = self._contents.popitem()
+            (self.folder / name).write_bytes(content)
+
+    def teardown(self, worker: Worker) -> None:
+        self._scratch.remove()
+
+
+class ProgramFiles(Files):
+    """The runtime, a library and an evaluation key."""
+
+    _server: Handle | None = None
+
+    def server(self, threads: int) -> Handle:
+        # Made by the first task, since `setup` would hold up the worker's event loop.
+        with _lock:
+            if not self._server:
+                _load_runtime(self.folder)
+                library = Library(self.folder / LIBRARY)
+                key = EvalKey.load(library.interface, self.folder / KEY)
+                self._server = Handle.make(
+                    "server", "create", library._program, key._handle, threads
+                )
+            return self._server
+
+
+def evaluate_rows(
+    rows: range, *, program: str, job: str, entry: str, inputs: list[str], threads: int
+) -> bytes:
+    """A file of results. `program` and `job` name plug-ins, and `inputs` files of the second."""
+    plugins = get_worker().plugins
+    folder = cast(Files, plugins[job]).folder
+    server = cast(ProgramFiles, plugins[program]).server(threads)
+    output = Path(folder, f"results-{uuid.uuid4().hex}")
+    work = Job(entry, [folder / name for name in inputs], (folder / PUBLIC_ROWS).read_text())
+    work.evaluate(server, output, rows)
+    try:
+        return output.read_bytes()
+    finally:
+        output.unlink()
