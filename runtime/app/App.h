@@ -3,7 +3,7 @@
 #pragma once
 
 #include "runtime/capi/lutc.h"
-#include "runtime/model/Signature.h"
+#include "runtime/io/Rows.h"
 
 #include <ostream>
 
@@ -23,6 +23,8 @@ struct Stats {
 /// `threads` is 0 for all. Throws an `Error`, also if `out` fails.
 Stats runEncrypted(const lutc_program &program, const std::string &entry,
                    const std::vector<Row> &rows, int threads, std::ostream &out);
+Stats runEncrypted(const lutc_program &program, const std::string &entry, RowStream &rows,
+                   int threads, std::ostream &out);
 
 /// A line of JSON.
 std::string formatStats(const Stats &stats);

@@ -2,7 +2,12 @@
 
 #include "runtime/app/Layout.h"
 #include "runtime/io/Format.h"
+#include "runtime/io/RowBuilder.h"
 #include "runtime/io/Text.h"
+
+#include <charconv>
+#include <filesystem>
+#include <sstream>
 
 namespace lutc {
 
@@ -10,20 +15,68 @@ static void appendColumn(std::string &text, const std::string &name, const Shape
   text += (text.empty() ? "" : ", ") + (name.empty() ? "" : name + ": ") + formatShape(shape);
 }
 
+static std::string listColumns(const std::vector<Column> &columns) {
+  std::string text;
+  for (const Column &column : columns)
+    appendColumn(text, column.name, column.shape);
+  return text.empty() ? "nothing" : text;
+}
+
+std::vector<Binding> takeBindings(const Signature &signature, std::vector<std::string> &words) {
+  RowBuilder names(signature, Wanted::Public);
+  std::vector<Binding> bindings;
+  std::erase_if(words, [&](const std::string &word) {
+    size_t equals = word.find('=');
+    if (equals == word.npos || word[equals + 1] != '@')
+      return false;
+    std::optional<Field> field = names.find(word.substr(0, equals));
+    if (!field)
+      throw Error("no parameter is named " + quote(word.substr(0, equals)) + "; " +
+                  names.describeParameters());
+    const Parameter &parameter = signature.parameters[field->parameter];
+    if (parameter.isPublic)
+      return false;
+    if (field->shape != &parameter.shape)
+      throw UsageError(quote(word) + " names a part of '" + parameter.name +
+                       "', but a parameter comes from a file whole");
+    Binding &binding = bindings.emplace_back(field->parameter, word.substr(equals + 2));
+    std::error_code ignored;
+    size_t colon = binding.path.rfind(':');
+    if (colon != word.npos && !std::filesystem::exists(binding.path, ignored)) {
+      std::istringstream part(binding.path.substr(colon + 1) + ".");
+      for (std::string step; std::getline(part, step, '.');)
+        binding.steps.push_back(step);
+      binding.path.resize(colon);
+    }
+    if (binding.path.empty())
+      throw UsageError(quote(word) + " names no file");
+    return true;
+  });
+  return bindings;
+}
+
 InputFiles::InputFiles(const Interface &interface, const EntryInterface &entry,
-                       const std::vector<std::string> &paths)
+                       const std::vector<std::string> &paths, const std::vector<Binding> &bindings)
     : interface(interface), entry(entry), sources(entry.parameters.size()) {
+  if (paths.empty() && bindings.empty())
+    throw UsageError("a file of ciphertexts is required");
+  std::vector<const File *> inputs, results;
   for (const std::string &path : paths) {
-    const CiphertextReader &reader = files.emplace_back(path).reader;
-    requireSameSecrets(interface, reader.layout(), path);
-    requireSameKeySet(paths.front(), keySetId(), path, reader.keySetId());
+    const File &file = open(path);
+    (file.reader.layout().isResult ? results : inputs).push_back(&file);
   }
-  for (const File &file : files)
-    if (!file.reader.layout().isResult)
-      assignColumns(file);
+  for (const Binding &binding : bindings)
+    assignBinding(binding);
+  for (const File *file : inputs)
+    assignColumns(*file);
+  for (const File *file : results)
+    requireComposable(*file);
+  if (results.size() > 1)
+    throw Error("both " + results[0]->path + " and " + results[1]->path +
+                " hold results; say which parameter each is for, with NAME=@FILE");
+  if (!results.empty())
+    assignResult(*results.front());
   for (const File &file : files) {
-    if (file.reader.layout().isResult)
-      assignResult(file);
     if (size_t rows = file.reader.rowCount(); rows != 1 && rows != rowCount())
       throw Error(file.path + " has " + countOf(rows, "row") + ", but " + longestPath() + " has " +
                   std::to_string(rowCount()) + "; each file needs that many, or one for all");
@@ -35,9 +88,32 @@ InputFiles::InputFiles(const Interface &interface, const EntryInterface &entry,
                   "); encrypt it too, and name both files");
 }
 
+const InputFiles::File &InputFiles::open(const std::string &path) {
+  if (auto found = std::ranges::find(files, path, &File::path); found != files.end())
+    return *found;
+  const CiphertextReader &reader = files.emplace_back(path).reader;
+  requireSameSecrets(interface, reader.layout(), path);
+  requireSameKeySet(files.front().path, keySetId(), path, reader.keySetId());
+  return files.back();
+}
+
 const InputFiles::File &InputFiles::longest() const {
   return *std::ranges::max_element(files, {},
                                    [](const File &file) { return file.reader.rowCount(); });
+}
+
+std::vector<std::string> InputFiles::paths() const {
+  std::vector<std::string> all(files.size());
+  std::ranges::transform(files, all.begin(), &File::path);
+  return all;
+}
+
+void InputFiles::addTo(ChecksumChain &chain) const {
+  for (const auto &[file, column, firstDigit, digits] : sources)
+    if (file) {
+      chain.add(file->reader.checksum());
+      chain.add(bytesOf(std::array{column, firstDigit, digits}));
+    }
 }
 
 std::vector<std::string> InputFiles::irreplaceablePaths() const {
@@ -57,16 +133,17 @@ std::vector<size_t> InputFiles::remaining() const {
 }
 
 void InputFiles::failMismatch(const File &file, const std::vector<size_t> &wanted) const {
-  std::string has, needs;
-  for (const Column &column : file.reader.layout().columns)
-    appendColumn(has, column.name, column.shape);
+  std::string has = listColumns(file.reader.layout().columns), needs;
   for (size_t index : wanted)
     appendColumn(needs, entry.signature.parameters[index].name,
                  entry.signature.parameters[index].shape);
   bool hasOthers = std::ranges::any_of(sources, [](Source source) { return source.file; });
   throw Error("wrong interface: " + file.path + " holds " + has + ", but " + entry.signature.name +
               (hasOthers && files.size() > 1 ? " still needs " : " takes ") +
-              (needs.empty() ? "nothing encrypted" : needs));
+              (needs.empty() ? "nothing encrypted" : needs) +
+              (file.reader.layout().isResult && !file.reader.layout().columns[0].shape.isLeaf()
+                   ? "; to take a member of a result, write NAME=@" + file.path + ":0"
+                   : ""));
 }
 
 void InputFiles::assign(size_t parameter, Source source) {
@@ -96,13 +173,15 @@ void InputFiles::assignColumns(const File &file) {
   }
 }
 
-void InputFiles::assignResult(const File &file) {
-  const CiphertextLayout &layout = file.reader.layout();
-  if (!layout.composable || !interface.composable)
+void InputFiles::requireComposable(const File &file) const {
+  if (!file.reader.layout().composable || !interface.composable)
     throw Error("wrong interface: " + file.path +
                 " holds results, which can be inputs only of programs built with --composable");
+}
+
+void InputFiles::assignResult(const File &file) {
   std::vector<size_t> wanted = remaining();
-  const auto &[name, whole, encoding] = layout.columns[0];
+  const auto &[name, whole, encoding] = file.reader.layout().columns[0];
   if (wanted.empty() || (wanted.size() > 1 && whole.itemCount() != wanted.size()))
     failMismatch(file, wanted);
   size_t next = 0;
@@ -110,10 +189,54 @@ void InputFiles::assignResult(const File &file) {
     const Shape &shape = wanted.size() > 1 ? whole.item(i) : whole;
     if (shape != entry.signature.parameters[wanted[i]].shape)
       failMismatch(file, wanted);
-    size_t words = digitCount(shape, encoding) * lweWords(layout.secrets[encoding.secret]);
-    assign(wanted[i], {&file, 0, next, words});
-    next += words;
+    size_t digits = digitCount(shape, encoding);
+    assign(wanted[i], {&file, 0, next, digits});
+    next += digits;
   }
+}
+
+void InputFiles::assignBinding(const Binding &binding) {
+  const Parameter &parameter = entry.signature.parameters[binding.parameter];
+  // Any other plan takes the noise of its inputs to be independent, so none may be a copy.
+  if (!interface.composable)
+    throw Error("'" + parameter.name + "=@' needs a program that was built with --composable");
+  const File &file = open(binding.path);
+  const std::vector<Column> &columns = file.reader.layout().columns;
+  std::span<const std::string> steps = binding.steps;
+  Source source{&file};
+  if (file.reader.layout().isResult) {
+    requireComposable(file);
+  } else if (!steps.empty() || columns.size() != 1) {
+    const std::string &name = steps.empty() ? parameter.name : steps.front();
+    source.column = std::ranges::find(columns, name, &Column::name) - columns.begin();
+    if (source.column == columns.size())
+      throw Error(file.path + " holds no " + quote(name) + ", but " + listColumns(columns) +
+                  "; name one, as in " + parameter.name + "=@" + file.path + ":NAME");
+    steps = steps.subspan(!steps.empty());
+  }
+
+  const Encoding &encoding = columns[source.column].encoding;
+  const Shape *shape = &columns[source.column].shape;
+  if (!steps.empty() && encoding.form != Form::Lwe)
+    throw Error(file.path + " holds its value in a form that cannot be taken apart");
+  for (std::string_view step : steps) {
+    size_t index = 0;
+    auto [end, fault] = std::from_chars(step.data(), step.data() + step.size(), index);
+    if (fault != std::errc() || end != step.data() + step.size() || index >= shape->itemCount())
+      throw Error(file.path + " has no member " + quote(step) + " in " + formatShape(*shape) +
+                  (shape->isLeaf() ? "" : "; members count from 0"));
+    if (shape->kind == Shape::Kind::Array)
+      source.firstDigit += index * digitCount(shape->item(0), encoding);
+    else
+      for (size_t i = 0; i < index; ++i)
+        source.firstDigit += digitCount(shape->item(i), encoding);
+    shape = &shape->item(index);
+    source.digits = digitCount(*shape, encoding);
+  }
+  if (*shape != parameter.shape)
+    throw Error("wrong interface: " + file.path + " gives " + formatShape(*shape) + ", but '" +
+                parameter.name + "' is " + formatShape(parameter.shape));
+  assign(binding.parameter, source);
 }
 
 std::vector<EncryptedValue> InputFiles::readRow() {
@@ -122,9 +245,13 @@ std::vector<EncryptedValue> InputFiles::readRow() {
       file.row = file.reader.layout().columns.empty() ? CiphertextRow() : file.reader.readRow();
   std::vector<EncryptedValue> values(sources.size());
   for (size_t i = 0; i < sources.size(); ++i)
-    if (auto [file, column, firstWord, words] = sources[i]; file) {
-      values[i] = file->row[column];
-      values[i].words = values[i].words.subspan(firstWord, words);
+    if (auto [file, column, firstDigit, digits] = sources[i]; file) {
+      EncryptedValue &value = values[i] = file->row[column];
+      if (digits == std::dynamic_extent)
+        continue;
+      size_t words = value.seed ? 1 : lweWords(interface.keys.secrets[value.encoding.secret]);
+      value.words = value.words.subspan(firstDigit * words, digits * words);
+      value.first += firstDigit;
     }
   return values;
 }

@@ -7,20 +7,35 @@
 
 namespace lutc {
 
-/// Each parameter comes from one file, and a file of one row serves every row. One file may hold a
-/// composable result, whose items then stand for the remaining parameters, in order.
+/// A word `NAME=@FILE` or `NAME=@FILE:PART`, which says where an encrypted parameter comes from.
+struct Binding {
+  size_t parameter = 0;
+  std::string path;
+  /// Steps into the file's value: indexes, and in a file of inputs first the column's name.
+  std::vector<std::string> steps;
+};
+
+/// Removes from the words those that bind an encrypted parameter.
+std::vector<Binding> takeBindings(const Signature &signature, std::vector<std::string> &words);
+
+/// Each parameter comes from one file, and a file of one row serves every row. Bindings go first,
+/// and then the columns of input files by name. One more file may hold a composable result, whose
+/// items then stand for the remaining parameters, in order.
 class InputFiles {
 public:
   /// Throws an `Error` that says why, unless the files are valid inputs of the entry.
   InputFiles(const Interface &interface, const EntryInterface &entry,
-             const std::vector<std::string> &paths);
+             const std::vector<std::string> &paths, const std::vector<Binding> &bindings = {});
 
   size_t rowCount() const { return longest().reader.rowCount(); }
   /// A file that has that many rows.
   const std::string &longestPath() const { return longest().path; }
   const KeySetId &keySetId() const { return files.front().reader.keySetId(); }
+  std::vector<std::string> paths() const;
   /// Those that results must not be written over: all but the state of a composable program.
   std::vector<std::string> irreplaceablePaths() const;
+  /// Adds what tells these inputs from any others.
+  void addTo(ChecksumChain &chain) const;
 
   /// A value for each parameter; a public parameter's is empty.
   std::vector<EncryptedValue> readRow();
@@ -34,19 +49,22 @@ private:
     CiphertextRow row;
   };
 
-  /// Where a parameter's ciphertexts are: a whole column, or these words of a result.
+  /// Where a parameter's ciphertexts are: a whole column, or these digits of one.
   struct Source {
     const File *file = nullptr;
     size_t column = 0;
-    size_t firstWord = 0, words = std::dynamic_extent;
+    size_t firstDigit = 0, digits = std::dynamic_extent;
   };
 
+  const File &open(const std::string &path);
   const File &longest() const;
   [[noreturn]] void failMismatch(const File &file, const std::vector<size_t> &wanted) const;
   std::vector<size_t> remaining() const;
   void assign(size_t parameter, Source source);
   void assignColumns(const File &file);
+  void requireComposable(const File &file) const;
   void assignResult(const File &file);
+  void assignBinding(const Binding &binding);
 
   const Interface &interface;
   const EntryInterface &entry;

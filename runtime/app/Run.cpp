@@ -7,15 +7,16 @@
 
 namespace lutc {
 
-Stats runEncrypted(const lutc_program &program, const std::string &entryName,
-                   const std::vector<Row> &rows, int threads, std::ostream &out) {
+template <class Rows>
+static Stats runRows(const lutc_program &program, const std::string &entryName, Rows &rows,
+                     int threads, std::ostream &out) {
   setThreadCount(threads);
   Interface interface = interfaceOf(program);
   size_t index = findEntry(interface, entryName);
   const EntryInterface &entry = interface.entries[index];
   CiphertextLayout results = resultLayout(interface, entry);
 
-  Stats stats{.rows = rows.size()};
+  Stats stats;
   Entropy entropy;
   Stopwatch generating;
   SecretKeys secrets = generateSecretKeys(interface.keys, entropy);
@@ -24,15 +25,27 @@ Stats runEncrypted(const lutc_program &program, const std::string &entryName,
 
   size_t printed = 0;
   auto produce = [&](size_t row) {
-    return encryptRow(interface, entry, rows[row], secrets, entropy);
+    return encryptRow(interface, entry, rows.at(row), secrets, entropy);
   };
-  evaluateRows(
-      program, index, std::move(keys), stats, produce, [&](std::span<const Ciphertexts> chunk) {
-        for (const Ciphertexts &result : chunk)
-          printRow(out, results, {{.encoding = entry.result, .words = result}}, printed++, secrets);
-        flushResults(out);
-      });
+  Task task{.activity = "evaluating", .rows = rows.size(), .prints = true};
+  evaluateRows(program, index, std::move(keys), task, stats, produce,
+               [&](std::span<const Ciphertexts> chunk) {
+                 for (const Ciphertexts &result : chunk)
+                   printRow(out, results, {{.encoding = entry.result, .words = result}}, printed++,
+                            secrets);
+                 flushResults(out);
+               });
   return stats;
+}
+
+Stats runEncrypted(const lutc_program &program, const std::string &entry,
+                   const std::vector<Row> &rows, int threads, std::ostream &out) {
+  return runRows(program, entry, rows, threads, out);
+}
+
+Stats runEncrypted(const lutc_program &program, const std::string &entry, RowStream &rows,
+                   int threads, std::ostream &out) {
+  return runRows(program, entry, rows, threads, out);
 }
 
 std::string formatStats(const Stats &stats) {

@@ -5,46 +5,10 @@
 #include "runtime/io/Format.h"
 #include "runtime/io/Text.h"
 
-#include <unistd.h>
-
 #include <cstring>
-#include <iostream>
 #include <utility>
 
 namespace lutc {
-namespace {
-
-/// A line on the terminal, shown only while results are awaited.
-class Progress {
-public:
-  explicit Progress(double totalRotations) : totalRotations(totalRotations) {}
-  Progress(const Progress &) = delete;
-  Progress &operator=(const Progress &) = delete;
-  ~Progress() { clear(); }
-
-  void show(uint64_t rotations) {
-    if (rotations == 0 || watch.seconds() < nextUpdate)
-      return;
-    double elapsed = watch.seconds(), share = double(rotations) / totalRotations;
-    nextUpdate = elapsed + 0.25;
-    std::cerr << "\revaluating: " << int(100 * share) << "%, about "
-              << std::llround(elapsed / share - elapsed) << " s left\x1B[K" << std::flush;
-    isShown = true;
-  }
-
-  void clear() {
-    if (std::exchange(isShown, false))
-      std::cerr << "\r\x1B[K" << std::flush;
-  }
-
-private:
-  double totalRotations;
-  Stopwatch watch;
-  double nextUpdate = 1;
-  bool isShown = false;
-};
-
-} // namespace
 
 size_t findEntry(const Interface &interface, const std::string &name) {
   std::string names;
@@ -58,27 +22,30 @@ size_t findEntry(const Interface &interface, const std::string &name) {
                    "; give --entry one of: " + names);
 }
 
-void evaluateRows(const lutc_program &program, size_t entry, SeededKeys keys, Stats &stats,
-                  const std::function<EncryptedRow(size_t row)> &produce,
+void evaluateRows(const lutc_program &program, size_t entry, SeededKeys keys, const Task &task,
+                  Stats &stats, const std::function<EncryptedRow(size_t row)> &produce,
                   const std::function<void(std::span<const Ciphertexts>)> &consume) {
+  stats.rows = task.rows - task.doneBefore;
   Stopwatch preparing;
   PreparedKeys prepared = prepareKeys(std::exchange(keys, {}));
   Evaluator evaluator(program, entry, prepared, stats.rows);
   stats.prepareSeconds += preparing.seconds();
 
-  Progress progress(double(program.entries[entry].rotation_count) * double(stats.rows));
-  if (isatty(STDERR_FILENO))
-    evaluator.onProgress([&](uint64_t rotations) { progress.show(rotations); });
+  Progress progress(task);
+  if (auto each = double(program.entries[entry].rotation_count); each > 0)
+    evaluator.onProgress(
+        [&, each](uint64_t rotations) { progress.show(double(rotations) / each); });
   size_t chunkRows = std::clamp<size_t>(evaluator.rowsAtOnce(), 1, maxBlockRows);
-  for (size_t row = 0; row < stats.rows;) {
+  for (size_t row = task.doneBefore; row < task.rows;) {
     std::vector<EncryptedRow> chunk;
-    while (row < stats.rows && chunk.size() < chunkRows)
+    while (row < task.rows && chunk.size() < chunkRows)
       chunk.push_back(produce(row++));
     Stopwatch evaluating;
     std::vector<Ciphertexts> results = evaluator.evaluate(chunk);
     stats.evalSeconds += evaluating.seconds();
-    progress.clear();
+    progress.makeRoom();
     consume(results);
+    progress.show(double(row - task.doneBefore));
   }
   stats.threads = threadCount();
   stats.blindRotations = evaluator.rotations();

@@ -3,29 +3,19 @@
 
 #include "runtime/app/App.h"
 #include "runtime/app/Layout.h"
+#include "runtime/app/Progress.h"
 #include "runtime/exec/Evaluator.h"
 
-#include <chrono>
-
 namespace lutc {
-
-class Stopwatch {
-public:
-  double seconds() const { return std::chrono::duration<double>(Clock::now() - start).count(); }
-
-private:
-  using Clock = std::chrono::steady_clock;
-  Clock::time_point start = Clock::now();
-};
 
 /// The position of the named entry. No name means `main`, or else the only one. Throws a
 /// `UsageError` that lists the entries.
 size_t findEntry(const Interface &interface, const std::string &name);
 
-/// Evaluates `stats.rows` rows in chunks of bounded size, and fills in the rest of what `stats`
+/// Evaluates the rows that the task has left, in chunks of bounded size, and fills in what `stats`
 /// says about evaluation. Shows progress if standard error is a terminal.
-void evaluateRows(const lutc_program &program, size_t entry, SeededKeys keys, Stats &stats,
-                  const std::function<EncryptedRow(size_t row)> &produce,
+void evaluateRows(const lutc_program &program, size_t entry, SeededKeys keys, const Task &task,
+                  Stats &stats, const std::function<EncryptedRow(size_t row)> &produce,
                   const std::function<void(std::span<const Ciphertexts>)> &consume);
 
 /// Decrypts row number `index` to a line of JSON: a result as a value, inputs as an object.

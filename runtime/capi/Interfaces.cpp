@@ -1,7 +1,7 @@
 #include "runtime/capi/Calls.h"
 #include "runtime/capi/Handles.h"
 #include "runtime/exec/Evaluator.h"
-#include "runtime/io/Text.h"
+#include "runtime/io/InterfaceFile.h"
 #include "runtime/model/Json.h"
 
 using namespace lutc;
@@ -23,19 +23,14 @@ lutc_status lutc_interface_load(const char *path, lutc_interface **out) {
   clear(out);
   return guard([&] {
     required(out, "out");
-    std::string text = decodeText(readBytes(requiredPath(path, "path")), path);
-    try {
-      *out = newInterface(interfaceFromJson(text));
-    } catch (const Error &error) {
-      throw Error(path + std::string(": ") + error.what());
-    }
+    *out = newInterface(readSecureInterfaceFile(requiredPath(path, "path")));
   });
 }
 
 lutc_status lutc_interface_save(const lutc_interface *interface, const char *path) {
   return guard([&] {
     OutputFile file(requiredPath(path, "path"));
-    file.write(required(interface, "interface").json + "\n");
+    file.write(formatInterfaceFile(required(interface, "interface").interface));
     file.commit();
   });
 }

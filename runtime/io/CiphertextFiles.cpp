@@ -19,19 +19,26 @@ size_t seededWords(const Column &column, const std::vector<SecretParameters> &se
 }
 
 /// Also keeps the size of any block from overflowing.
-static CiphertextLayout readLayout(std::string_view header) {
-  CiphertextLayout layout = ciphertextLayoutFromJson(header);
+void validateLayout(const CiphertextLayout &layout) {
   double words = 0;
   for (const Column &column : layout.columns) {
     const Encoding &encoding = column.encoding;
     const SecretParameters &secret = layout.secrets[encoding.secret];
-    if (encoding.form != Form::Lwe && secret.degree < minRingDegree)
+    bool isRing = secret.degree >= minRingDegree && secret.degree <= maxRingDegree &&
+                  secret.rank <= maxRingRank && secret.log2Modulus == 64 &&
+                  secret.distribution == Distribution::Binary;
+    if (encoding.form != Form::Lwe && !isRing)
       throw Error("bad description: only LWE ciphertexts can be under a small secret");
     words += double(ciphertextCount(column.shape, encoding, secret)) *
              double(std::max(bodyWords(encoding, secret), lweWords(secret)));
   }
   if (words > 0x1p40)
     throw Error("one encrypted row would take more than the limit of 8 TiB");
+}
+
+static CiphertextLayout readLayout(std::string_view header) {
+  CiphertextLayout layout = ciphertextLayoutFromJson(header);
+  validateLayout(layout);
   return layout;
 }
 
@@ -68,32 +75,26 @@ void CiphertextWriter::writeWhole(std::span<const std::vector<Torus>> rows) {
   writer.writeSection(wholeTag, parts);
 }
 
-CiphertextReader::CiphertextReader(const std::string &path)
-    : reader(path, FileKind::Ciphertexts), fileLayout(reader.parseHeader(readLayout)) {
-  for (const Column &column : fileLayout.columns) {
-    seededRowWords += seededWords(column, fileLayout.secrets);
-    wholeRowWords += column.encoding.form == Form::Lwe ? wholeWords(column, fileLayout.secrets) : 0;
-  }
-  ContainerReader ahead(path, FileKind::Ciphertexts);
-  while (ahead.nextSection()) {
-    totalRows += readBlockRows(ahead);
-    ahead.closeSection();
+BlockFormat::BlockFormat(const ContainerReader &reader) : layout(reader.parseHeader(readLayout)) {
+  for (const Column &column : layout.columns) {
+    seededRowWords += seededWords(column, layout.secrets);
+    wholeRowWords += column.encoding.form == Form::Lwe ? wholeWords(column, layout.secrets) : 0;
   }
 }
 
-size_t CiphertextReader::readBlockRows(ContainerReader &from) const {
+size_t BlockFormat::readRowCount(ContainerReader &from) const {
   if (from.tag() != seededTag && from.tag() != wholeTag)
     from.failMalformed("the section " + quote(from.tag()) + " is unknown to this version of lutc");
   std::array<uint64_t, 1> count;
   from.read(writableBytesOf(count));
   size_t rows = count[0];
-  uint64_t bytes = from.tag() == wholeTag ? rows * wholeRowWords * sizeof(Torus)
-                                          : rows * seededRowWords * sizeof(Torus) +
-                                                fileLayout.columns.size() * seedBytes;
+  uint64_t bytes = from.tag() == wholeTag
+                       ? rows * wholeRowWords * sizeof(Torus)
+                       : rows * seededRowWords * sizeof(Torus) + layout.columns.size() * seedBytes;
   auto isLwe = [](const Column &column) { return column.encoding.form == Form::Lwe; };
-  if (from.tag() == wholeTag && !std::ranges::all_of(fileLayout.columns, isLwe))
+  if (from.tag() == wholeTag && !std::ranges::all_of(layout.columns, isLwe))
     from.failMalformed("only LWE ciphertexts can be stored with their masks");
-  if (from.tag() == seededTag && fileLayout.isResult)
+  if (from.tag() == seededTag && layout.isResult)
     from.failMalformed("a result cannot be stored without its masks");
   if (rows == 0 || rows > maxBlockRows || bytes != from.unread()) {
     // If the count is damaged, the checksum says so.
@@ -103,23 +104,33 @@ size_t CiphertextReader::readBlockRows(ContainerReader &from) const {
   return rows;
 }
 
+CiphertextReader::CiphertextReader(const std::string &path)
+    : reader(path, FileKind::Ciphertexts), format(reader) {
+  ContainerReader ahead(path, FileKind::Ciphertexts);
+  while (ahead.nextSection()) {
+    totalRows += format.readRowCount(ahead);
+    ahead.closeSection();
+  }
+  lastChecksum = ahead.position().checksum;
+}
+
 void CiphertextReader::readBlock() {
   if (!reader.nextSection())
     reader.failMalformed("it changed while it was being read");
-  blockRows = readBlockRows(reader);
+  blockRows = format.readRowCount(reader);
   nextRow = 0;
   seeded = nullptr;
   whole = nullptr;
   if (reader.tag() == seededTag) {
     seeded = std::make_shared<SeededRows>(blockRows);
-    for (const Column &described : fileLayout.columns) {
+    for (const Column &described : layout().columns) {
       SeededCiphertexts &column = seeded->columns.emplace_back();
-      column.bodies.resize(blockRows * seededWords(described, fileLayout.secrets));
+      column.bodies.resize(blockRows * seededWords(described, layout().secrets));
       reader.read(writableBytesOf(column.seed));
       reader.read(writableBytesOf(column.bodies));
     }
   } else {
-    whole = std::make_shared<std::vector<Torus>>(blockRows * wholeRowWords);
+    whole = std::make_shared<std::vector<Torus>>(blockRows * format.wholeRowWords);
     reader.read(writableBytesOf(*whole));
   }
   reader.closeSection();
@@ -129,11 +140,11 @@ CiphertextRow CiphertextReader::readRow() {
   if (nextRow == blockRows)
     readBlock();
   if (seeded)
-    return rowOf(fileLayout, seeded, nextRow++);
+    return rowOf(layout(), seeded, nextRow++);
   CiphertextRow row;
-  const Torus *words = whole->data() + nextRow++ * wholeRowWords;
-  for (const Column &column : fileLayout.columns) {
-    size_t count = wholeWords(column, fileLayout.secrets);
+  const Torus *words = whole->data() + nextRow++ * format.wholeRowWords;
+  for (const Column &column : layout().columns) {
+    size_t count = wholeWords(column, layout().secrets);
     row.push_back({.encoding = column.encoding, .words = {words, count}, .owner = whole});
     words += count;
   }

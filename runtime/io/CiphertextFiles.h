@@ -27,10 +27,32 @@ CiphertextRow rowOf(const CiphertextLayout &layout, const std::shared_ptr<const 
 /// The words that one fresh value takes.
 size_t seededWords(const Column &column, const std::vector<SecretParameters> &secrets);
 
+/// Throws an `Error` unless the runtime can encrypt in these forms, and a row's size is within
+/// bounds.
+void validateLayout(const CiphertextLayout &layout);
+
+/// What a file's header says about its blocks.
+struct BlockFormat {
+  explicit BlockFormat(const ContainerReader &reader);
+
+  /// Reads the open section's row count, and checks its length against that.
+  size_t readRowCount(ContainerReader &from) const;
+
+  CiphertextLayout layout;
+  /// Of one row in each kind of block.
+  size_t wholeRowWords = 0, seededRowWords = 0;
+};
+
 class CiphertextWriter {
 public:
   CiphertextWriter(OutputFile &file, const KeySetId &id, const CiphertextLayout &layout);
+  /// Goes on with a file that ends at `end`.
+  CiphertextWriter(OutputFile &file, const ContainerPosition &end) : writer(file, end) {}
 
+  /// A section that readers skip. Its tag starts with a lower-case letter.
+  void writeOptional(std::string_view tag, std::span<const std::byte> payload) {
+    writer.writeSection(tag, {payload});
+  }
   void writeSeeded(const SeededRows &rows);
   /// Each row is the words of all its columns.
   void writeWhole(std::span<const std::vector<Torus>> rows);
@@ -47,19 +69,18 @@ public:
   explicit CiphertextReader(const std::string &path);
 
   const KeySetId &keySetId() const { return reader.keySetId(); }
-  const CiphertextLayout &layout() const { return fileLayout; }
+  const CiphertextLayout &layout() const { return format.layout; }
   size_t rowCount() const { return totalRows; }
+  /// It covers the whole file.
+  const ChecksumChain::Checksum &checksum() const { return lastChecksum; }
   CiphertextRow readRow();
 
 private:
-  /// Reads the open section's row count, and checks its length against that.
-  size_t readBlockRows(ContainerReader &from) const;
   void readBlock();
 
   ContainerReader reader;
-  CiphertextLayout fileLayout;
-  /// Of one row in each kind of block.
-  size_t wholeRowWords = 0, seededRowWords = 0;
+  BlockFormat format;
+  ChecksumChain::Checksum lastChecksum{};
   size_t totalRows = 0, blockRows = 0, nextRow = 0;
   /// The block being read: one of these is null.
   std::shared_ptr<SeededRows> seeded;

@@ -48,12 +48,18 @@ std::string_view textOf(const std::array<char, Size> &letters) {
   return {letters.data(), Size};
 }
 
-std::string shortId(const KeySetId &id) {
-  std::string text;
-  for (uint8_t byte : std::span(id).first(4))
-    for (int digit : {byte >> 4, byte & 15})
-      text += "0123456789abcdef"[digit];
-  return text;
+std::string shortId(const KeySetId &id) { return hexOf(bytesOf(id).first(4)); }
+
+/// Nothing for a pipe, which cannot be read twice.
+std::string startOf(const std::string &path) {
+  if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored))
+    return {};
+  std::ifstream file;
+  file.rdbuf()->pubsetbuf(nullptr, 0);
+  file.open(path, std::ios::binary);
+  std::string start(filePreambleBytes, '\0');
+  start.resize(file.read(start.data(), filePreambleBytes).gcount());
+  return start;
 }
 
 void requireHash(bool succeeded) {
@@ -62,6 +68,38 @@ void requireHash(bool succeeded) {
 }
 
 } // namespace
+
+std::string hexOf(std::span<const std::byte> bytes) {
+  std::string text;
+  for (std::byte byte : bytes)
+    for (int digit : {int(byte) >> 4, int(byte) & 15})
+      text += "0123456789abcdef"[digit];
+  return text;
+}
+
+std::optional<FileKind> kindOfBytes(std::string_view start) {
+  for (size_t i = 0; i < kindTags.size(); ++i)
+    if (start.starts_with(fileMagic) && start.substr(fileMagic.size()).starts_with(kindTags[i]))
+      return FileKind(i);
+  return std::nullopt;
+}
+
+std::optional<FileKind> kindOfFile(const std::string &path) { return kindOfBytes(startOf(path)); }
+
+bool resemblesContainer(const std::string &path) {
+  std::string start = startOf(path).substr(0, fileMagic.size());
+  size_t same = 0;
+  for (size_t i = 0; i < start.size(); ++i)
+    same += start[i] == fileMagic[i];
+  return same > 0 && same + 1 >= start.size();
+}
+
+void failWrongKind(const std::string &path, std::optional<FileKind> found,
+                   std::string_view wanted) {
+  throw Error("wrong kind of file: " + path + " is " +
+              std::string(found ? kindNames.at(size_t(*found)) : "of an unknown kind") + ", but " +
+              std::string(wanted) + " is needed");
+}
 
 void requireSameKeySet(const std::string &keyPath, const KeySetId &keyId, const std::string &path,
                        const KeySetId &id) {
@@ -98,6 +136,10 @@ ContainerWriter::ContainerWriter(OutputFile &file, FileKind kind, const KeySetId
   chain.add(bytes);
   file.write(bytes);
   writeSection(headerTag, {bytesOf(header)});
+}
+
+ContainerWriter::ContainerWriter(OutputFile &file, const ContainerPosition &end) : file(file) {
+  chain.add(end.checksum);
 }
 
 void ContainerWriter::writeSection(std::string_view tag,
@@ -145,12 +187,10 @@ ContainerReader::ContainerReader(const std::string &path, FileKind kind) : path(
   if (preamble.version != formatVersion)
     throw Error(path + " has format version " + std::to_string(preamble.version) +
                 ", but this program reads only version " + std::to_string(formatVersion) +
-                "; build it with a later lutc");
-  size_t found = std::ranges::find(kindTags, textOf(preamble.kind)) - kindTags.begin();
-  if (found != size_t(kind))
-    throw Error("wrong kind of file: " + path + " is " +
-                std::string(found < kindNames.size() ? kindNames[found] : "of an unknown kind") +
-                ", but " + wanted + " is needed");
+                "; use a later lutc");
+  if (std::optional<FileKind> found = kindOfBytes(std::string(fileMagic) += textOf(preamble.kind));
+      found != kind)
+    failWrongKind(path, found, wanted);
   if (currentTag != headerTag || sectionLeft > maxHeaderBytes)
     failMalformed("it must start with a header of at most 16 MiB");
   header.resize(sectionLeft);
@@ -190,8 +230,11 @@ void ContainerReader::openSection() {
   sectionLeft = head.length;
 }
 
-bool ContainerReader::nextSection() {
-  for (openSection(); 'a' <= currentTag[0] && currentTag[0] <= 'z'; openSection())
+bool ContainerReader::nextSection(std::string_view wantedTag) {
+  auto isSkipped = [&] {
+    return 'a' <= currentTag[0] && currentTag[0] <= 'z' && currentTag != wantedTag;
+  };
+  for (openSection(); isSkipped(); openSection())
     closeSection();
   if (currentTag != endTag)
     return true;
@@ -202,7 +245,7 @@ bool ContainerReader::nextSection() {
 }
 
 void ContainerReader::expectSection(std::string_view wantedTag, uint64_t length) {
-  if (!nextSection() || currentTag != wantedTag || sectionLeft != length)
+  if (!nextSection(wantedTag) || currentTag != wantedTag || sectionLeft != length)
     failMalformed("its header calls for a section " + quote(wantedTag) + " of " +
                   countOf(length, "byte") + ", but " + quote(currentTag) + " of " +
                   countOf(sectionLeft, "byte") + " is there");
@@ -229,6 +272,7 @@ void ContainerReader::closeSection() {
   readRaw(stored);
   if (stored != chain.endLink())
     failDamaged("a checksum fails before byte " + std::to_string(offset));
+  closed = {offset, stored};
 }
 
 } // namespace lutc

@@ -1,5 +1,5 @@
 // The framing that every key and ciphertext file shares: a preamble, then tagged sections whose
-// checksums are chained. docs/files.md gives the format.
+// checksums are chained. docs/formats.md gives the format.
 #pragma once
 
 #include "runtime/base/Error.h"
@@ -19,6 +19,16 @@ static_assert(std::endian::native == std::endian::little, "words are stored as t
 
 enum class FileKind { SecretKey, EvalKey, Ciphertexts };
 
+/// The kind that a file's first bytes claim. Nothing for any other file, or one that is not regular
+/// or cannot be read.
+std::optional<FileKind> kindOfBytes(std::string_view start);
+std::optional<FileKind> kindOfFile(const std::string &path);
+/// Whether a file starts with the magic number, but for one byte or a missing end.
+bool resemblesContainer(const std::string &path);
+
+[[noreturn]] void failWrongKind(const std::string &path, std::optional<FileKind> found,
+                                std::string_view wanted);
+
 /// Drawn at key generation, and carried by every file that belongs to those keys.
 using KeySetId = std::array<uint8_t, 16>;
 
@@ -36,6 +46,8 @@ std::span<std::byte> writableBytesOf(Words &words) {
   return std::as_writable_bytes(std::span(words));
 }
 
+std::string hexOf(std::span<const std::byte> bytes);
+
 /// SHA-256, restarted from its own result after each link.
 class ChecksumChain {
 public:
@@ -49,9 +61,17 @@ private:
   std::unique_ptr<evp_md_ctx_st, void (*)(evp_md_ctx_st *)> context;
 };
 
+/// A place between two sections. The checksum covers all that is before it.
+struct ContainerPosition {
+  uint64_t offset = 0;
+  ChecksumChain::Checksum checksum{};
+};
+
 class ContainerWriter {
 public:
   ContainerWriter(OutputFile &file, FileKind kind, const KeySetId &id, std::string_view header);
+  /// Goes on with a file that ends at `end`.
+  ContainerWriter(OutputFile &file, const ContainerPosition &end);
 
   /// The section's payload is the parts, end to end.
   void writeSection(std::string_view tag, std::span<const std::span<const std::byte>> parts);
@@ -83,8 +103,8 @@ public:
     }
   }
 
-  /// Opens the next section that is not optional. False at the end of the file.
-  bool nextSection();
+  /// Opens the next section that is not optional, or has `wantedTag`. False at the end of the file.
+  bool nextSection(std::string_view wantedTag = {});
   /// Opens the next section, which must have this tag and length.
   void expectSection(std::string_view wantedTag, uint64_t length);
   std::string_view tag() const { return currentTag; }
@@ -95,6 +115,8 @@ public:
   /// Skips what is left of the section, and verifies its checksum.
   void closeSection();
   void expectEnd();
+  /// The end of the last section that was closed.
+  const ContainerPosition &position() const { return closed; }
   /// For a file whose checksums hold, but whose parts do not fit together.
   [[noreturn]] void failMalformed(const std::string &fault) const;
 
@@ -109,6 +131,7 @@ private:
   uint64_t size = 0, offset = 0, sectionLeft = 0;
   KeySetId id{};
   ChecksumChain chain;
+  ContainerPosition closed;
 };
 
 } // namespace lutc

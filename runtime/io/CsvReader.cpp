@@ -16,8 +16,11 @@ std::string CsvReader::quotedCell() {
   std::string value;
   while (rest.starts_with('"')) {
     size_t end = rest.find('"', 1);
-    if (end == rest.npos)
-      throw Error("a quoted cell is never closed");
+    if (end == rest.npos) {
+      isQuoteOpen = true;
+      rest.remove_prefix(rest.size());
+      break;
+    }
     value += rest.substr(1, end - 1);
     rest.remove_prefix(end + 1);
     if (rest.starts_with('"'))
@@ -43,18 +46,34 @@ std::string CsvReader::cell() {
   return hasTail ? std::string(trim(whole.substr(0, whole.size() - rest.size()))) : value;
 }
 
+/// Reads the record at `start`. False if the text that is at hand ends before its line break.
+bool CsvReader::readRecord() {
+  rest = start;
+  nextLine = firstLine + 1;
+  isQuoteOpen = false;
+  current.clear();
+  while (true) {
+    if (current.size() == maxCells)
+      throw Error("a row has more than the limit of " + countOf(maxCells, "cell"));
+    current.push_back(cell());
+    if (rest.empty())
+      return false;
+    bool isLast = rest.front() == '\n';
+    rest.remove_prefix(1);
+    if (isLast)
+      return true;
+  }
+}
+
 bool CsvReader::next() {
   current.clear();
-  while (current.empty() && !rest.empty()) {
-    firstLine = nextLine++;
+  while (current.empty() && (!rest.empty() || (stream && stream->extend(rest)))) {
+    firstLine = nextLine;
     start = rest;
-    for (bool isLast = false; !isLast;) {
-      if (current.size() == maxCells)
-        throw Error("a row has more than the limit of " + countOf(maxCells, "cell"));
-      current.push_back(cell());
-      isLast = rest.empty() || rest.front() == '\n';
-      rest.remove_prefix(!rest.empty());
-    }
+    while (!readRecord() && stream && stream->extend(start))
+      continue;
+    if (isQuoteOpen)
+      throw Error("a quoted cell is never closed");
     while (!current.empty() && current.back().empty())
       current.pop_back();
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "runtime/io/TextStream.h"
+
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,6 +18,8 @@ public:
   static constexpr char noDelimiter = '\n';
 
   CsvReader(std::string_view text, char delimiter) : rest(text), delimiter(delimiter) {}
+  /// The stream must outlive the reader, which must not be copied.
+  CsvReader(TextStream &stream, char delimiter) : stream(&stream), delimiter(delimiter) {}
 
   /// Moves to the next record that is not blank. False at the end.
   bool next();
@@ -32,11 +36,14 @@ private:
   void skipPadding();
   std::string cell();
   std::string quotedCell();
+  bool readRecord();
 
+  TextStream *stream = nullptr;
   std::string_view rest, start;
   char delimiter;
   std::vector<std::string> current;
   size_t firstLine = 1, nextLine = 1;
+  bool isQuoteOpen = false;
 };
 
 } // namespace lutc

@@ -59,4 +59,12 @@ std::string formatShape(const Shape &shape) {
   return "int<" + shape.range.lo.get_str() + ", " + shape.range.hi.get_str() + ">";
 }
 
+std::string formatSignature(const Signature &signature) {
+  std::string parameters;
+  for (const Parameter &parameter : signature.parameters)
+    parameters += (parameters.empty() ? "" : ", ") + parameter.name + ": " +
+                  (parameter.isPublic ? "public " : "") + formatShape(parameter.shape);
+  return signature.name + "(" + parameters + ") -> " + formatShape(signature.result);
+}
+
 } // namespace lutc

@@ -14,4 +14,7 @@ std::string formatValue(const Shape &shape, const Leaves &leaves);
 /// The type as a program would write it, like `[u8; 4]`.
 std::string formatShape(const Shape &shape);
 
+/// Like `main(a: u8, b: public bool) -> u8`.
+std::string formatSignature(const Signature &signature);
+
 } // namespace lutc

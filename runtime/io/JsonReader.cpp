@@ -9,17 +9,46 @@
 namespace lutc {
 
 static constexpr size_t maxDepth = 256;
+/// Enough for any escape, and for the text that a message shows.
+static constexpr size_t lookaheadBytes = 24;
+
+void JsonReader::lookAhead() {
+  while (rest.size() < lookaheadBytes && extend())
+    continue;
+}
+
+/// Extends `rest` until the search finds a position in it, or the text ends.
+template <class Search>
+size_t JsonReader::find(Search search) {
+  size_t position = search();
+  while (position == rest.npos && extend())
+    position = search();
+  return position;
+}
 
 void JsonReader::skipSpace() {
+  size_t line = currentLine;
+  auto skip = [&](size_t count) {
+    line += std::ranges::count(rest.substr(0, count), '\n');
+    rest.remove_prefix(count);
+  };
   while (true) {
-    rest = trimFront(rest);
+    lookAhead();
+    if (size_t blank = rest.size() - trimFront(rest).size()) {
+      skip(blank);
+      continue;
+    }
+    // A fault at the very end belongs to the last line that has anything on it.
+    if (!rest.empty())
+      currentLine = line;
     if (rest.starts_with("//") || rest.starts_with("# ")) {
-      rest.remove_prefix(std::min(rest.find('\n'), rest.size()));
+      size_t end = find([&] { return rest.find('\n'); });
+      skip(std::min(end, rest.size()));
     } else if (rest.starts_with("/*")) {
-      size_t end = rest.find("*/", 2);
+      size_t end = find([&] { return rest.find("*/", 2); });
       if (end == rest.npos)
         throw Error("a comment is never closed");
-      rest.remove_prefix(end + 2);
+      skip(end + 2);
     } else {
       return;
     }
@@ -88,7 +117,8 @@ std::string JsonReader::scalar() {
     return string();
   if (rest.starts_with("\u201C") || rest.starts_with("\u2018"))
     throw Error("a word processor's curly quotes are not JSON; use straight quotes (\")");
-  std::string_view word = rest.substr(0, rest.find_first_of(" \t\r\n,:[](){}\"'/"));
+  size_t end = find([&] { return rest.find_first_of(" \t\r\n,:[](){}\"'/"); });
+  std::string_view word = rest.substr(0, end);
   if (word.empty())
     expected("a value");
   rest.remove_prefix(word.size());
@@ -118,6 +148,7 @@ char32_t JsonReader::escapedCode() {
 
 std::string JsonReader::string() {
   auto next = [&] {
+    lookAhead();
     if (rest.empty() || rest.front() == '\n')
       throw Error("a string is never closed");
     char c = rest.front();
@@ -158,14 +189,6 @@ void JsonReader::skipComma() { take(','); }
 void JsonReader::finish() {
   if (peek() != Kind::End)
     expected("nothing more");
-}
-
-size_t JsonReader::line() const {
-  std::string_view before = text.substr(0, text.size() - rest.size());
-  // A fault at the very end belongs to the last line that has anything on it.
-  if (rest.empty())
-    before = before.substr(0, before.find_last_not_of(" \t\n") + 1);
-  return 1 + std::ranges::count(before, '\n');
 }
 
 } // namespace lutc

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "runtime/io/TextStream.h"
+
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,7 +15,9 @@ class JsonReader {
 public:
   enum class Kind { End, List, Object, String, Word };
 
-  explicit JsonReader(std::string_view text) : text(text), rest(text) {}
+  explicit JsonReader(std::string_view text) : rest(text) {}
+  /// The stream must outlive the reader.
+  explicit JsonReader(TextStream &stream) : stream(&stream) {}
 
   /// The kind of the next value. A word is anything unquoted, such as a number, `true` or `null`.
   Kind peek();
@@ -31,16 +35,23 @@ public:
   /// Throws unless nothing is left.
   void finish();
 
-  size_t line() const;
+  size_t line() const { return currentLine; }
 
 private:
+  /// Brings more text into `rest`, unless there is none.
+  bool extend() { return stream && stream->extend(rest); }
+  void lookAhead();
+  template <class Search>
+  size_t find(Search search);
   void skipSpace();
   bool take(char c);
   std::string string();
   char32_t escapedCode();
   [[noreturn]] void expected(const std::string &what) const;
 
-  std::string_view text, rest;
+  TextStream *stream = nullptr;
+  std::string_view rest;
+  size_t currentLine = 1;
   /// The closing bracket of each open list or object.
   std::string closers;
   bool isFirstItem = false;

@@ -20,6 +20,14 @@ void requireParameters(const ContainerReader &reader, const std::string &path,
                 "it, or make new keys with 'keygen'");
 }
 
+KeyParameters readParameters(const ContainerReader &reader) {
+  return reader.parseHeader([](std::string_view header) {
+    KeyParameters parameters = keyParametersFromJson(header);
+    validateKeyParameters(parameters);
+    return parameters;
+  });
+}
+
 SeededKey readSeededKey(ContainerReader &reader, std::string_view tag, uint64_t bodyBytes) {
   reader.expectSection(tag, seedBytes + bodyBytes);
   SeededKey key;
@@ -28,6 +36,12 @@ SeededKey readSeededKey(ContainerReader &reader, std::string_view tag, uint64_t 
   reader.read(writableBytesOf(key.bodies));
   reader.closeSection();
   return key;
+}
+
+SeededKey skipSeededKey(ContainerReader &reader, std::string_view tag, uint64_t bodyBytes) {
+  reader.expectSection(tag, seedBytes + bodyBytes);
+  reader.closeSection();
+  return {};
 }
 
 } // namespace
@@ -60,9 +74,7 @@ void writeEvalKey(OutputFile &file, const KeySetId &id, const SeededKeys &keys) 
   writer.finish();
 }
 
-KeyFile<SecretKeys> readSecretKey(const std::string &path, const KeyParameters &expected) {
-  ContainerReader reader(path, FileKind::SecretKey);
-  requireParameters(reader, path, expected);
+static KeyFile<SecretKeys> readSecrets(ContainerReader &reader, const KeyParameters &expected) {
   SecretKeys keys{expected};
   for (const SecretParameters &parameters : expected.secrets) {
     reader.expectSection(secretTag, parameters.dimension());
@@ -81,30 +93,52 @@ KeyFile<SecretKeys> readSecretKey(const std::string &path, const KeyParameters &
   return {reader.keySetId(), std::move(keys)};
 }
 
-KeyFile<SeededKeys> readEvalKey(const std::string &path, const KeyParameters &expected) {
-  ContainerReader reader(path, FileKind::EvalKey);
+KeyFile<SecretKeys> readSecretKey(const std::string &path, const KeyParameters &expected) {
+  ContainerReader reader(path, FileKind::SecretKey);
   requireParameters(reader, path, expected);
+  return readSecrets(reader, expected);
+}
+
+KeyFile<SecretKeys> readSecretKey(const std::string &path) {
+  ContainerReader reader(path, FileKind::SecretKey);
+  return readSecrets(reader, readParameters(reader));
+}
+
+/// `readKey` takes one section of the given tag and size of bodies.
+static SeededKeys readKeys(ContainerReader &reader, const KeyParameters &expected,
+                           decltype(readSeededKey) readKey) {
   const std::vector<SecretParameters> &secrets = expected.secrets;
   SeededKeys keys{expected};
   for (const KeySwitchParameters &key : expected.keySwitches)
-    keys.keySwitches.push_back(readSeededKey(
+    keys.keySwitches.push_back(readKey(
         reader, keySwitchTag, keySwitchBodyBytes(secrets[key.from], secrets[key.to], key.gadget)));
   for (const RotationParameters &key : expected.rotations)
-    keys.rotations.push_back(readSeededKey(
-        reader, rotationTag, rotationBodyBytes(secrets[key.from], secrets[key.to], key)));
+    keys.rotations.push_back(
+        readKey(reader, rotationTag, rotationBodyBytes(secrets[key.from], secrets[key.to], key)));
   for (const PackingParameters &key : expected.packings)
     keys.packings.push_back(
-        readSeededKey(reader, packingTag, packingBodyBytes(secrets[key.secret], key)));
+        readKey(reader, packingTag, packingBodyBytes(secrets[key.secret], key)));
   for (const GgswParameters &key : expected.ggsws)
     keys.conversions.push_back(
-        readSeededKey(reader, conversionTag, conversionBodyBytes(secrets[key.secret], key)));
+        readKey(reader, conversionTag, conversionBodyBytes(secrets[key.secret], key)));
   for (const GgswParameters &key : expected.ggsws)
     keys.schemeSwitches.push_back(
-        readSeededKey(reader, schemeSwitchTag, schemeSwitchBodyBytes(secrets[key.secret], key)));
+        readKey(reader, schemeSwitchTag, schemeSwitchBodyBytes(secrets[key.secret], key)));
   for (const GgswParameters &key : expected.ggsws)
-    keys.zeros.push_back(readSeededKey(reader, zeroTag, zeroBodyBytes(secrets[key.secret])));
+    keys.zeros.push_back(readKey(reader, zeroTag, zeroBodyBytes(secrets[key.secret])));
   reader.expectEnd();
-  return {reader.keySetId(), std::move(keys)};
+  return keys;
+}
+
+KeyFile<SeededKeys> readEvalKey(const std::string &path, const KeyParameters &expected) {
+  ContainerReader reader(path, FileKind::EvalKey);
+  requireParameters(reader, path, expected);
+  return {reader.keySetId(), readKeys(reader, expected, readSeededKey)};
+}
+
+KeyFile<KeyParameters> verifyEvalKey(const std::string &path) {
+  ContainerReader reader(path, FileKind::EvalKey);
+  return {reader.keySetId(), readKeys(reader, readParameters(reader), skipSeededKey).parameters};
 }
 
 } // namespace lutc

@@ -22,4 +22,9 @@ void writeEvalKey(OutputFile &file, const KeySetId &id, const SeededKeys &keys);
 KeyFile<SecretKeys> readSecretKey(const std::string &path, const KeyParameters &expected);
 KeyFile<SeededKeys> readEvalKey(const std::string &path, const KeyParameters &expected);
 
+/// For whatever parameters the file names.
+KeyFile<SecretKeys> readSecretKey(const std::string &path);
+/// Checks the whole file without holding its keys in memory.
+KeyFile<KeyParameters> verifyEvalKey(const std::string &path);
+
 } // namespace lutc

@@ -1,6 +1,7 @@
 // Input rows from JSON, JSON Lines, CSV and the command line, and results as JSON.
 #pragma once
 
+#include "runtime/io/ByteSource.h"
 #include "runtime/io/Format.h"
 #include "runtime/model/Signature.h"
 
@@ -28,5 +29,35 @@ std::vector<Row> readRows(const Signature &signature, const RowSource &source,
 /// The same, for a file whose `bytes` are already in memory.
 std::vector<Row> parseRows(const Signature &signature, const RowSource &source, std::string bytes,
                            Wanted wanted = Wanted::All, std::ostream &warnings = std::cerr);
+
+class RowParser;
+
+/// The rows that `readRows` gives, in memory that does not grow with their number.
+class RowStream {
+public:
+  /// Checks every row, so that a fault near the end shows before any work is done. The signature
+  /// must outlive the reader.
+  RowStream(const Signature &signature, RowSource source, Wanted wanted = Wanted::All,
+            std::ostream &warnings = std::cerr);
+  ~RowStream();
+
+  size_t size() const { return count; }
+  const Row &front() const { return first; }
+  /// The row at `index`, until the next call. Going backward reads the file again.
+  const Row &at(size_t index);
+
+private:
+  std::unique_ptr<RowParser> start(std::ostream &warnings);
+
+  const Signature &signature;
+  RowSource source;
+  Wanted wanted;
+  std::ostream silence{nullptr};
+  std::unique_ptr<ByteSource> bytes;
+  std::unique_ptr<RowParser> parser;
+  Row first, current;
+  /// All the rows, and those that `parser` has given.
+  size_t count = 0, parsed = 0;
+};
 
 } // namespace lutc

@@ -6,6 +6,9 @@
 
 namespace lutc {
 
+/// The most text that is held in memory at once.
+constexpr size_t maxTextBytes = size_t(512) << 20;
+
 /// The whole of a file, or of standard input for `-`.
 std::string readBytes(const std::string &path);
 

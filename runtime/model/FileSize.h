@@ -1,4 +1,4 @@
-// The sizes of files, whose format docs/files.md gives.
+// The sizes of files, whose format docs/formats.md gives.
 #pragma once
 
 #include "runtime/model/Parameters.h"

@@ -14,11 +14,11 @@
 namespace lutc {
 
 /// Prints each row's result, for the modes that have no keys.
-static Stats runEach(const Signature &signature, llvm::ArrayRef<Row> rows,
+static Stats runEach(const Signature &signature, RowStream &rows,
                      llvm::function_ref<std::optional<Leaves>(const Row &)> run) {
   auto start = std::chrono::steady_clock::now();
-  for (auto [i, row] : llvm::enumerate(rows)) {
-    std::optional<Leaves> result = run(row);
+  for (size_t i = 0; i < rows.size(); ++i) {
+    std::optional<Leaves> result = run(rows.at(i));
     if (!result)
       throw Error(llvm::formatv("row {0}: noise put the simulated result outside its type", i + 1));
     std::cout << formatValue(signature.result, *result) << '\n';
@@ -33,7 +33,7 @@ void runCommand(const Request &request) {
   Compilation compilation(request);
   mlir::func::FuncOp function = Compilation::entryOf(compilation.lut(), compilation.entryIndex());
   Signature signature = lut::signatureOf(function);
-  std::vector<Row> rows = readRows(signature, request.rows);
+  RowStream rows(signature, request.rows);
 
   Stats stats;
   if (request.mode == "clear") {

@@ -1,9 +1,16 @@
 #include "runtime/app/App.h"
+#include "runtime/app/Client.h"
 #include "runtime/app/Codec.h"
+#include "runtime/app/Progress.h"
 #include "runtime/model/Json.h"
 #include "tests/runtime/io/Shapes.h"
 #include "tests/runtime/io/Support.h"
 
+#include <malloc.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+#include <csignal>
 #include <iostream>
 
 namespace lutc {
@@ -46,7 +53,12 @@ void runStage(lutc_context *context, lutc_stage_kind kind,
   lutc_run_batch(context, stage.data());
 }
 
+/// Called before each chunk of rows.
+std::function<void()> onChunk;
+
 void evaluateMain(lutc_context *context) {
+  if (onChunk)
+    onChunk();
   runStage(context, LUTC_STAGE_INPUT, {{0, 0, 0}, {1, 0, 1}, {3, 2, 0}});
   runStage(context, LUTC_STAGE_LINEAR,
            {{LUTC_LINEAR_PUBLIC, 0, 4, 0, DigitStep}, {LUTC_LINEAR_SUM, 0, 2, Add, 3, 4}});
@@ -77,6 +89,12 @@ protected:
     succeed("encrypt --secret-key sk a=-7 b=1 -o in");
   }
 
+  void TearDown() override {
+    onChunk = nullptr;
+    InScratchFolder::TearDown();
+  }
+
+  /// A line that starts with `client` is for `lutc-client`, and any other for the program.
   Outcome call(const std::string &line, std::streambuf *output = nullptr) const {
     std::vector<std::string> words{"program"};
     std::istringstream stream(line);
@@ -90,7 +108,9 @@ protected:
     std::stringbuf out, err;
     std::streambuf *realOut = std::cout.rdbuf(output ? output : &out);
     std::streambuf *realErr = std::cerr.rdbuf(&err);
-    int status = lutc_main(&program, int(arguments.size()), arguments.data());
+    int count = int(arguments.size());
+    int status = line.starts_with("client ") ? runCommandLine(clientTool, count - 1, &arguments[1])
+                                             : lutc_main(&program, count, arguments.data());
     std::cout.rdbuf(realOut);
     std::cerr.rdbuf(realErr);
     return {status, out.str(), err.str()};
@@ -112,27 +132,32 @@ protected:
     EXPECT_THAT(filesHere(), testing::UnorderedElementsAreArray(before)) << line;
   }
 
+  /// Writes `rows.csv`, and returns the lines that `main` gives for it.
+  static std::string writeRows(int count) {
+    std::ostringstream rows, wanted;
+    rows << "a,step,b\n";
+    for (int i = 0; i < count; ++i) {
+      rows << i % 16 - 8 << ',' << i % 3 << ',' << i / 7 % 2 << '\n';
+      wanted << '[' << i % 16 - 8 << ", " << i % 3 + i / 7 % 2 << "]\n";
+    }
+    writeFile("rows.csv", rows.str());
+    return wanted.str();
+  }
+
   Interface interface = sampleInterface();
 };
 
 TEST_F(App, FourStepsAndRunAgreeOnManyRows) {
   // Enough for several blocks of fresh rows, and many of results.
-  std::ostringstream rows, wanted;
-  rows << "a,step,b\n";
-  constexpr int count = 17000;
-  for (int i = 0; i < count; ++i) {
-    rows << i % 16 - 8 << ',' << i % 3 << ',' << i / 7 % 2 << '\n';
-    wanted << '[' << i % 16 - 8 << ", " << i % 3 + i / 7 % 2 << "]\n";
-  }
-  writeFile("rows.csv", rows.str());
+  std::string wanted = writeRows(17000);
   succeed("encrypt --secret-key sk --input rows.csv -o many");
   succeed("eval --eval-key ek many --input rows.csv -o out --stats stats --threads 1");
-  EXPECT_TRUE(succeed("decrypt --secret-key sk out") == wanted.str());
+  EXPECT_TRUE(succeed("decrypt --secret-key sk out") == wanted);
   EXPECT_THAT(readFile("stats"),
               AllOf(HasSubstr("\"rows\": 17000,"), HasSubstr("\"threads\": 1,"),
                     HasSubstr("\"keygen_seconds\": 0,"), HasSubstr("\"eval_seconds\": "),
                     HasSubstr("\"blind_rotations\": 0}")));
-  EXPECT_TRUE(succeed("--threads 2 run --input rows.csv --stats stats") == wanted.str());
+  EXPECT_TRUE(succeed("--threads 2 run --input rows.csv --stats stats") == wanted);
   EXPECT_THAT(readFile("stats"),
               AllOf(HasSubstr("\"threads\": 2,"), Not(HasSubstr("\"keygen_seconds\": 0,"))));
 }
@@ -161,9 +186,11 @@ TEST_F(App, ComposableResultsAreInputs) {
 
 TEST_F(App, ParametersComeFromSeveralFiles) {
   writeFile("a.csv", "a\n-8\n0\n7\n");
+  interface.composable = false;
   Outcome partial = call("encrypt --secret-key sk --input a.csv -o a");
   EXPECT_EQ(partial.status, 0);
   EXPECT_THAT(partial.err, HasSubstr("note: 'b' has no value here"));
+  interface.composable = true;
   call("encrypt --secret-key sk b=1 -o b");
   EXPECT_EQ(succeed("decrypt --secret-key sk b"), "{\"b\": 1}\n");
   succeed("eval --eval-key ek b step=1 a -o out");
@@ -177,6 +204,45 @@ TEST_F(App, ParametersComeFromSeveralFiles) {
   writeFile("steps.csv", "step\n0\n2\n");
   succeed("eval --eval-key ek in --input steps.csv -o out");
   EXPECT_EQ(succeed("decrypt --secret-key sk out"), "[-7, 1]\n[-7, 3]\n");
+}
+
+TEST_F(App, ParametersAreBoundToMembersOfResults) {
+  succeed("eval --eval-key ek in step=1 -o pair");
+  succeed("eval --entry same --eval-key ek x=@pair:1 -o x");
+  EXPECT_EQ(succeed("decrypt --secret-key sk x"), "2\n");
+  succeed("eval --eval-key ek a=@pair:0 b=@x step=1 -o pair");
+  EXPECT_EQ(succeed("decrypt --secret-key sk pair"), "[-7, 3]\n");
+  succeed("encrypt --secret-key sk b=0 -o fresh");
+  succeed("eval --eval-key ek a=@pair:0 fresh step=1 -o out");
+  EXPECT_EQ(succeed("decrypt --secret-key sk out"), "[-7, 1]\n");
+  succeed("eval --entry same --eval-key ek x=@in:b -o out");
+  EXPECT_EQ(succeed("decrypt --secret-key sk out"), "1\n");
+
+  // Members of a fresh value, in a row that is not the first under its seed.
+  interface.entries[1].signature.parameters[0].shape =
+      array(tuple({signedBits(4), unsignedBits(2)}), 2);
+  writeFile("nested.jsonl", "{x: [[1, 0], [2, 1]]}\n{x: [[3, 2], [-4, 3]]}");
+  succeed("encrypt --entry same --secret-key sk --input nested.jsonl -o nested");
+  succeed("eval --eval-key ek a=@nested:x.1.0 b=@nested:x.0.1 step=1 -o out");
+  EXPECT_EQ(succeed("decrypt --secret-key sk out"), "[2, 1]\n[-4, 3]\n");
+}
+
+TEST_F(App, ABindingSaysWhyItDoesNotFit) {
+  succeed("eval --eval-key ek in step=1 -o pair");
+  succeed("eval --eval-key ek in step=2 -o other");
+  std::string same = "eval --entry same --eval-key ek -o out ";
+  expectFailure(same + "pair", "to take a member of a result, write NAME=@pair:0");
+  expectFailure(same + "x=@pair", "pair gives (i4, u2), but 'x' is u2");
+  expectFailure(same + "x=@pair:2", "pair has no member '2' in (i4, u2)");
+  expectFailure(same + "x=@pair:1.0", "pair has no member '0' in u2");
+  expectFailure(same + "x=@pair:", "pair has no member ''");
+  expectFailure(same + "x=@in", "in holds no 'x', but a: i4, b: u2");
+  expectFailure(same + "y=@pair:1", "no parameter is named 'y'");
+  expectFailure(same + "x=@pair:1 x=@other:1", "both pair and other hold 'x'");
+  expectFailure(same + "x=@", "names no file", 2);
+  expectFailure("eval --eval-key ek pair other step=0 -o out", "say which parameter each is for");
+  interface.composable = false;
+  expectFailure(same + "x=@in:b", "--composable");
 }
 
 TEST_F(App, FilesMustGiveEachParameterOnce) {
@@ -272,6 +338,217 @@ TEST_F(App, BadUsageHasStatusTwo) {
   expectFailure("run --entry other", "one of: main, same", 2);
   expectFailure("run rows.csv", "expected NAME=VALUE", 2);
   EXPECT_THAT(succeed("--help"), HasSubstr("main(a: i4, step: public u2, b: u2) -> (i4, u2)"));
+}
+
+/// Its interface is the smallest that is secure, since `lutc-client` takes no other.
+class Client : public App {
+protected:
+  void SetUp() override {
+    interface.keys.secrets = {{.rank = 512, .log2Sigma = -10}};
+    App::SetUp();
+    succeed("interface -o face");
+    succeed("client keygen --interface face --secret-key sk --eval-key ek --force");
+    succeed("client encrypt --interface face --secret-key sk a=-7 b=1 -o in");
+    succeed("eval --eval-key ek in step=2 -o result");
+  }
+};
+
+TEST_F(Client, ItNeedsOnlyTheInterface) {
+  EXPECT_EQ(succeed("interface"), readFile("face"));
+  EXPECT_EQ(succeed("client decrypt --interface face --secret-key sk result"), "[-7, 3]\n");
+  EXPECT_EQ(succeed("client decrypt --secret-key sk result"), "[-7, 3]\n");
+  EXPECT_EQ(succeed("decrypt --secret-key sk result"), "[-7, 3]\n");
+  expectFailure("client encrypt --secret-key sk a=0 -o out", "--interface is required", 2);
+  expectFailure("client encrypt --interface face --secret-key sk a=0 -o face", "two different", 2);
+  expectFailure("client eval --eval-key ek in -o out", "eval", 2);
+}
+
+TEST_F(Client, ItRefusesWeakKeys) {
+  interface.keys.secrets[0].log2Sigma = -11;
+  succeed("interface -o weak");
+  expectFailure("client keygen --interface weak --secret-key sk2 --eval-key ek2", "128 bits");
+  expectFailure("client encrypt --interface weak --secret-key sk a=0 -o out", "128 bits");
+  EXPECT_THAT(succeed("client inspect weak"), HasSubstr("LESS THAN 128 bits"));
+}
+
+TEST_F(Client, InspectShowsNothingOfASecret) {
+  succeed("client keygen --interface face --secret-key sk2 --eval-key ek2");
+  auto withoutId = [&](const std::string &path) {
+    std::string text = succeed("client inspect " + path);
+    return text.substr(text.find("key parameters"));
+  };
+  EXPECT_EQ(withoutId("sk"), withoutId("ek2"));
+}
+
+TEST_F(Client, FilesOfOtherKeysAndInterfacesAreNamed) {
+  succeed("client keygen --interface face --secret-key sk2 --eval-key ek2");
+  expectFailure("client decrypt --secret-key sk2 result", "wrong key");
+  expectFailure("eval --eval-key ek2 result step=0 -o out", "wrong key");
+  interface.keys.secrets[0].rank = 520;
+  succeed("interface -o face3");
+  succeed("client keygen --interface face3 --secret-key sk3 --eval-key ek3");
+  expectFailure("client encrypt --interface face3 --secret-key sk a=0 -o out", "wrong interface");
+  expectFailure("client decrypt --interface face3 --secret-key sk result", "wrong interface");
+  expectFailure("client decrypt --secret-key sk3 result", "wrong interface");
+  expectFailure("client decrypt --secret-key sk3 in", "wrong interface");
+  interface.keys.secrets[0].rank = 512;
+  expectFailure("eval --eval-key ek3 in step=0 -o out", "wrong interface");
+  expectFailure("client keygen --interface in --secret-key a --eval-key b", "wrong kind of file");
+  expectFailure("client decrypt --secret-key face result", "face is not a lutc file");
+}
+
+/// The tests of the readers try every byte. This one sees that each command reports what they find.
+TEST_F(Client, EveryKindOfFileCutOrFlippedGivesStatusOne) {
+  for (const auto &[path, command] : std::vector<std::pair<std::string, std::string>>{
+           {"face", "client encrypt --interface bad --secret-key sk a=0 -o out"},
+           {"sk", "client decrypt --secret-key bad result"},
+           {"ek", "eval --eval-key bad in step=0 -o out"},
+           {"in", "eval --eval-key ek bad step=0 -o out"},
+           {"result", "client decrypt --secret-key sk bad"}}) {
+    std::string whole = readFile(path);
+    for (size_t at = 0; at < whole.size();
+         at += at < 12 || at + 40 > whole.size() ? 3 : 37 + at / 8) {
+      std::string flipped = whole;
+      flipped[at] ^= char(0xFF);
+      for (const std::string &line : {command, std::string("client inspect bad")}) {
+        writeFile("bad", whole.substr(0, at));
+        expectFailure(line, "bad is truncated");
+        writeFile("bad", flipped);
+        expectFailure(line, "is damaged");
+      }
+    }
+  }
+}
+
+TEST_F(Client, FilesOfVersionOneStillServe) {
+  for (const char *name : {"json", "secret", "eval", "inputs", "results"})
+    std::filesystem::copy(
+        LUTC_SOURCE_DIR "/tests/runtime/io/samples/version1-client." + std::string(name), name);
+  EXPECT_THAT(succeed("client inspect json secret eval inputs results"),
+              HasSubstr("entry main(a: u2, b: u2) -> int<0, 6>"));
+  std::string files = "--interface json --secret-key secret ";
+  EXPECT_EQ(succeed("client decrypt " + files + "inputs"), "{\"a\": 3, \"b\": 2}\n");
+  EXPECT_EQ(succeed("client decrypt " + files + "results"), "5\n");
+  succeed("client encrypt " + files + "a=1 b=0 -o new");
+  EXPECT_EQ(succeed("client decrypt " + files + "new"), "{\"a\": 1, \"b\": 0}\n");
+}
+
+class LongJob : public App {
+protected:
+  void SetUp() override {
+    App::SetUp();
+    wanted = writeRows(200);
+    succeed("encrypt --secret-key sk --input rows.csv -o many");
+  }
+
+  /// Runs the job in a process that gets the signal before its chunk number `chunk`, from 0.
+  void stopJob(int signal, int chunk, const std::string &options = "") {
+    pid_t child = fork();
+    if (child == 0) {
+      onChunk = [&] { chunk-- == 0 ? std::raise(signal) : 0; };
+      _exit(call(job + options).status);
+    }
+    int status = 0;
+    ASSERT_EQ(waitpid(child, &status, 0), child);
+    EXPECT_TRUE(testing::KilledBySignal(signal)(status));
+  }
+
+  void expectResumes(int done) {
+    Outcome outcome = call(job + " --resume");
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_THAT(readFile("stats"), HasSubstr("\"rows\": " + std::to_string(200 - done) + ","));
+    EXPECT_EQ(succeed("decrypt --secret-key sk out"), wanted);
+    EXPECT_THAT(filesHere(),
+                UnorderedElementsAre("sk", "ek", "in", "rows.csv", "many", "out", "stats"));
+  }
+
+  /// One thread takes 32 rows at a time.
+  std::string job = "eval --eval-key ek many --input rows.csv -o out --stats stats --threads 1";
+  std::string wanted;
+};
+
+TEST_F(LongJob, ItGoesOnAfterEachKill) {
+  writeFile("out", "earlier");
+  stopJob(SIGTERM, 0);
+  EXPECT_THAT(filesHere(), UnorderedElementsAre("sk", "ek", "in", "rows.csv", "many", "out"));
+  stopJob(SIGTERM, 2);
+  EXPECT_THAT(filesHere(),
+              UnorderedElementsAre("sk", "ek", "in", "rows.csv", "many", "out", "out.partial"));
+  stopJob(SIGKILL, 1, " --resume");
+  // Only a file system that needs a name for each file keeps one after a kill.
+  for (const std::string &name : filesHere())
+    if (name.ends_with(".tmp"))
+      std::filesystem::remove(name);
+  EXPECT_EQ(readFile("out"), "earlier");
+  EXPECT_THAT(succeed("client inspect out.partial"),
+              HasSubstr("unfinished composable results, 96"));
+  expectFailure("decrypt --secret-key sk out.partial", "is truncated");
+  expectResumes(96);
+}
+
+TEST_F(LongJob, OnlyWholeBlocksAreKept) {
+  expectResumes(0);
+  std::string whole = readFile("out"), flipped = whole;
+  flipped[whole.size() / 2] ^= 1;
+  for (const auto &[bytes, done] :
+       std::vector<std::pair<std::string, int>>{{whole.substr(0, 2000), 0},
+                                                {whole.substr(0, whole.size() - 49), 192},
+                                                {whole, 200},
+                                                {flipped, 96}}) {
+    writeFile("out.partial", bytes);
+    expectResumes(done);
+  }
+}
+
+TEST_F(LongJob, AFullDiskKeepsTheRowsThatFit) {
+  rlimit before{};
+  getrlimit(RLIMIT_FSIZE, &before);
+  rlimit small{500'000, before.rlim_max};
+  setrlimit(RLIMIT_FSIZE, &small);
+  Outcome outcome = call(job);
+  setrlimit(RLIMIT_FSIZE, &before);
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, AllOf(HasSubstr("cannot write out"), HasSubstr("the first 64 rows")));
+  EXPECT_FALSE(std::filesystem::exists("out"));
+  expectResumes(64);
+}
+
+TEST_F(LongJob, NoOtherJobTakesItsRowsOrDiscardsThem) {
+  stopJob(SIGTERM, 1);
+  std::string kept = readFile("out.partial");
+  expectFailure(job, "out.partial holds 32 of these 200 rows; pass --resume");
+  expectFailure("eval --eval-key ek many step=0 -o out --resume", "wrong job");
+  succeed("encrypt --secret-key sk --input rows.csv -o again");
+  expectFailure("eval --eval-key ek again --input rows.csv -o out --resume", "wrong job");
+  interface.entries[1].signature.name = "changed";
+  expectFailure(job + " --resume", "wrong job");
+  expectFailure("eval --eval-key ek many step=0 -o - --resume", "a regular file", 2);
+  EXPECT_EQ(readFile("out.partial"), kept);
+  writeFile("out.partial", "notes");
+  expectFailure(job + " --resume", "out.partial is in the way");
+  EXPECT_EQ(readFile("out.partial"), "notes");
+}
+
+TEST_F(LongJob, MemoryDoesNotGrowWithTheRows) {
+  auto heapFor = [&](int count) {
+    auto heap = [] { return mallinfo2().uordblks + mallinfo2().hblkhd; };
+    writeRows(count);
+    succeed("encrypt --secret-key sk --input rows.csv -o many");
+    size_t before = heap(), most = before;
+    onChunk = [&] { most = std::max(most, heap()); };
+    succeed("eval --eval-key ek many --input rows.csv -o /dev/null --threads 1");
+    return most - before;
+  };
+  size_t few = heapFor(3000);
+  EXPECT_LE(heapFor(12000), few * 6 / 5);
+}
+
+TEST(Progress, TimeLeftFollowsThisRunsPace) {
+  EXPECT_EQ(describeProgress({"evaluating", 1}, 0.25, 10), "evaluating: 25%, about 30 s left");
+  EXPECT_EQ(describeProgress({"evaluating", 1000, 500}, 100, 60),
+            "evaluating: 600 of 1000 rows, 60%, about 4 min left");
+  EXPECT_EQ(describeProgress({"encrypting", 100}, 1, 40),
+            "encrypting: 1 of 100 rows, 1%, about 1 h 6 min left");
 }
 
 void expectRoundTrip(const Shape &shape, const Encoding &encoding, const std::vector<Row> &rows) {

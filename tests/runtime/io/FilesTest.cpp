@@ -1,8 +1,11 @@
 #include "runtime/io/CiphertextFiles.h"
+#include "runtime/io/InterfaceFile.h"
 #include "runtime/io/KeyFiles.h"
 #include "runtime/model/Json.h"
 #include "tests/runtime/io/Shapes.h"
 #include "tests/runtime/io/Support.h"
+
+#include <csignal>
 
 namespace lutc {
 namespace {
@@ -201,6 +204,93 @@ TEST_F(Files, AnUnfinishedFileLeavesNoTrace) {
   EXPECT_THAT(filesHere(), UnorderedElementsAre("secret", "eval", "rows"));
   EXPECT_THAT(errorOf([] { OutputFile file("no/folder"); }), HasSubstr("cannot write no/folder"));
   EXPECT_THAT(errorOf([] { OutputFile("/dev/full").write("x"); }), HasSubstr("No space left"));
+}
+
+TEST_F(Files, ASignalRemovesTemporaryFiles) {
+  auto interrupt = [] {
+    cleanUpOnSignals();
+    TemporaryName name("new");
+    writeFile(name.get(), "half");
+    std::raise(SIGTERM);
+  };
+  EXPECT_EXIT(interrupt(), testing::KilledBySignal(SIGTERM), "");
+  EXPECT_THAT(filesHere(), UnorderedElementsAre("secret", "eval", "rows"));
+}
+
+TEST_F(Files, AKeptFileHasOneWriter) {
+  OutputFile first("long"), second("long");
+  first.write("first");
+  first.keepPartial();
+  EXPECT_THAT(errorOf([&] { second.adoptPartial(); }), HasSubstr("another process is writing"));
+  EXPECT_THAT(errorOf([&] { second.keepPartial(); }), HasSubstr("another process is writing"));
+  writeFile("long.partial", "another job's");
+  EXPECT_THAT(errorOf([&] { first.commit(); }), HasSubstr("long.partial was removed"));
+  EXPECT_FALSE(std::filesystem::exists("long"));
+}
+
+Interface tinyInterface() {
+  Signature signature{"main", {{"a", unsignedBits(3)}, {"b", boolean(), true}}, boolean()};
+  return {tiny, {{signature, {twoBits, {}}, twoBits}}};
+}
+
+std::string faultInInterface(const std::string &bytes) {
+  return errorOf([&] { parseInterfaceFile("bad", bytes); });
+}
+
+TEST(InterfaceFile, ItSurvivesEditorsAndJsonTools) {
+  std::string text = formatInterfaceFile(tinyInterface()), windows = "\xEF\xBB\xBF", tight = text;
+  for (char c : text + "\n")
+    windows += c == '\n' ? "\r\n" : std::string(1, c);
+  std::erase_if(tight, [](char c) { return c == ' ' || c == '\n'; });
+  tight.replace(tight.find(R"("rank":8)"), 8, R"("rank":8.0)");
+  tight.replace(tight.find("-40.0"), 5, "-4e1");
+  tight.replace(tight.find(R"("version":1,)"), 12, "").insert(tight.size() - 1, R"(,"version":1)");
+  for (const std::string &form : {text, windows, tight})
+    EXPECT_EQ(parseInterfaceFile("good", form), tinyInterface());
+}
+
+TEST(InterfaceFile, OneOfVersionOneWithEvaluationKeysIsRead) {
+  std::string samples = LUTC_SOURCE_DIR "/tests/runtime/io/samples/version1-ledger.";
+  Interface interface = readInterfaceFile(samples + "json");
+  EXPECT_TRUE(interface.composable);
+  EXPECT_EQ(interface.entries.at(1).signature.name, "audit");
+  EXPECT_EQ(evalKeyFileBytes(interface.keys), 53'417'478U);
+  EXPECT_EQ(readSecretKey(samples + "secret").keys.parameters, interface.keys);
+}
+
+TEST(InterfaceFile, EveryCutAndEveryFlipIsNamed) {
+  std::string whole = formatInterfaceFile(tinyInterface());
+  for (size_t at = 0; at < whole.size(); ++at) {
+    ASSERT_THAT(faultInInterface(whole.substr(0, at)), HasSubstr("bad is truncated")) << at;
+    for (int bits : {1, 0xFF}) {
+      std::string flipped = whole;
+      flipped[at] ^= char(bits);
+      ASSERT_THAT(faultInInterface(flipped), HasSubstr("is damaged")) << at;
+    }
+  }
+}
+
+TEST_F(Files, AnInterfaceIsCheckedBeyondItsChecksum) {
+  auto faultAfter = [](auto change) {
+    Interface interface = tinyInterface();
+    change(interface);
+    return faultInInterface(formatInterfaceFile(interface));
+  };
+  EXPECT_THAT(faultAfter([](Interface &it) { it.entries.clear(); }), HasSubstr("no entry point"));
+  EXPECT_THAT(faultAfter([](Interface &it) { it.keys.secrets[1].log2Modulus = 17; }),
+              HasSubstr("bad: unsupported key parameters"));
+  EXPECT_THAT(
+      faultAfter([](Interface &it) { it.entries[0].parameters[0].form = Form::GlwePacked; }),
+      HasSubstr("only LWE ciphertexts"));
+  EXPECT_THAT(faultInInterface(R"({"a": 1})"), HasSubstr("bad is not a lutc interface"));
+  EXPECT_THAT(faultInInterface(R"({"a": 1, "a": 1})"), HasSubstr("'a' is there twice"));
+  EXPECT_THAT(faultInInterface("{\"a\":" + std::string(100000, '[')), HasSubstr("too deeply"));
+  EXPECT_EQ(errorOf([] { readInterfaceFile("eval"); }),
+            "wrong kind of file: eval is an evaluation key, but an interface is needed");
+  // The checksum is as docs/formats.md defines it, and was worked out apart from this code.
+  EXPECT_THAT(faultInInterface(R"({"format": "lutc-interface", "version": 2, "checksum":
+      "221d0422b6f36fd81f36bcf65eb7ead3344d7ac086f89962f675e5ff8dcc4735"})"),
+              HasSubstr("bad has format version 2"));
 }
 
 } // namespace

@@ -1,6 +1,10 @@
-#include "runtime/io/Rows.h"
+#include "runtime/io/RowParser.h"
 #include "tests/runtime/io/Shapes.h"
 #include "tests/runtime/io/Support.h"
+
+#include <unistd.h>
+
+#include <thread>
 
 namespace lutc {
 namespace {
@@ -26,15 +30,38 @@ std::string show(const Signature &signature, const std::vector<Row> &rows) {
   return text;
 }
 
-/// The rows, or else the error's message.
+/// Gives one byte at a time, so that a piece of the text ends at every place.
+class Trickle : public ByteSource {
+public:
+  explicit Trickle(std::string_view bytes) : bytes(bytes) {}
+  size_t read(uint64_t offset, std::span<char> out) override {
+    return bytes.copy(out.data(), 1, offset);
+  }
+
+private:
+  std::string_view bytes;
+};
+
+/// The rows, or else the error's message, which must not depend on how the bytes arrive.
 std::string read(const Signature &signature, const std::string &bytes,
                  const std::vector<std::string> &assignments = {}) {
-  std::ostringstream warnings;
-  try {
-    return show(signature, parseRows(signature, {assignments, "in"}, bytes, Wanted::All, warnings));
-  } catch (const Error &error) {
-    return error.what();
-  }
+  auto readFrom = [&](ByteSource &source) -> std::string {
+    std::ostringstream warnings;
+    try {
+      RowParser parser(signature, {assignments, "in"}, Wanted::All, warnings);
+      parser.open(source);
+      std::vector<Row> rows;
+      while (std::optional<Row> row = parser.next())
+        rows.push_back(*row);
+      return show(signature, rows);
+    } catch (const Error &error) {
+      return error.what();
+    }
+  };
+  Trickle trickle(bytes);
+  std::string whole = readFrom(*bytesInMemory(bytes));
+  EXPECT_EQ(readFrom(trickle), whole);
+  return whole;
 }
 
 std::string readValue(const Shape &shape, const std::string &text) {
@@ -202,6 +229,55 @@ TEST(Rows, OnlyWantedParametersAreReadAndOnlyUnknownOnesWarn) {
   EXPECT_EQ(warnings.str(), "warning: <stdin>: ignored values, since no parameter is named 'id' "
                             "(main takes m, t, key)\n");
   EXPECT_EQ(readRows(pair, {}, Wanted::Public), (std::vector<Row>{{{}, {}}}));
+}
+
+class Stream : public InScratchFolder {
+protected:
+  /// More than a pipe keeps in memory. Only the last row shows that the commas are decimal.
+  static std::string manyRows() {
+    std::string text = "a;net_pay;note\n";
+    for (int i = 0; i < count - 1; ++i)
+      text += std::to_string(i) + ";1,250;\"" + std::string(i % 300, 'x') + "\r\n\"\r\n";
+    return text + std::to_string(count - 1) + ";1,25;\n";
+  }
+
+  void expectManyRows(const std::string &path) {
+    RowStream rows(pair, {{}, path}, Wanted::All, warnings);
+    ASSERT_EQ(rows.size(), size_t(count));
+    for (int i = 0; i < count; ++i)
+      ASSERT_EQ(rows.at(i), (Row{{i}, {20}}));
+    EXPECT_EQ(rows.at(7), (Row{{7}, {20}}));
+    EXPECT_EQ(std::ranges::count(warnings.str(), '\n'), 1);
+  }
+
+  static constexpr int count = 3000;
+  std::ostringstream warnings;
+};
+
+TEST_F(Stream, AFileIsReadInPieces) {
+  writeFile("rows", manyRows());
+  expectManyRows("rows");
+}
+
+TEST_F(Stream, APipeIsReadMoreThanOnce) {
+  std::array<int, 2> ends{};
+  ASSERT_EQ(pipe(ends.data()), 0);
+  std::jthread writer([&] {
+    std::ofstream("/dev/fd/" + std::to_string(ends[1])) << manyRows();
+    close(ends[1]);
+  });
+  expectManyRows("/dev/fd/" + std::to_string(ends[0]));
+  close(ends[0]);
+}
+
+TEST_F(Stream, ALateFaultShowsFirstAndAChangeIsNoticed) {
+  writeFile("rows", manyRows() + "x;1\n");
+  EXPECT_THAT(errorOf([&] { RowStream(pair, {{}, "rows"}); }),
+              HasSubstr("rows:6001: row 3001: 'a' must be a number"));
+  writeFile("rows", "a,net_pay\n1,2\n3,4\n");
+  RowStream rows(pair, {{}, "rows"});
+  std::filesystem::resize_file("rows", 14);
+  EXPECT_EQ(errorOf([&] { rows.at(1); }), "rows changed while it was being read");
 }
 
 TEST(Format, EveryFixedPointValueReadsBackExactly) {

@@ -1,0 +1,120 @@
+#include "runtime/app/Client.h"
+
+#include "runtime/app/Codec.h"
+#include "runtime/app/Inspect.h"
+#include "runtime/app/Session.h"
+#include "runtime/io/InterfaceFile.h"
+#include "runtime/io/KeyFiles.h"
+
+namespace lutc {
+namespace {
+
+/// A block of fresh rows has at most this many words, or one row; and at most this many rows.
+constexpr size_t seededBlockWords = 1 << 14, seededBlockRows = 256;
+
+void printRows(const KeyFile<SecretKeys> &key, const CommandOptions &options) {
+  const std::string &path = options.files.front();
+  CiphertextReader reader(path);
+  if (reader.layout().secrets != key.keys.parameters.secrets)
+    throw Error("wrong interface: " + path + " was encrypted with other parameters than " +
+                options.secretKey + " has; use the key that it was made with");
+  requireSameKeySet(options.secretKey, key.id, path, reader.keySetId());
+  Progress progress({.activity = "decrypting", .rows = reader.rowCount(), .prints = true});
+  for (size_t row = 0; row < reader.rowCount(); ++row) {
+    progress.makeRoom();
+    printRow(std::cout, reader.layout(), reader.readRow(), row, key.keys);
+    progress.show(double(row + 1));
+  }
+  flushResults(std::cout);
+}
+
+Interface chosenInterface(const CommandOptions &options) {
+  Interface interface = readSecureInterfaceFile(options.interface);
+  if (!options.entry.empty())
+    findEntry(interface, options.entry);
+  return interface;
+}
+
+} // namespace
+
+void keygenCommand(const Interface &interface, const CommandOptions &options) {
+  requireDistinct(options.secretKey, {options.evalKey, options.interface});
+  requireDistinct(options.evalKey, {options.interface});
+  OutputFile secretFile(options.secretKey, {.isSecret = true, .force = options.force});
+  OutputFile evalFile(options.evalKey, {.force = options.force});
+  Entropy entropy;
+  KeySetId id = newKeySetId(entropy);
+  SecretKeys secrets = generateSecretKeys(interface.keys, entropy);
+  writeSecretKey(secretFile, id, secrets);
+  writeEvalKey(evalFile, id, generateEvaluationKeys(secrets, entropy));
+  // The secret goes last, so that no failure costs the old one.
+  evalFile.commit();
+  secretFile.commit();
+}
+
+void encryptCommand(const Interface &interface, const CommandOptions &options) {
+  requireDistinct(options.output, {options.rows.file.value_or(""), options.interface});
+  const EntryInterface &entry = interface.entries[findEntry(interface, options.entry)];
+  RowStream rows(entry.signature, options.rows, Wanted::SomeEncrypted);
+  auto [id, secrets] = readSecretKey(options.secretKey, interface.keys);
+
+  CiphertextLayout layout = inputLayout(interface, entry, rows.front());
+  // In a composable program it is usual for the others to come from results.
+  for (const Parameter &parameter : entry.signature.parameters)
+    if (!parameter.isPublic && !interface.composable &&
+        std::ranges::find(layout.columns, parameter.name, &Column::name) == layout.columns.end())
+      std::cerr << "note: '" << parameter.name
+                << "' has no value here, so 'eval' will need it from another file\n";
+  size_t words = 1;
+  for (const Column &column : layout.columns)
+    words += seededWords(column, layout.secrets);
+  size_t blockRows = std::clamp<size_t>(seededBlockWords / words, 1, seededBlockRows);
+
+  OutputFile file(options.output);
+  CiphertextWriter writer(file, id, layout);
+  Entropy entropy;
+  Progress progress({.activity = "encrypting", .rows = rows.size()});
+  for (size_t next = 0; next < rows.size();) {
+    std::vector<Row> copies;
+    std::span<const Row> block(&rows.at(next++), 1);
+    // A row that fills a block may be a large table, and is not copied.
+    if (blockRows > 1) {
+      copies.push_back(block.front());
+      while (next < rows.size() && copies.size() < blockRows)
+        copies.push_back(rows.at(next++));
+      block = copies;
+    }
+    writer.writeSeeded(encryptRows(layout, entry.signature, block, secrets, entropy));
+    progress.show(double(next));
+  }
+  writer.finish();
+  file.commit();
+}
+
+void decryptCommand(const Interface &interface, const CommandOptions &options) {
+  printRows(readSecretKey(options.secretKey, interface.keys), options);
+}
+
+Tool clientTool() {
+  using Options = const CommandOptions &;
+  return {.description =
+              "Makes keys, encrypts and decrypts for a lutc program, given its interface.\n",
+          .readsInterface = true,
+          .keygen = [](Options options) { keygenCommand(chosenInterface(options), options); },
+          .encrypt = [](Options options) { encryptCommand(chosenInterface(options), options); },
+          .decrypt =
+              [](Options options) {
+                if (options.interface.empty())
+                  printRows(readSecretKey(options.secretKey), options);
+                else
+                  decryptCommand(readInterfaceFile(options.interface), options);
+              },
+          .inspect =
+              [](Options options) {
+                for (const std::string &path : options.files)
+                  std::cout << describeFile(path);
+                flushResults(std::cout);
+              }};
+}
+
+} // namespace lutc

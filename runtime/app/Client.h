@@ -1,0 +1,17 @@
+// The commands of the secret key's owner, which need no program. Each throws an `Error` or a
+// `UsageError`.
+#pragma once
+
+#include "runtime/app/CommandLine.h"
+#include "runtime/model/Interface.h"
+
+namespace lutc {
+
+void keygenCommand(const Interface &interface, const CommandOptions &options);
+void encryptCommand(const Interface &interface, const CommandOptions &options);
+void decryptCommand(const Interface &interface, const CommandOptions &options);
+
+/// Those three from an interface file, and `inspect`: all of `lutc-client`.
+Tool clientTool();
+
+} // namespace lutc

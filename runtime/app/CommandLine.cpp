@@ -1,0 +1,187 @@
+#include "runtime/app/CommandLine.h"
+
+#include "runtime/app/Session.h"
+#include "runtime/base/Parallel.h"
+
+#include <CLI/CLI.hpp>
+
+#include <filesystem>
+
+namespace lutc {
+namespace {
+
+const std::string secretHelp = "The secret key, which stays with the data's owner";
+const std::string evalHelp = "The evaluation key, which the server gets";
+const std::string statsHelp = "Where to write times and counts, as JSON";
+
+CLI::Option *addPath(CLI::App &command, const std::string &name, std::string &path,
+                     const std::string &help) {
+  return command.add_option(name, path, help)
+      ->type_name("FILE")
+      ->check([](const std::string &text) { return text.empty() ? "the file name is empty" : ""; });
+}
+
+class CommandLine {
+public:
+  explicit CommandLine(const Tool &tool);
+
+  void run(int argc, char **argv);
+
+private:
+  /// Null if the tool lacks the command.
+  CLI::App *addCommand(const std::string &name, const Tool::Command &command,
+                       const std::string &help);
+  void addCommon(CLI::App &command);
+  void addInterface(CLI::App &command, bool isRequired);
+  CLI::Option *addRows(CLI::App &command, const std::string &help);
+  void takeFilesFromValues();
+
+  const Tool &tool;
+  CLI::App app;
+  CommandOptions options;
+  std::string input, results, commandNames;
+  const Tool::Command *chosen = nullptr;
+};
+
+void CommandLine::addCommon(CLI::App &command) {
+  command.add_option("--entry", options.entry, "The entry point (default: main)")
+      ->type_name("NAME");
+  command.add_option("--threads", options.threads, "How many threads to run (default: all)")
+      ->check(CLI::Range(1, 1024));
+}
+
+CLI::App *CommandLine::addCommand(const std::string &name, const Tool::Command &command,
+                                  const std::string &help) {
+  if (!command)
+    return nullptr;
+  commandNames += (commandNames.empty() ? "" : ", ") + name;
+  CLI::App *added = app.add_subcommand(name, help);
+  added->callback([this, &command] { chosen = &command; });
+  addCommon(*added);
+  return added;
+}
+
+void CommandLine::addInterface(CLI::App &command, bool isRequired) {
+  if (tool.readsInterface)
+    addPath(command, "--interface", options.interface, "What the program's 'interface' printed")
+        ->required(isRequired);
+}
+
+CLI::Option *CommandLine::addRows(CLI::App &command, const std::string &help) {
+  addPath(command, "--input", input, "Rows as JSON, JSON Lines or CSV; - for standard input");
+  return command.add_option("values", options.rows.assignments, help)->type_name("NAME=VALUE");
+}
+
+void CommandLine::takeFilesFromValues() {
+  for (const std::string &word : std::exchange(options.rows.assignments, {})) {
+    std::error_code ignored;
+    bool isFile = std::filesystem::is_regular_file(word, ignored);
+    if (word.empty())
+      throw UsageError("the file name is empty");
+    if (!isFile && word.find('=') != word.npos)
+      options.rows.assignments.push_back(word);
+    // The synopsis reads `[public NAME=VALUE ...]`, and some will type the word.
+    else if (word != "public" || (isFile && options.files.empty()))
+      options.files.push_back(word);
+  }
+}
+
+CommandLine::CommandLine(const Tool &tool) : tool(tool), app(tool.description) {
+  app.require_subcommand(0, 1);
+  addCommon(app);
+  if (auto *command = addCommand("interface", tool.interface, "Print what lutc-client needs"))
+    addPath(*command, "-o,--output", options.output, "Where to write it instead");
+
+  if (auto *command = addCommand("keygen", tool.keygen, "Make a secret and an evaluation key")) {
+    addInterface(*command, /*isRequired=*/true);
+    addPath(*command, "--secret-key", options.secretKey, secretHelp)->required();
+    addPath(*command, "--eval-key", options.evalKey, evalHelp)->required();
+    command->add_flag("--force", options.force, "Replace an existing secret key");
+  }
+  if (auto *command = addCommand("encrypt", tool.encrypt, "Encrypt all or some parameters")) {
+    addInterface(*command, /*isRequired=*/true);
+    addPath(*command, "--secret-key", options.secretKey, secretHelp)->required();
+    addRows(*command, "Values that hold for every row");
+    addPath(*command, "-o,--output", options.output, "Where to write the ciphertexts")->required();
+  }
+  if (auto *command = addCommand("eval", tool.eval, "Compute on ciphertexts, with no secret key")) {
+    addPath(*command, "--eval-key", options.evalKey, evalHelp)->required();
+    addRows(*command, "Files of ciphertexts; public values that hold for every row; and "
+                      "NAME=@FILE or NAME=@FILE:0 for an earlier result or its first member")
+        ->type_name("FILE... NAME=VALUE")
+        ->required();
+    addPath(*command, "-o,--output", options.output, "Where to write the results")->required();
+    addPath(*command, "--stats", options.stats, statsHelp);
+    command->add_flag("--resume", options.resume, "Go on with a job that was stopped, if any");
+  }
+  if (auto *command = addCommand("decrypt", tool.decrypt, "Print each row as a line of JSON")) {
+    addInterface(*command, /*isRequired=*/false);
+    addPath(*command, "--secret-key", options.secretKey, secretHelp)->required();
+    addPath(*command, "ciphertexts", results, "The encrypted results")->required();
+  }
+  if (auto *command = addCommand("run", tool.run, "Do all of that in memory, with new keys")) {
+    addRows(*command, "Values that hold for every row");
+    addPath(*command, "--stats", options.stats, statsHelp);
+  }
+  if (auto *command = addCommand("inspect", tool.inspect, "Check files, and say what they hold"))
+    command->add_option("files", options.files, "Interfaces, keys or ciphertexts")
+        ->type_name("FILE")
+        ->required();
+}
+
+void CommandLine::run(int argc, char **argv) {
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success &help) {
+    app.exit(help);
+    return flushResults(std::cout);
+  } catch (const CLI::ParseError &error) {
+    throw UsageError(error.what());
+  }
+  if (!chosen)
+    throw UsageError("a command is needed, one of: " + commandNames);
+  if (input == "-" && options.interface == "-")
+    throw UsageError("the interface and the rows cannot both come from standard input");
+  if (!input.empty())
+    options.rows.file = input;
+  if (!results.empty())
+    options.files = {results};
+  if (chosen == &tool.eval)
+    takeFilesFromValues();
+  setThreadCount(options.threads);
+  cleanUpOnSignals();
+  (*chosen)(options);
+}
+
+} // namespace
+
+int runCommandLine(const std::function<Tool()> &makeTool, int argc, char **argv) {
+  try {
+    Tool tool = makeTool();
+    CommandLine(tool).run(argc, argv);
+    return 0;
+  } catch (const UsageError &error) {
+    std::cerr << "error: " << error.what() << "\nRun with --help for the commands and options.\n";
+    return 2;
+  } catch (const std::bad_alloc &) {
+    std::cerr << "error: out of memory\n";
+  } catch (const std::exception &error) {
+    std::cerr << "error: " << error.what() << "\n";
+  }
+  return 1;
+}
+
+void requireDistinct(const std::string &written, const std::vector<std::string> &others) {
+  auto resolve = [](const std::string &path) {
+    std::error_code ignored;
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored), ignored);
+  };
+  std::error_code ignored;
+  if (written.empty() || written == "-" || std::filesystem::is_other(written, ignored))
+    return;
+  for (const std::string &other : others)
+    if (!other.empty() && !resolve(written).empty() && resolve(written) == resolve(other))
+      throw UsageError(written + " is named for two different files; give each its own name");
+}
+
+} // namespace lutc

@@ -1,0 +1,36 @@
+// The command line that a built program and `lutc-client` share.
+#pragma once
+
+#include "runtime/io/Rows.h"
+
+#include <functional>
+
+namespace lutc {
+
+/// What the command line says. A path that was not given is empty.
+struct CommandOptions {
+  std::string interface, entry, secretKey, evalKey, output, stats;
+  /// The files that are named without an option.
+  std::vector<std::string> files;
+  RowSource rows;
+  int threads = 0;
+  bool force = false, resume = false;
+};
+
+/// What a tool does for each command. It offers those that are set.
+struct Tool {
+  using Command = std::function<void(const CommandOptions &)>;
+
+  std::string description;
+  /// Whether it has no program of its own, and so takes `--interface`.
+  bool readsInterface = false;
+  Command interface, keygen, encrypt, eval, decrypt, run, inspect;
+};
+
+/// Reports whatever is thrown, also by `makeTool`, and returns the exit status.
+int runCommandLine(const std::function<Tool()> &makeTool, int argc, char **argv);
+
+/// Refuses to write one file over another that the same command needs.
+void requireDistinct(const std::string &written, const std::vector<std::string> &others);
+
+} // namespace lutc

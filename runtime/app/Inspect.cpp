@@ -1,0 +1,96 @@
+#include "runtime/app/Inspect.h"
+
+#include "runtime/io/Format.h"
+#include "runtime/io/InterfaceFile.h"
+#include "runtime/io/KeyFiles.h"
+#include "runtime/io/ResultFile.h"
+#include "runtime/io/Text.h"
+#include "runtime/model/Json.h"
+#include "runtime/model/Names.h"
+
+#include <sstream>
+
+namespace lutc {
+namespace {
+
+void describeSecrets(std::ostream &out, const std::vector<SecretParameters> &secrets) {
+  for (size_t i = 0; i < secrets.size(); ++i)
+    out << "  secret " << i << ": " << nameOf(secrets[i].distribution) << ", dimension "
+        << secrets[i].dimension() << ", modulus 2^" << secrets[i].log2Modulus << ", noise 2^"
+        << secrets[i].log2Sigma << "\n";
+}
+
+void describeKeys(std::ostream &out, const KeyParameters &keys) {
+  ChecksumChain chain;
+  chain.add(bytesOf(toJson(keys)));
+  out << "  key parameters: " << hexOf(chain.endLink()).substr(0, 8) << "\n"
+      << "  security: " << (hasSecureKeys(keys) ? "at least" : "LESS THAN") << " 128 bits\n"
+      << "  evaluation key: " << evalKeyFileBytes(keys) << " bytes\n";
+  describeSecrets(out, keys.secrets);
+}
+
+void describeKeySet(std::ostream &out, const KeySetId &id) {
+  out << "  key set: " << hexOf(bytesOf(id)) << "\n";
+}
+
+void describeValue(std::ostream &out, const std::string &name, const Shape &shape,
+                   const Encoding &encoding) {
+  out << name << ": " << formatShape(shape) << ", as "
+      << countOf(digitCount(shape, encoding), "digit") << " of "
+      << countOf(encoding.digitBits, "bit") << " (" << nameOf(encoding.form) << ") under secret "
+      << encoding.secret << "\n";
+}
+
+void describeInterface(std::ostream &out, const Interface &interface) {
+  out << (interface.composable ? "composable " : "") << "interface\n";
+  describeKeys(out, interface.keys);
+  for (const EntryInterface &entry : interface.entries) {
+    out << "  entry " << formatSignature(entry.signature) << "\n";
+    for (size_t i = 0; i < entry.parameters.size(); ++i)
+      if (const Parameter &parameter = entry.signature.parameters[i]; !parameter.isPublic)
+        describeValue(out, "    " + parameter.name, parameter.shape, entry.parameters[i]);
+    describeValue(out, "    result", entry.signature.result, entry.result);
+  }
+}
+
+void describeRows(std::ostream &out, const KeySetId &id, const CiphertextLayout &layout,
+                  size_t rows) {
+  out << (layout.isResult && layout.composable ? "composable " : "")
+      << (layout.isResult ? "results, " : "inputs, ") << countOf(rows, "row") << "\n";
+  describeKeySet(out, id);
+  describeSecrets(out, layout.secrets);
+  for (const auto &[name, shape, encoding] : layout.columns)
+    describeValue(out, "  " + (layout.isResult ? "result" : name), shape, encoding);
+}
+
+} // namespace
+
+std::string describeFile(const std::string &path) {
+  std::ostringstream out;
+  out.precision(4);
+  out << path << ": ";
+  std::optional<FileKind> kind = kindOfFile(path);
+  if (kind == FileKind::SecretKey) {
+    auto [id, secrets] = readSecretKey(path);
+    out << "secret key\n";
+    describeKeySet(out, id);
+    describeKeys(out, secrets.parameters);
+  } else if (kind == FileKind::EvalKey) {
+    auto [id, parameters] = verifyEvalKey(path);
+    out << "evaluation key\n";
+    describeKeySet(out, id);
+    describeKeys(out, parameters);
+  } else if (kind && path.ends_with(partialSuffix)) {
+    UnfinishedResults found = readUnfinishedResults(path);
+    out << "unfinished ";
+    describeRows(out, found.keySetId, found.layout, found.rows);
+  } else if (kind || resemblesContainer(path)) {
+    CiphertextReader reader(path);
+    describeRows(out, reader.keySetId(), reader.layout(), reader.rowCount());
+  } else {
+    describeInterface(out, readInterfaceFile(path));
+  }
+  return out.str();
+}
+
+} // namespace lutc

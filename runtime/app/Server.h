@@ -1,0 +1,12 @@
+// The commands that need the program itself. Each throws an `Error` or a `UsageError`.
+#pragma once
+
+#include "runtime/app/CommandLine.h"
+#include "runtime/capi/lutc.h"
+
+namespace lutc {
+
+void evalCommand(const lutc_program &program, const CommandOptions &options);
+void runCommand(const lutc_program &program, const CommandOptions &options);
+
+} // namespace lutc
