@@ -56,9 +56,8 @@ std::string requiredPath(const char *path, const char *name) {
 }
 
 std::vector<std::string> requiredPaths(const char *const *paths, size_t count, const char *name) {
-  if (count == 0)
-    throw UsageError("at least one file of ciphertexts is needed");
-  required(paths, name);
+  if (count > 0)
+    required(paths, name);
   std::vector<std::string> checked(count);
   for (size_t i = 0; i < count; ++i)
     checked[i] = requiredPath(paths[i], (name + ("[" + std::to_string(i) + "]")).c_str());

@@ -21,6 +21,8 @@ lutc_status lutc_describe(const char *path, char **json) {
 lutc_status lutc_join(const char *const *paths, size_t path_count, const char *output_path) {
   return guard([&] {
     std::vector<std::string> parts = requiredPaths(paths, path_count, "paths");
+    if (parts.empty())
+      throw UsageError("there is no file to join");
     CiphertextReader first(parts.front());
     OutputFile file(requiredPath(output_path, "output_path"));
     ContainerWriter writer(file, FileKind::Ciphertexts, first.keySetId(), toJson(first.layout()));

@@ -15,13 +15,22 @@ using namespace lutc::capi;
 
 namespace {
 
+std::vector<Binding> bindingsOf(const Signature &signature, const lutc_job &job) {
+  std::vector<std::string> words = requiredPaths(job.bindings, job.binding_count, "bindings");
+  std::vector<Binding> bindings = takeBindings(signature, words);
+  if (!words.empty())
+    throw UsageError(quote(words.front()) + " is not NAME=@FILE for an encrypted parameter");
+  return bindings;
+}
+
 /// A job whose files and values have been checked.
 class OpenJob {
 public:
   OpenJob(const Interface &interface, const lutc_job &job)
       : entry(entryIndex(interface, job.entry)),
         inputs(interface, interface.entries[entry],
-               requiredPaths(job.input_paths, job.input_count, "input_paths")),
+               requiredPaths(job.input_paths, job.input_count, "input_paths"),
+               bindingsOf(interface.entries[entry].signature, job)),
         publicRows(
             readClearRows(interface.entries[entry].signature, job.public_rows, Wanted::Public)),
         first(job.first_row) {
@@ -78,7 +87,7 @@ lutc_status lutc_evaluate(const lutc_server *server, const lutc_job *job, const 
   return guard([&] {
     const Interface &interface = required(server, "server").interface;
     OpenJob open(interface, required(job, "job"));
-    requireSameKeySet("the evaluation key", server->id, job->input_paths[0],
+    requireSameKeySet("the evaluation key", server->id, open.inputs.paths().front(),
                       open.inputs.keySetId());
     std::string output = requiredPath(output_path, "output_path");
     for (const std::string &input : open.inputs.irreplaceablePaths())

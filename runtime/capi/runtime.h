@@ -108,6 +108,10 @@ typedef struct lutc_job {
   /* Files that together hold each encrypted parameter once. A file of one row serves every row. */
   const char *const *input_paths;
   size_t input_count;
+  /* Words `NAME=@FILE` or `NAME=@FILE:PART`, each of which takes a parameter from a file or a
+   * member of its value, as in the command `eval`. The program must be composable. */
+  const char *const *bindings;
+  size_t binding_count;
   /* The public parameters: one row for all, or one for each. */
   lutc_rows public_rows;
   /* The part of the job to do. A `row_count` of 0 means up to the end. */

@@ -14,3 +14,9 @@ def square() -> lutc.Program:
 @pytest.fixture(scope="session")
 def keys(square: lutc.Program) -> tuple[lutc.Client, lutc.EvalKey]:
     return lutc.keygen(square.interface)
+
+
+@pytest.fixture(scope="session")
+def fibonacci() -> lutc.Program:
+    source = "fn main(a: u2, b: u2) -> (u2, u2) { (b, (a + b) as u2) }"
+    return lutc.compile(source, composable=True, use="fftw")

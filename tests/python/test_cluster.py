@@ -71,6 +71,14 @@ def test_workers_get_the_key_once_and_never_the_secret(
     assert not [name for names in left.values() for name in names if name.startswith("lutc-")]
 
 
+def test_workers_take_another_program_and_its_state(fibonacci: lutc.Program, cluster: Any) -> None:
+    client, key = lutc.keygen(fibonacci.interface)
+    with lutc.Server(fibonacci, key, cluster=cluster) as server:
+        state = server.evaluate(client.encrypt({"a": [1, 0], "b": 2}))
+        swapped = server.evaluate(bind={"a": (state, 1), "b": (state, 0)})
+    assert np.array(client.decrypt(swapped)).tolist() == [[2, 2], [1, 0]]
+
+
 def test_a_workers_error_reaches_the_caller(square: lutc.Program, keys: Keys, cluster: Any) -> None:
     foreign = lutc.keygen(square.interface)[0].encrypt({"x": [1, 2]})
     with lutc.Server(square, keys[1], cluster=cluster) as server:

@@ -92,9 +92,10 @@ def test_a_server_goes_on_after_an_interrupt(square: lutc.Program, keys: Keys) -
     assert client.decrypt(results).tolist() == (x * x).tolist()
 
 
-def test_a_composable_result_is_an_input() -> None:
-    program = lutc.compile("fn main(x: u2) -> u2 { (x + 1) as u2 }", composable=True)
-    client, key = lutc.keygen(program.interface)
-    server = lutc.Server(program, key)
-    twice = server.evaluate(server.evaluate(client.encrypt({"x": [0, 3]})))
-    assert client.decrypt(twice).tolist() == [2, 1]
+def test_state_lasts_from_call_to_call(fibonacci: lutc.Program) -> None:
+    client, key = lutc.keygen(fibonacci.interface)
+    server = lutc.Server(fibonacci, key)
+    state = server.evaluate(server.evaluate(client.encrypt({"a": 1, "b": 2})))
+    assert np.ravel(client.decrypt(state)).tolist() == [3, 1]
+    swapped = server.evaluate(bind={"a": (state, 1), "b": (state, 0)})
+    assert np.ravel(client.decrypt(swapped)).tolist() == [3, 0]

@@ -60,7 +60,7 @@ def main() -> None:
         return seconds
 
     def show(name: str, times: list[float]) -> float:
-        rate = options.rows / statistics.median(times)
+        rate: float = options.rows / statistics.median(times)
         print(f"{name}: {rate:.1f} rows/s, in {', '.join(f'{t:.2f}' for t in times)} s", flush=True)
         return rate
 

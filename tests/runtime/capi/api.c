@@ -75,6 +75,16 @@ static void partsJoinToTheWhole(void) {
   EXPECT_FAILURE(lutc_evaluate(server, &tail, "no"), LUTC_BAD_USAGE, "3 rows");
 }
 
+static void bindingsAreChecked(void) {
+  const char *words[] = {"a=@inputs", "b=@inputs:b", "step=1"};
+  lutc_job bound = {.bindings = words, .binding_count = 2, .public_rows = job.public_rows};
+  EXPECT_FAILURE(lutc_evaluate(server, &bound, "no"), LUTC_BAD_DATA, "--composable");
+  bound.binding_count = 3;
+  EXPECT_FAILURE(lutc_evaluate(server, &bound, "no"), LUTC_BAD_USAGE, "'step=1' is not NAME=@FILE");
+  bound.binding_count = 0;
+  EXPECT_FAILURE(lutc_evaluate(server, &bound, "no"), LUTC_BAD_USAGE, "file of ciphertexts");
+}
+
 static int cancel(void *user, size_t done, size_t total) {
   EXPECT(0 < done && done <= total);
   *(size_t *)user = total;
@@ -210,6 +220,7 @@ static void aSecondLibraryRunsOnFftw(void) {
 int main(void) {
   keysSurviveTheirFiles();
   partsJoinToTheWhole();
+  bindingsAreChecked();
   aCancelledJobKeepsTheOldFile();
   wideNumbersNeedText();
   badValuesWriteNothing();

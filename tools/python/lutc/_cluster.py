@@ -62,14 +62,14 @@ class ClusterBackend:
 
     def evaluate(self, job: Job, output: Path, progress: Progress) -> None:
         total = job.count_rows(self._interface)
-        inputs = {f"input-{i}": path.read_bytes() for i, path in enumerate(job.inputs)}
-        name = self._send(Files({**inputs, PUBLIC_ROWS: job.public_rows.encode()}))
+        names = {path: f"input-{i}" for i, path in enumerate(job.paths())}
+        contents = {name: path.read_bytes() for path, name in names.items()}
+        inputs = self._send(Files(contents | {PUBLIC_ROWS: job.public_rows.encode()}))
         task = partial(
             evaluate_rows,
             program=self._program,
-            job=name,
-            entry=job.entry,
-            inputs=list(inputs),
+            inputs=inputs,
+            job=job.moved(lambda path: Path(names[path]), public_rows=""),
             threads=self._threads,
         )
         scratch, done = Scratch(), 0
@@ -85,7 +85,7 @@ class ClusterBackend:
         finally:
             with contextlib.suppress(Exception):
                 self._cluster.cancel(list(pending))
-            self._withdraw(name)
+            self._withdraw(inputs)
         join_files([scratch.path / str(rows.start) for rows in parts], output)
 
     def close(self) -> None:

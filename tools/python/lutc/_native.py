@@ -4,6 +4,7 @@ import ctypes
 import os
 import threading
 import weakref
+from collections.abc import Sequence
 from ctypes import POINTER, c_char_p, c_int, c_size_t, c_void_p
 from pathlib import Path
 from typing import Any, NoReturn
@@ -28,6 +29,8 @@ class Job(ctypes.Structure):
         ("entry", c_char_p),
         ("input_paths", POINTER(c_char_p)),
         ("input_count", c_size_t),
+        ("bindings", POINTER(c_char_p)),
+        ("binding_count", c_size_t),
         ("public_rows", Rows),
         ("first_row", c_size_t),
         ("row_count", c_size_t),
@@ -114,7 +117,7 @@ def c_path(path: StrPath) -> bytes:
     return encoded
 
 
-def c_paths(paths: list[Path]) -> ctypes.Array[c_char_p]:
+def c_paths(paths: Sequence[StrPath]) -> ctypes.Array[c_char_p]:
     return (c_char_p * len(paths))(*map(c_path, paths))
 
 

@@ -1,12 +1,13 @@
 """The role of whoever computes, which needs no secret key."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, Self
 
 from ._ciphertexts import Ciphertexts
 from ._client import EvalKey
 from ._errors import UsageError
-from ._job import Job, Progress
+from ._job import Binding, Job, Progress
 from ._library import Library
 from ._local import LocalBackend
 from ._native import c_threads
@@ -48,21 +49,28 @@ class Server:
     def evaluate(
         self,
         *inputs: Ciphertexts,
+        bind: Mapping[str, Ciphertexts | tuple[Ciphertexts, int | str]] | None = None,
         public: Inputs | None = None,
         entry: str | None = None,
         progress: Progress | None = None,
     ) -> Ciphertexts:
         """The inputs together hold each encrypted parameter once. One row serves for every row.
 
+        `bind` takes a parameter from ciphertexts of another name, or from a member of their value.
         `progress` gets the rows that are done, and the rows in all.
         """
         if not (backend := self._backend):
             raise UsageError("this server is closed")
-        if not all(isinstance(each, Ciphertexts) for each in inputs):
+        bound = {
+            name: to if isinstance(to, tuple) else (to, "") for name, to in (bind or {}).items()
+        }
+        sources = [*inputs, *(source for source, _ in bound.values())]
+        if not all(isinstance(each, Ciphertexts) for each in sources):
             raise UsageError("'evaluate' takes Ciphertexts, and values in the clear as 'public'")
         signature = self.interface.signature(entry)
         rows = to_rows(signature, {} if public is None else public, public=True)
-        job = Job(signature.name, [each._path for each in inputs], rows.lines)
+        bindings = [Binding(name, each._path, str(part)) for name, (each, part) in bound.items()]
+        job = Job(signature.name, [each._path for each in inputs], bindings, rows.lines)
         return Ciphertexts(lambda path: backend.evaluate(job, path, progress or (lambda *_: None)))
 
     def close(self) -> None:

@@ -71,16 +71,13 @@ class ProgramFiles(Files):
             return self._server
 
 
-def evaluate_rows(
-    rows: range, *, program: str, job: str, entry: str, inputs: list[str], threads: int
-) -> bytes:
-    """A file of results. `program` and `job` name plug-ins, and `inputs` files of the second."""
+def evaluate_rows(rows: range, *, program: str, inputs: str, job: Job, threads: int) -> bytes:
+    """A file of results. `program` and `inputs` name plug-ins; the second has the job's files."""
     plugins = get_worker().plugins
-    folder = cast(Files, plugins[job]).folder
+    folder = cast(Files, plugins[inputs]).folder
     server = cast(ProgramFiles, plugins[program]).server(threads)
-    output = Path(folder, f"results-{uuid.uuid4().hex}")
-    work = Job(entry, [folder / name for name in inputs], (folder / PUBLIC_ROWS).read_text())
-    work.evaluate(server, output, rows)
+    output = folder / f"results-{uuid.uuid4().hex}"
+    job.moved(folder.joinpath, (folder / PUBLIC_ROWS).read_text()).evaluate(server, output, rows)
     try:
         return output.read_bytes()
     finally:
