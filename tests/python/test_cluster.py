@@ -67,8 +67,9 @@ def test_workers_get_the_key_once_and_never_the_secret(
     secret = (tmp_path / "secret").read_bytes()[-400:-100]
     assert not any(secret in message for _, message in sent)
 
-    left = cluster.run(lambda dask_worker: os.listdir(dask_worker.local_directory))
-    assert not [name for names in left.values() for name in names if name.startswith("lutc-")]
+    folders = cluster.run(lambda dask_worker: dask_worker.local_directory).values()
+    left = {path.name for folder in folders for path in Path(folder).glob("lutc-*/*")}
+    assert left == {"liblutc.so.0", "libLutcFftwPlugin.so"}
 
 
 def test_workers_take_another_program_and_its_state(fibonacci: lutc.Program, cluster: Any) -> None:

@@ -12,10 +12,10 @@ from ._scratch import Scratch
 class Library:
     """A program's compiled code, which is all that a server needs of it."""
 
-    def __init__(self, path: StrPath) -> None:
+    def __init__(self, path: StrPath, scratch: Scratch | None = None) -> None:
         _native.runtime(near=Path(path).parent)
         # The loader would answer with the old code if a path were loaded again after a rebuild.
-        self._scratch = Scratch()
+        self._scratch = scratch or Scratch()
         self._path = self._scratch.path / "libprogram.so"
         try:
             shutil.copyfile(path, self._path)

@@ -26,7 +26,8 @@ def _load_runtime(folder: Path) -> None:
     """A process keeps its first runtime, whose files must outlive the program that brought them."""
     global _runtime_folder
     if not _runtime_folder:
-        _runtime_folder = Scratch()
+        # Dask clears a worker's own folder, even after a kill.
+        _runtime_folder = Scratch(str(folder.parent))
         for name in (RUNTIME, FFTW_PLUGIN):
             if (folder / name).exists():
                 shutil.copy(folder / name, _runtime_folder.path)
@@ -63,7 +64,7 @@ class ProgramFiles(Files):
         with _lock:
             if not self._server:
                 _load_runtime(self.folder)
-                library = Library(self.folder / LIBRARY)
+                library = Library(self.folder / LIBRARY, Scratch(str(self.folder)))
                 key = EvalKey.load(library.interface, self.folder / KEY)
                 self._server = Handle.make(
                     "server", "create", library._program, key._handle, threads
