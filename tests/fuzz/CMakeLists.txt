@@ -11,6 +11,7 @@ function(lutc_add_fuzzer name source)
 endfunction()
 
 lutc_add_fuzzer(data DataFuzzer.cpp LutcData LutcModel)
+lutc_add_fuzzer(files FilesFuzzer.cpp LutcApp)
 if(LUTC_COMPILER)
   lutc_add_fuzzer(source SourceFuzzer.cpp LutcFrontend)
   if(NOT LUTC_FUZZ)
