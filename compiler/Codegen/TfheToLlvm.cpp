@@ -4,6 +4,7 @@
 #include "compiler/Codegen/PublicToArith.h"
 #include "runtime/model/Json.h"
 
+#include <llvm/Config/llvm-config.h>
 #include <mlir/Conversion/ArithToLLVM/ArithToLLVM.h>
 #include <mlir/Conversion/LLVMCommon/ConversionTarget.h>
 #include <mlir/Conversion/LLVMCommon/TypeConverter.h>
@@ -73,7 +74,9 @@ LogicalResult lowerArith(ModuleOp module) {
   target.addIllegalDialect<arith::ArithDialect>();
   ConversionConfig config;
   config.allowPatternRollback = false;
+#if LLVM_VERSION_MAJOR >= 22
   config.foldingMode = DialectConversionFoldingMode::Never;
+#endif
   return applyPartialConversion(module, target, std::move(patterns), config);
 }
 

@@ -68,7 +68,7 @@ GgswBit CircuitBuilder::bitOf(Digit digit, llvm::function_ref<int(int)> function
   if (const Node &node = nodeOf(digit);
       node.kind == Kind::Lookup && int(node.numbers.size()) <= boxes) {
     selector = node.operands[0];
-    values.assign(node.numbers);
+    values.assign(node.numbers.begin(), node.numbers.end());
   }
   assert(int(values.size()) <= boxes);
 

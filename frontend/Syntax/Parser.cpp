@@ -131,7 +131,7 @@ private:
     if (wants(Grammar::CLOSE_PAREN) || (wants(Grammar::CLOSE_BRACKET) && rule == Grammar::RuleAtom))
       tokens.add(Grammar::COMMA);
     for (ssize_t type : tokens.toList())
-      if (std::string name = parser.getVocabulary().getLiteralName(type); !name.empty())
+      if (std::string name(parser.getVocabulary().getLiteralName(type)); !name.empty())
         list += (list.empty() ? "" : " or ") + name;
     return list;
   }
