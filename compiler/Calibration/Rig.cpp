@@ -29,14 +29,14 @@ PreparedKeys randomKeys(const KeyParameters &keys) {
     return one;
   };
   const SecretParameters &ring = keys.secrets[0], &small = keys.secrets[1];
-  return prepareKeys(
-      {.parameters = keys,
-       .keySwitches = randomKey(keySwitchBodyBytes(ring, small, keys.keySwitches[0].gadget)),
-       .rotations = randomKey(rotationBodyBytes(small, ring, keys.rotations[0])),
-       .packings = randomKey(packingBodyBytes(ring, keys.packings[0])),
-       .conversions = randomKey(conversionBodyBytes(ring, keys.ggsws[0])),
-       .schemeSwitches = randomKey(schemeSwitchBodyBytes(ring, keys.ggsws[0])),
-       .zeros = randomKey(zeroBodyBytes(ring))});
+  return prepareKeys({.parameters = keys,
+                      .keySwitches = randomKey(keySwitchBodyBytes(
+                          ring, small, keys.keySwitches[0].gadget, keys.keySwitches[0].kind)),
+                      .rotations = randomKey(rotationBodyBytes(small, ring, keys.rotations[0])),
+                      .packings = randomKey(packingBodyBytes(ring, keys.packings[0])),
+                      .conversions = randomKey(conversionBodyBytes(ring, keys.ggsws[0])),
+                      .schemeSwitches = randomKey(schemeSwitchBodyBytes(ring, keys.ggsws[0])),
+                      .zeros = randomKey(zeroBodyBytes(ring))});
 }
 
 } // namespace

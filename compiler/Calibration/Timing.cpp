@@ -2,6 +2,7 @@
 
 #include "compiler/Calibration/Rig.h"
 #include "runtime/base/Parallel.h"
+#include "runtime/model/Primes.h"
 
 #include <algorithm>
 #include <chrono>
@@ -14,9 +15,15 @@ struct KeyShape {
   RingBackend backend = RingBackend::Fft;
   /// Of a base-aware packing key, which comes with a private key switch; 0 for trace keys.
   int boxes = 0;
-  /// Of the rotation key and the traces.
+  /// Of the rotation key and the traces; for `ntt16`, its primes.
   int limbs = 1;
+  RotationKind rotation = RotationKind::Ginx;
+  int window = 0;
+  KeySwitchKind keySwitch = KeySwitchKind::Product;
 };
+
+constexpr RingBackend fft = RingBackend::Fft, ntt = RingBackend::Ntt16;
+using enum RotationKind;
 
 constexpr auto shapes = std::to_array<KeyShape>({
     // Like those of real plans.
@@ -47,12 +54,23 @@ constexpr auto shapes = std::to_array<KeyShape>({
     {128, 256, 5, 1, 1, 16, 3},
     {256, 512, 3, 1, 1, 16, 4},
     // Split keys.
-    {512, 2048, 1, 2, 2, 32, 2, RingBackend::Fft, 0, 2},
-    {160, 1024, 3, 2, 2, 32, 2, RingBackend::Fft, 0, 2},
-    {128, 4096, 1, 3, 3, 32, 2, RingBackend::Fft, 0, 3},
+    {512, 2048, 1, 2, 2, 32, 2, fft, 0, 2},
+    {160, 1024, 3, 2, 2, 32, 2, fft, 0, 2},
+    {128, 4096, 1, 3, 3, 32, 2, fft, 0, 3},
+    // The exact back end.
+    {600, 512, 2, 3, 2, 16, 5, ntt, 0, 2},
+    {620, 512, 3, 1, 1, 16, 6, ntt, 0, 3},
+    {256, 1024, 2, 2, 1, 32, 3, ntt, 0, 4},
+    {512, 2048, 1, 1, 1, 32, 4, ntt, 0, 4},
+    {128, 4096, 1, 2, 2, 32, 2, ntt, 0, 5},
+    // Other kinds of rotation and of key switch.
+    {500, 512, 3, 1, 1, 16, 4, fft, 0, 1, Unfolded, 2, KeySwitchKind::Lookup},
+    {128, 2048, 1, 1, 1, 32, 4, fft, 0, 1, Unfolded, 4, KeySwitchKind::Seeded},
+    {500, 2048, 1, 1, 1, 32, 4, fft, 0, 1, Automorphism, 16, KeySwitchKind::Lookup},
+    {500, 1024, 2, 2, 1, 16, 5, fft, 0, 1, AutomorphismSparse, 16, KeySwitchKind::Seeded},
     // The slower kinds of packing and of ring.
-    {620, 512, 3, 1, 1, 16, 6, RingBackend::Fft, 2},
-    {620, 512, 3, 1, 1, 16, 6, RingBackend::Fft, 8},
+    {620, 512, 3, 1, 1, 16, 6, fft, 2},
+    {620, 512, 3, 1, 1, 16, 6, fft, 8},
     {128, 512, 3, 1, 1, 16, 4, RingBackend::Fftw},
     {64, 2048, 1, 1, 1, 32, 4, RingBackend::Fftw},
 });
@@ -60,15 +78,20 @@ constexpr auto shapes = std::to_array<KeyShape>({
 /// Interference only ever adds time, but the very least of many times is seldom seen again.
 constexpr double quantile = 0.25;
 
-/// Times depend on neither the bases nor the noise, so these are any that the runtime accepts.
+/// Times depend on the bases and the noise only under `ntt16`, where they set the halves of digits
+/// and the primes, and for a key switch by lookup. Otherwise these are any that the runtime
+/// accepts.
 KeyParameters keysOf(const KeyShape &shape) {
-  constexpr int baseLog = 8, switchBaseLog = 2;
-  Limbs limbs{shape.limbs, shape.limbs > 1 ? 2 * baseLog : 0};
+  bool isExact = shape.backend == ntt;
+  int baseLog = isExact && shape.limbs > 2 ? 14 : 8,
+      switchBaseLog = 2 + (shape.keySwitch == KeySwitchKind::Lookup);
+  Limbs limbs = shape.limbs > 1 && !isExact ? Limbs{shape.limbs, 2 * baseLog} : Limbs();
+  double log2Sigma = isExact ? std::max(2 - log2NttModulus(shape.limbs), -62.0) : -8;
   PackingParameters packing{
       .backend = shape.backend, .gadget = {baseLog, shape.maskLevels + 1}, .limbs = limbs};
   GgswParameters ggsw{.backend = shape.backend,
                       .gadget = {baseLog, shape.maskLevels + 1},
-                      .conversion = {baseLog, shape.bodyLevels + 3},
+                      .conversion = {8, shape.bodyLevels + 3},
                       .schemeSwitch = {baseLog, 2},
                       .limbs = limbs};
   if (shape.boxes > 0) {
@@ -78,15 +101,20 @@ KeyParameters keysOf(const KeyShape &shape) {
             .conversion = {baseLog, 1}};
   }
   return {
-      .secrets = {{.rank = shape.rank, .degree = shape.degree, .log2Sigma = -8},
+      .secrets = {{.rank = shape.rank, .degree = shape.degree, .log2Sigma = log2Sigma},
                   {.rank = shape.smallDimension, .log2Modulus = shape.switchBits, .log2Sigma = -8}},
-      .keySwitches = {{.from = 0, .to = 1, .gadget = {switchBaseLog, shape.switchLevels}}},
+      .keySwitches = {{.from = 0,
+                       .to = 1,
+                       .gadget = {switchBaseLog, shape.switchLevels},
+                       .kind = shape.keySwitch}},
       .rotations = {{.from = 1,
                      .to = 0,
+                     .kind = shape.rotation,
                      .backend = shape.backend,
                      .mask = {baseLog, shape.maskLevels},
                      .body = {baseLog, shape.bodyLevels},
-                     .limbs = limbs}},
+                     .limbs = limbs,
+                     .window = shape.window}},
       .packings = {packing},
       .ggsws = {ggsw}};
 }

@@ -2,6 +2,7 @@
 #include "compiler/Checker/Checker.h"
 #include "compiler/Checker/DiagramNoise.h"
 #include "runtime/model/FileSize.h"
+#include "runtime/model/KeySize.h"
 
 #include <llvm/ADT/TypeSwitch.h>
 
@@ -87,7 +88,8 @@ public:
     analysis.function = declarations.entries()[entry];
     for (const KeySwitchParameters &key : keys.keySwitches)
       keySwitchVariances.push_back(
-          keySwitchNoise(keys.secrets[key.from], keys.secrets[key.to], key.gadget).total());
+          keySwitchNoise(keys.secrets[key.from], keys.secrets[key.to], key.gadget, key.kind)
+              .total());
     for (const RotationParameters &key : keys.rotations) {
       rotationNoises.push_back(rotationNoise(keys.secrets[key.from], keys.secrets[key.to], key));
       limbFailures.push_back(log2LimbFailure(keys.secrets[key.from], keys.secrets[key.to], key));
@@ -137,6 +139,8 @@ private:
     Variance added;
     /// The source of a packing's `added`.
     NoiseSource source = 0;
+    /// For a rotation through a monomial: the source of that GGSW ciphertext's errors.
+    NoiseSource monomial = 0;
     size_t usesLeft = 0;
     /// For a GGSW bit.
     std::unique_ptr<BitNoise> bit;
@@ -360,8 +364,11 @@ private:
     RotationAnalysis &rotation = analysis.rotations.emplace_back();
     rotation.op = op;
     rotation.input = selector.noise.variance();
-    Variance added =
-        selector.added + modulusSwitchNoise(from, degree / declarations.strideOf(op.getTable()));
+    int stride = declarations.strideOf(op.getTable());
+    Variance added = selector.added +
+                     modulusSwitchNoise(from, switchedDegree(keys.rotations[key], degree, stride));
+    if (keys.rotations[key].usesAutomorphisms() && stride > maxAutomorphismStride)
+      failure.add(0);
     rotation.total = rotation.input + added;
     rotation.margin = marginOf(op, degree);
     rotation.log2Failure = log2FailureWithin(rotation.margin, selector.noise, added);
@@ -371,7 +378,10 @@ private:
     uint64_t unknown =
         fingerprint({Rotate, key, selector.identity.unknown, table.identity.unknown});
     sourceOf(unknown);
-    return {{unknown, selector.identity.constant}, table.noise, table.added, table.source};
+    State state{{unknown, selector.identity.constant}, table.noise, table.added, table.source};
+    if (keys.rotations[key].monomial.levels > 0)
+      state.monomial = sourceOf(fingerprint({Ggsw, key, selector.identity.unknown}));
+    return state;
   }
 
   NoiseForm noiseOfBox(tfhe::PackOp op, unsigned box) {
@@ -423,6 +433,11 @@ private:
     }
     NoiseForm noise =
         NoiseForm::extracted(sourceOf(rotation.identity.unknown), taps, rotationNoises[key]);
+    if (Variance tail = rotationNoises[key].tail; tail.value > 0) {
+      NoiseForm factors = NoiseForm::independent(rotation.monomial, {1});
+      noise = NoiseForm::productsOf(std::array<const NoiseForm *, 1>{&factors},
+                                    {noise.variance(), weightSizes * weightSizes * tail});
+    }
     auto pack = rotate.getTable().getDefiningOp<tfhe::PackOp>();
     if (pack && row) {
       for (auto [position, weight] : llvm::zip(op.getPositions(), op.getWeights()))

@@ -22,8 +22,9 @@ static ProductNoise spectrumOf(llvm::ArrayRef<const NoiseForm *> levels) {
 
 BitNoise bitNoise(const SecretParameters &secret, const GgswParameters &key,
                   llvm::ArrayRef<const NoiseForm *> levels, NoiseSource own) {
-  GgswNoise rows =
-      ggswNoise(secret, levels.empty() ? GgswParameters{.kind = GgswKind::Given} : key);
+  GgswNoise rows = ggswNoise(
+      secret,
+      levels.empty() ? GgswParameters{.kind = GgswKind::Given, .backend = key.backend} : key);
   CmuxNoise cmux = cmuxNoise(secret, key, rows, spectrumOf(levels));
   NoiseForm made = NoiseForm::independent(own, {1});
   llvm::SmallVector<const NoiseForm *> factors(levels);

@@ -5,6 +5,6 @@
 extern "C" void lutc_fftw_factory(lutc::RingFactory *factory) {
   lutc_register_fftw();
   *factory = [](int degree, int rank) {
-    return lutc::makeRing(lutc::RingBackend::Fftw, degree, rank);
+    return lutc::makeRing(lutc::RingBackend::Fftw, {rank, degree});
   };
 }

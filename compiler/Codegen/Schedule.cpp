@@ -254,6 +254,10 @@ private:
     for (unsigned index : chosen)
       releaseOperands(nodes[index].op);
     slots.settle();
+    // Under some keys, neighbours with one selector share work.
+    llvm::stable_sort(batch.rotations, [&](tfhe::RotateOp a, tfhe::RotateOp b) {
+      return indexes.at(a.getSelector()) < indexes.at(b.getSelector());
+    });
     schedule.batches.push_back(std::exchange(batch, {}));
     for (unsigned index : chosen)
       becomeReady(nodes[index]);

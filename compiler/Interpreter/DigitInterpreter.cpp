@@ -109,9 +109,10 @@ Leaves DigitInterpreter::run(const Row &row) const {
             define(result, op.table(i)[positionOf(op.getSelector())]);
         })
         .Case([&](digit::PickOp op) {
-          size_t size = digit::typeOf(op.getSelector()).size();
+          size_t size = op.getEntries().size() / op.getNumResults(),
+                 at = positionOf(op.getSelector());
           for (auto [i, result] : llvm::enumerate(op.getResults()))
-            define(result, values.at(op.getEntries()[i * size + positionOf(op.getSelector())]));
+            define(result, (at < size ? 1 : -1) * values.at(op.getEntries()[i * size + at % size]));
         })
         .Case([&](digit::InputBitOp op) {
           values[op] = inputs.at(op.getParameter()).at(op.getDigit());

@@ -45,7 +45,18 @@ struct Interval {
 };
 
 /// The lowering technique that a rotation or a window is a step of.
-enum class Role : char { None, Chain, Tree, Slice, HomFloor, HomFloorAlt, HomSign, DigitDecomp };
+enum class Role : char {
+  None,
+  Chain,
+  Tree,
+  Slice,
+  HomFloor,
+  HomFloorAlt,
+  HomSign,
+  DigitDecomp,
+  PubMux,
+  FullProduct
+};
 
 struct Node {
   /// Each kind's `numbers`:
@@ -55,7 +66,8 @@ struct Node {
   /// - Sum: a constant, which is added to the operands.
   /// - Scale: none; the node is operand 0 times operand 1, a Public node.
   /// - Lookup: the entry for each value of operand 0's node, from its lowest.
-  /// - Pick: none; operand 0's node selects among the other operands.
+  /// - Pick: none; operand 0's node selects among the other operands, and past the last one
+  ///   among their negatives.
   /// - InputBit: the parameter and the position. This and the next are GGSW bits, which only Read
   ///   and Choice take.
   /// - Bit: the boxes, and then the table. The selector is the sum of the operands.

@@ -1,6 +1,8 @@
 // The nodes of a circuit, each in a normal form so that equal ones are shared.
 #include "compiler/Lowering/CircuitBuilder.h"
 
+#include "compiler/Lowering/TestVector.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 #include <numeric>
@@ -111,6 +113,12 @@ Digit CircuitBuilder::lookup(NodeId selector, llvm::MutableArrayRef<int> entries
     entry /= factor;
     range = range.hull({entry, entry});
   }
+  using enum Configuration::FullDomain;
+  if (auto method = configuration.fullDomain; (method == PubMux || method == Product) &&
+                                              !negacyclicSum(entries, configuration.selectorSize()))
+    return factor * (method == PubMux ? lookupByPubMux(selector, entries, range)
+                                      : lookupByProduct(selector, entries, range)) +
+           offset;
   return factor * add(Kind::Lookup, range, {Digit{selector, 1, 0}}, entries) + offset;
 }
 

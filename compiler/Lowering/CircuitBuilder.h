@@ -130,6 +130,9 @@ private:
             llvm::ArrayRef<int> numbers = {});
   Digit lookup(NodeId selector, llvm::MutableArrayRef<int> entries);
   void fuseLookups(llvm::SmallVectorImpl<Digit> &terms, int &offset);
+  /// For a table that fills the padding bit but is not negacyclic. `range` holds its entries.
+  Digit lookupByPubMux(NodeId selector, llvm::ArrayRef<int> entries, Interval range);
+  Digit lookupByProduct(NodeId selector, llvm::ArrayRef<int> entries, Interval range);
 
   llvm::SmallVector<Cut> cutsBelow(const Cut &cut) const;
   void addLeaves(NodeId node, Cut &leaves) const;

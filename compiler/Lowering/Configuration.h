@@ -7,6 +7,8 @@
 
 namespace lutc {
 
+enum class SharedPicks { None, Unfolded, Ggsw };
+
 /// The choices that shape a circuit. None depends on noise, so the planner can lower first and fit
 /// refreshes and parameters afterwards.
 struct Configuration {
@@ -36,7 +38,9 @@ struct Configuration {
   /// Whether a table may be read as a tree.
   bool trees = true;
   /// How, if at all, a table that fills the padding bit but is not negacyclic is read.
-  enum class FullDomain { Never, Chain, EvalFunc } fullDomain = FullDomain::Never;
+  enum class FullDomain { Never, Chain, EvalFunc, PubMux, Product } fullDomain = FullDomain::Never;
+  /// How encrypted tables that one selector reads share the work of their rotations.
+  SharedPicks sharedPicks = SharedPicks::None;
 
   /// Read a clear table by CMUXes on the bits of its index.
   Choice verticalPacking = Choice::Never;

@@ -17,10 +17,11 @@ using mlir::Value;
 class EntryLowering {
 public:
   EntryLowering(tfhe::Builder &builder, const KeyParameters &keys, const EntryInterface &entry,
-                llvm::ArrayRef<int> liftKeys)
-      : builder(builder), keys(keys), entry(entry), liftKeys(liftKeys), bits(builder, keys, entry),
-        secret(entry.result.secret), degree(keys.secrets[secret].degree),
-        boxes(1 << (entry.result.phaseBits - 1)), step(Torus(1) << (64 - entry.result.phaseBits)) {}
+                llvm::ArrayRef<int> liftKeys, int pickKey)
+      : builder(builder), keys(keys), entry(entry), liftKeys(liftKeys), pickKey(pickKey),
+        bits(builder, keys, entry), secret(entry.result.secret),
+        degree(keys.secrets[secret].degree), boxes(1 << (entry.result.phaseBits - 1)),
+        step(Torus(1) << (64 - entry.result.phaseBits)) {}
 
   void lower(mlir::Block &block) {
     for (mlir::Operation &op : block.without_terminator())
@@ -274,10 +275,14 @@ private:
     Location loc = op.getLoc();
     if (keys.packings.empty() || int(op.getEntries().size()) > boxes)
       throw Error("the interface has no packing key, or too few boxes, for a pick");
+    int size = digit::typeOf(op.getSelector()).size(), key = op.getMethod() ? pickKey : 0;
+    if (size > int(op.getEntries().size()) && int(op.getEntries().size()) != boxes)
+      throw Error("a negacyclic pick must fill every box");
+    if (size_t(key) >= keys.rotations.size())
+      throw Error("the interface has no rotation key for a pick");
     Value selector = switched(loc, op.getSelector());
     Value rotation =
-        builder.rotate(loc, selector, builder.pack(loc, mapped(op.getEntries()), boxes, 0), 0);
-    int size = digit::typeOf(op.getSelector()).size();
+        builder.rotate(loc, selector, builder.pack(loc, mapped(op.getEntries()), boxes, 0), key);
     for (auto [i, result] : llvm::enumerate(op.getResults()))
       values[result] = builder.extract(loc, rotation, {int32_t(i * size * (degree / boxes))});
   }
@@ -286,6 +291,7 @@ private:
   const KeyParameters &keys;
   const EntryInterface &entry;
   llvm::ArrayRef<int> liftKeys;
+  int pickKey;
   BitLowering bits;
   const int secret, degree, boxes;
   /// The phase of the value 1.
@@ -306,12 +312,14 @@ mlir::OwningOpRef<mlir::ModuleOp> lowerDigitToTfhe(mlir::ModuleOp digits) {
   llvm::ArrayRef<int> liftKeys;
   if (auto list = digits->getAttrOfType<mlir::DenseI32ArrayAttr>(digit::liftKeysAttrName))
     liftKeys = list.asArrayRef();
+  auto pickKey = digits->getAttrOfType<mlir::IntegerAttr>(digit::pickKeyAttrName);
   for (auto [index, entry] : llvm::enumerate(interface.entries)) {
     auto function = digits.lookupSymbol<mlir::func::FuncOp>(entry.signature.name);
     if (!function)
       throw Error("the module has no function '" + entry.signature.name + "'");
     builder.beginEntry(function.getLoc(), index);
-    EntryLowering(builder, interface.keys, entry, liftKeys).lower(function.front());
+    EntryLowering(builder, interface.keys, entry, liftKeys, pickKey ? int(pickKey.getInt()) : 0)
+        .lower(function.front());
   }
   for (mlir::Operation &op : *digits.getBody())
     if (llvm::isa<lut::TableOp>(op) || op.hasAttr(lut::publicOfAttrName))

@@ -148,7 +148,8 @@ private:
     int key = declarations.indexOf(op.getKeyAttr());
     const RotationParameters &rotation = keys.rotations[key];
     int stride = declarations.strideOf(op.getTable());
-    if (modulusSwitchNoise(keys.secrets[rotation.from], keys.secrets[rotation.to].degree / stride)
+    if (modulusSwitchNoise(keys.secrets[rotation.from],
+                           switchedDegree(rotation, keys.secrets[rotation.to].degree, stride))
             .value > 0)
       points[{Kind::ModulusSwitch, keySetOf(key, keys.rotations)}].probe = [=](Bench &bench) {
         return probeModulusSwitch(bench, key, stride);

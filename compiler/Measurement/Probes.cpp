@@ -36,14 +36,13 @@ Torus Bench::phaseOf(LweView ciphertext, int secret) const {
 }
 
 int Bench::turnOf(LweView selector, int key, int stride) const {
-  int degree = keys.rotations[key].to.degree / stride;
   std::vector<uint32_t> words(selector.size());
-  switchModulus(words, selector, degree, keys.rotations[key].from.distribution);
+  switchModulus(words, selector, keys.rotations[key], stride);
   uint32_t turn = words.back();
   const SecretKey &secret = secrets.secrets[keys.parameters.rotations[key].from];
   for (size_t i = 0; i + 1 < words.size(); ++i)
     turn -= words[i] * uint32_t(secret[i]);
-  return turn % (2 * degree) * stride;
+  return turn % (2 * keys.rotations[key].to.degree);
 }
 
 Cluster probeKeySwitch(Bench &bench, int key) {
@@ -58,7 +57,8 @@ Cluster probeKeySwitch(Bench &bench, int key) {
   }
   keySwitch(jobs, prepared, bench.keySwitches[key]);
 
-  Variance predicted = keySwitchNoise(prepared.from, prepared.to, prepared.gadget).total();
+  Variance predicted =
+      keySwitchNoise(prepared.from, prepared.to, prepared.gadget, prepared.kind).total();
   Cluster cluster;
   for (const KeySwitchJob &job : jobs)
     cluster.add(bench.phaseOf(job.out, parameters.to) - bench.phaseOf(job.in, parameters.from),
@@ -73,7 +73,8 @@ Cluster probeModulusSwitch(Bench &bench, int rotationKey, int stride) {
   // which the model leaves out because it moves no selector over the edge of a box.
   int degree = key.to.degree / stride;
   Variance predicted =
-      modulusSwitchNoise(key.from, degree) + Variance{std::pow(2 * degree, -2) / 12};
+      modulusSwitchNoise(key.from, switchedDegree(key.parameters, key.to.degree, stride)) +
+      Variance{std::pow(2 * degree, -2) / 12};
   Torus coefficient = (Torus(1) << 63) / key.to.degree;
   Cluster cluster;
   for (size_t i = 0; i < probeSize; ++i) {

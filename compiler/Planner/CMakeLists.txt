@@ -1,5 +1,5 @@
 lutc_add_mlir_library(LutcPlanner
-  SOURCES Candidates.cpp Costs.cpp EmitDigits.cpp LiftKeys.cpp ParameterSearch.cpp Placement.cpp
+  SOURCES Candidates.cpp Costs.cpp EmitDigits.cpp ExtraKeys.cpp ParameterSearch.cpp Placement.cpp
           Planner.cpp Quantities.cpp RingOffers.cpp SplitKeys.cpp Sweep.cpp SweepBits.cpp
           SweepWide.cpp Techniques.cpp WideScales.cpp
   LINK LutcLowering)

@@ -23,6 +23,9 @@ constexpr int maxBitsPerRotation = 3;
 constexpr size_t shortestWideSum = 4;
 /// In the order of `Clearing`.
 constexpr std::array clearings{Slice, HomFloor, HomFloorAlt};
+/// Each of the last two is slower than one before it.
+constexpr std::initializer_list<FullDomain> fullDomainMethods{
+    FullDomain::Chain, FullDomain::PubMux, FullDomain::EvalFunc, FullDomain::Product};
 constexpr std::array inputForms{Form::GlwePacked, Form::Ggsw, Form::GgswPacked};
 
 static void checkOptions(const PlanOptions &options) {
@@ -30,29 +33,43 @@ static void checkOptions(const PlanOptions &options) {
   for (const TechniqueInfo &info : allTechniques())
     if (options.use.contains(info.technique) && options.avoid.contains(info.technique))
       throw UsageError(quoted(info.technique) + " is named by both --use and --avoid");
-  for (auto [a, b] : {std::pair{Fft, Fftw},
-                      {Fft, SplitFft},
-                      {Fftw, SplitFft},
-                      {Ginx, GinxTernary},
-                      {Slice, HomFloor},
-                      {Slice, HomFloorAlt},
-                      {HomFloor, HomFloorAlt},
-                      {PackBaseAware, PackTrace},
-                      {EvalFunc, FullDomainChain},
-                      {CircuitTrace, CircuitKeySwitch},
-                      {InputGgsw, InputGgswPacked},
-                      {Direct, ManyLut},
-                      {Direct, MultiValue}})
-    if (options.use.contains(a) && options.use.contains(b))
-      throw UsageError(quoted(a) + " and " + quoted(b) +
+  auto forcedAmong = [&](std::initializer_list<Technique> group) {
+    return llvm::filter_to_vector(group,
+                                  [&](Technique each) { return options.use.contains(each); });
+  };
+  for (auto forced :
+       {forcedAmong({Fft, Fftw, SplitFft, Ntt16}),
+        forcedAmong({Ginx, GinxTernary, Unfolded, Automorphism, AutomorphismSparse}),
+        forcedAmong({KeySwitchLookup, SeededKeySwitch}),
+        forcedAmong({Slice, HomFloor, HomFloorAlt}), forcedAmong({PackBaseAware, PackTrace}),
+        forcedAmong({EvalFunc, FullDomainChain, FullDomainPubMux, FullDomainProduct}),
+        forcedAmong({MultiValueUnfolded, MultiValueGgsw}),
+        forcedAmong({CircuitTrace, CircuitKeySwitch}), forcedAmong({InputGgsw, InputGgswPacked}),
+        forcedAmong({Direct, ManyLut}), forcedAmong({Direct, MultiValue})})
+    if (forced.size() > 1)
+      throw UsageError(quoted(forced[0]) + " and " + quoted(forced[1]) +
                        " do the same job, so --use can force only one");
+  if (auto forced = forcedAmong(
+          {Unfolded, Automorphism, AutomorphismSparse, MultiValueUnfolded, MultiValueGgsw});
+      !forced.empty() && options.use.contains(SplitFft))
+    throw UsageError(quoted(forced[0]) +
+                     " cannot go with 'split-fft', whose keys are only for plain CMUXes");
+  if (auto forced = forcedAmong({Fft, Fftw, SplitFft}); options.deterministic && !forced.empty())
+    throw UsageError(
+        quoted(forced[0]) +
+        " cannot go with --deterministic, since its rounding differs between processors");
+  if (options.deterministic && options.avoid.contains(Ntt16))
+    throw UsageError("--deterministic needs 'ntt16', the only exact back end");
+  if (options.rotationKinds().empty())
+    throw UsageError("--avoid leaves no kind of rotation: allow one, such as 'ginx'");
   for (Form form : inputForms)
     if (options.composable && options.use.contains(techniqueOf(form)))
       throw UsageError(quoted(techniqueOf(form)) +
                        " cannot go with --composable, under which inputs have the form of results");
   if (options.avoid.contains(Fft) && options.avoid.contains(Fftw) &&
-      options.avoid.contains(SplitFft))
-    throw UsageError("--avoid leaves no ring back end: allow 'fft', 'fftw' or 'split-fft'");
+      options.avoid.contains(SplitFft) && options.avoid.contains(Ntt16))
+    throw UsageError(
+        "--avoid leaves no ring back end: allow 'fft', 'fftw', 'split-fft' or 'ntt16'");
 }
 
 static bool isLongSum(lut::SumOp sum) {
@@ -103,7 +120,7 @@ Configuration Candidates::constrained(Configuration c) const {
     c.inputBits = c.digitBits;
   c.multiValue = (c.multiValue || use.contains(MultiValue)) && !avoid.contains(MultiValue) &&
                  !use.contains(Direct);
-  bool mustPack = use.contains(PackTrace) || use.contains(PackBaseAware);
+  bool mustPack = forcesPacking();
   c.packing =
       (c.packing || mustPack) && !(avoid.contains(PackTrace) && avoid.contains(PackBaseAware));
   c.packedSelect = (c.packedSelect || mustPack) && c.packing;
@@ -112,13 +129,26 @@ Configuration Candidates::constrained(Configuration c) const {
     c.tableChains = Choice::Always;
   if (use.contains(Tree) || avoid.contains(Chain))
     c.tableChains = Choice::Never;
-  if (use.contains(EvalFunc) || use.contains(FullDomainChain))
-    c.fullDomain = use.contains(EvalFunc) ? FullDomain::EvalFunc : FullDomain::Chain;
-  else if (c.fullDomain == FullDomain::Chain && avoid.contains(FullDomainChain))
-    c.fullDomain = avoid.contains(EvalFunc) ? FullDomain::Never : FullDomain::EvalFunc;
+  std::vector<FullDomain> methods = options.allowed(fullDomainMethods);
+  if (methods.size() == 1 && use.contains(techniqueOf(methods[0])))
+    c.fullDomain = methods[0];
+  else if (c.fullDomain != FullDomain::Never && !llvm::is_contained(methods, c.fullDomain))
+    c.fullDomain = methods.empty() ? FullDomain::Never : methods[0];
+  c.packing |= use.contains(FullDomainPubMux);
+  if (c.sharedPicks != SharedPicks::None &&
+      (!c.packing || avoid.contains(techniqueOf(c.sharedPicks))))
+    c.sharedPicks = SharedPicks::None;
+  for (SharedPicks method : {SharedPicks::Unfolded, SharedPicks::Ggsw})
+    if (use.contains(techniqueOf(method)))
+      c.sharedPicks = method;
   constrainCmuxes(c);
   constrainWide(c);
   return c;
+}
+
+bool Candidates::forcesPacking() const {
+  return llvm::any_of(std::array{PackTrace, PackBaseAware, MultiValueUnfolded, MultiValueGgsw},
+                      [&](Technique each) { return options.use.contains(each); });
 }
 
 bool Candidates::forcesWide() const {
@@ -176,8 +206,7 @@ void Candidates::constrainCmuxes(Configuration &c) const {
   bool givesBits = c.inputForm == Form::Ggsw || c.inputForm == Form::GgswPacked;
   bool mustBootstrap = use.contains(CircuitTrace) || use.contains(CircuitKeySwitch);
   bool hasBits = givesBits || !options.ggswKinds().empty();
-  bool mustRotate = use.contains(Tree) || use.contains(Chain) || use.contains(PackTrace) ||
-                    use.contains(PackBaseAware);
+  bool mustRotate = use.contains(Tree) || use.contains(Chain) || forcesPacking();
 
   if (!hasBits || avoid.contains(VerticalPacking) ||
       (!use.contains(VerticalPacking) && (mustRotate || use.contains(CmuxDiagram))))
@@ -298,8 +327,8 @@ std::vector<Configuration> Candidates::neighbours(const Configuration &from) con
   if (hasTables) {
     for (Choice choice : {Choice::Never, Choice::IfCheaper, Choice::Always})
       vary(&Configuration::tableChains, choice);
-    vary(&Configuration::fullDomain,
-         from.fullDomain == FullDomain::Never ? FullDomain::Chain : FullDomain::Never);
+    for (FullDomain method : {FullDomain::Never, FullDomain::Chain, FullDomain::PubMux})
+      vary(&Configuration::fullDomain, method);
   }
   for (Choice choice : {Choice::Never, Choice::IfCheaper, Choice::Always}) {
     if (largestTable >= smallestCmuxTable)
@@ -308,6 +337,11 @@ std::vector<Configuration> Candidates::neighbours(const Configuration &from) con
       vary(&Configuration::diagrams, choice);
   }
   flip(&Configuration::packedTables);
+  // Where many tables share a selector, its bits as GGSW ciphertexts do better than either of
+  // these.
+  if ((hasTables || hasPicks) && options.ggswKinds().empty())
+    for (SharedPicks method : {SharedPicks::None, SharedPicks::Unfolded, SharedPicks::Ggsw})
+      vary(&Configuration::sharedPicks, method);
   // CMUXes may pay only once bits share a circuit bootstrap, so those two choices also go together.
   if (!from.usesCmuxes())
     for (Configuration next : std::vector(found))
@@ -331,7 +365,10 @@ std::string describe(const Configuration &c) {
   mention(c.tableChains == Choice::Never, "tables as trees");
   mention(c.tableChains == Choice::Always, "tables as chains");
   mention(c.shallow, "carry lookahead");
-  mention(c.fullDomain != FullDomain::Never, "full-domain tables");
+  if (c.fullDomain != FullDomain::Never)
+    mention(true, "tables by " + std::string(nameOf(techniqueOf(c.fullDomain))));
+  if (c.sharedPicks != SharedPicks::None)
+    mention(true, std::string(nameOf(techniqueOf(c.sharedPicks))));
   mention(c.verticalPacking == Choice::IfCheaper, "large tables by CMUXes");
   mention(c.verticalPacking == Choice::Always, "all tables by CMUXes");
   mention(c.diagrams == Choice::IfCheaper, "some choices by CMUXes");

@@ -26,6 +26,7 @@ private:
   void constrainWide(Configuration &configuration) const;
   std::vector<Configuration> cmuxSeeds() const;
   std::vector<Configuration> wideSeeds() const;
+  bool forcesPacking() const;
   bool forcesWide() const;
 
   const PlanOptions &options;

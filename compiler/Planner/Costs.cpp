@@ -1,6 +1,8 @@
 #include "compiler/Planner/Costs.h"
 
 #include "runtime/model/KeySize.h"
+#include "runtime/model/Noise.h"
+#include "runtime/model/Primes.h"
 
 #include <algorithm>
 #include <bit>
@@ -20,12 +22,13 @@ constexpr double coefficientsPerDiagram = 1 << 18;
 size_t divideUp(size_t a, size_t b) { return (a + b - 1) / b; }
 
 /// Each thread gets an equal share, and cuts it into the fewest passes, all of about one size.
-void addLoad(KeyLoad &load, size_t count, size_t passSize, unsigned threads) {
+void addLoad(KeyLoad &load, size_t count, size_t passSize, unsigned threads, size_t repeats = 0) {
   if (count == 0)
     return;
   size_t share = divideUp(count, threads), passes = divideUp(share, passSize);
   size_t size = share / passes, larger = share % passes;
   load.count += share;
+  load.repeats += share - divideUp(count - repeats, threads);
   load.passes[size - 1] += passes - larger;
   if (larger > 0)
     load.passes[size] += larger;
@@ -49,13 +52,27 @@ double shareFromMemory(const Costs &costs, double cycleBytes) {
   return std::clamp(cycleBytes / costs.cacheBytes - 0.5, 0.0, 1.0);
 }
 
-/// In memory, where each coefficient is a double.
-double ringKeyBytes(int matrices, const SecretParameters &ring, int rows, Limbs limbs = {}) {
-  return 8.0 * matrices * rows * (ring.rank + 1) * limbs.count * ring.degree;
+double passCount(const KeyLoad &load) {
+  return std::reduce(load.passes.begin(), load.passes.end());
+}
+
+double wordsOf(const SecretParameters &ring) { return ring.dimension() + ring.degree; }
+
+/// What `ntt16` adds to taking one table in or out.
+double residueSeconds(const Costs &costs, const SecretParameters &ring, RingBackend backend) {
+  return backend == RingBackend::Ntt16
+             ? wordsOf(ring) * nttPrimesFor(ring.log2Sigma) * costs.nttWord
+             : 0;
 }
 
 double arithmeticSeconds(const Costs &costs, const SecretParameters &ring, RingBackend backend,
                          int transforms, int products) {
+  if (backend == RingBackend::Ntt16) {
+    // Karatsuba's method takes three products for every four.
+    double each = std::max(1.0, 0.75 * ring.degree / nttLength);
+    return ring.degree * nttPrimesFor(ring.log2Sigma) *
+           (transforms * costs.nttTransform + products * each * costs.nttProduct);
+  }
   int depth = std::countr_zero(unsigned(ring.degree));
   double transform = depth * costs.transform[depth - std::countr_zero(unsigned(minRingDegree))];
   double seconds = ring.degree * (transforms * transform + products * costs.product);
@@ -66,8 +83,56 @@ double arithmeticSeconds(const Costs &costs, const SecretParameters &ring, RingB
 double productSeconds(const Costs &costs, const SecretParameters &ring, RingBackend backend,
                       int rows, Limbs limbs = {}) {
   int columns = (ring.rank + 1) * limbs.count;
-  return arithmeticSeconds(costs, ring, backend, rows + columns, rows * columns) +
-         (limbs.isSplit() ? ring.degree * (rows + columns) * costs.limbWord : 0);
+  double seconds = arithmeticSeconds(costs, ring, backend, rows + columns, rows * columns);
+  if (backend != RingBackend::Ntt16)
+    return seconds + limbs.isSplit() * ring.degree * (rows + columns) * costs.limbWord;
+  // Under more than two primes, digits are mostly large enough to be in halves.
+  int primes = nttPrimesFor(ring.log2Sigma);
+  return seconds + ring.degree * primes * rows * (1 + (primes > 2)) * costs.nttDigit;
+}
+
+/// Transforming one row of a matrix.
+double rowSeconds(const Costs &costs, const SecretParameters &ring, RingBackend backend) {
+  return arithmeticSeconds(costs, ring, backend, ring.rank + 1, 0) +
+         wordsOf(ring) * costs.ggswWord + residueSeconds(costs, ring, backend);
+}
+
+/// A product that first copies its operand.
+double copyingSeconds(const Costs &costs, const SecretParameters &ring, RingBackend backend,
+                      int rows) {
+  return productSeconds(costs, ring, backend, rows) + wordsOf(ring) * costs.cmuxWord;
+}
+
+/// `ntt16` permutes each polynomial of digits under each prime, and the body.
+double permutationSeconds(const Costs &costs, const SecretParameters &ring, RingBackend backend,
+                          Gadget gadget) {
+  double words =
+      backend != RingBackend::Ntt16
+          ? wordsOf(ring)
+          : nttPrimesFor(ring.log2Sigma) * (ring.dimension() * gadget.levels + ring.degree);
+  return words * costs.permutationWord;
+}
+
+/// Turning accumulators, whatever they hold.
+double turningSeconds(const Costs &costs, const KeyLoad &load, int smallDimension,
+                      const SecretParameters &ring, const RotationParameters &key) {
+  int rows = key.rows(ring.rank), products = key.products(smallDimension);
+  auto bytes = double(rotationMemoryBytes({.rank = smallDimension}, ring, key));
+  double fetched = bytes * shareFromMemory(costs, bytes);
+  if (key.isGinx())
+    return passSeconds(load, products * productSeconds(costs, ring, key.backend, rows, key.limbs),
+                       fetched * costs.rotationFetch);
+  double each = products * copyingSeconds(costs, ring, key.backend, rows);
+  if (key.usesAutomorphisms())
+    return load.count *
+           (each + fetched * costs.walkFetch +
+            automorphismCount(smallDimension, ring.degree, key).mean *
+                (productSeconds(costs, ring, key.backend, ring.rank * key.mask.levels) +
+                 permutationSeconds(costs, ring, key.backend, key.mask)));
+  double combining = bytes / sizeof(Torus) * costs.unfoldedWord +
+                     products * rows * rowSeconds(costs, ring, key.backend);
+  return load.count * each + std::max(load.count - load.repeats, passCount(load)) * combining +
+         passCount(load) * fetched * costs.walkFetch;
 }
 
 /// A step of a trace, or a scheme switch.
@@ -75,7 +140,10 @@ double switchSeconds(const Costs &costs, const SecretParameters &ring, RingBacke
                      Gadget gadget, Limbs limbs = {}) {
   // A split accumulator has two planes to permute.
   return productSeconds(costs, ring, backend, ring.rank * gadget.levels, limbs) +
-         (1 + limbs.isSplit()) * (ring.dimension() + ring.degree) * costs.packingWord;
+         (1 + limbs.isSplit()) * wordsOf(ring) * costs.packingWord +
+         (backend == RingBackend::Ntt16 ? 2 * residueSeconds(costs, ring, backend) +
+                                              permutationSeconds(costs, ring, backend, gadget)
+                                        : 0);
 }
 
 /// From the levels of one bit to its rows.
@@ -94,11 +162,10 @@ double tensorSeconds(const Costs &costs, const Workload &work, const SecretParam
                      const GgswParameters &key) {
   int levels = key.gadget.levels, parts = ring.rank + 1,
       steps = std::countr_zero(unsigned(ring.degree));
-  double words = ring.dimension() + ring.degree;
-  double rows = levels * (arithmeticSeconds(costs, ring, key.backend, parts * key.limbs.count, 0) +
-                          words * costs.leafWord);
-  double products = parts * (productSeconds(costs, ring, key.backend, levels, key.limbs) +
-                             words * costs.leafWord);
+  double load = wordsOf(ring) * costs.leafWord + residueSeconds(costs, ring, key.backend);
+  double rows =
+      levels * (arithmeticSeconds(costs, ring, key.backend, parts * key.limbs.count, 0) + load);
+  double products = parts * (productSeconds(costs, ring, key.backend, levels, key.limbs) + load);
   return 2 * (work.products * steps + work.merges) *
              switchSeconds(costs, ring, key.backend, key.conversion, key.limbs) +
          work.products * (rows + products +
@@ -114,12 +181,14 @@ void BatchWork::addProduct(size_t pairs) {
 
 void KeyLoad::add(const KeyLoad &other) {
   count += other.count;
+  repeats += other.repeats;
   std::ranges::transform(passes, other.passes, passes.begin(), std::plus());
 }
 
 void Workload::add(const BatchWork &batch, unsigned threads) {
   for (size_t key = 0; key < rotations.size(); ++key)
-    addLoad(rotations[key], batch.rotations[key], rotationPassSize, threads);
+    addLoad(rotations[key], batch.rotations[key], rotationPassSize, threads, batch.repeats[key]);
+  addLoad(sharedPicks, batch.sharedPicks, rotationPassSize, threads, batch.repeatedPicks);
   for (size_t key = 0; key < keySwitches.size(); ++key)
     addLoad(keySwitches[key], batch.keySwitches[key], keySwitchPassSize, threads);
   for (auto [quietness, count] : batch.lifts)
@@ -153,22 +222,39 @@ void Workload::add(const BatchWork &batch, unsigned threads) {
 
 double rotationSeconds(const Costs &costs, const KeyLoad &load, int smallDimension,
                        const SecretParameters &ring, const RotationParameters &rotation) {
-  int rows = rotation.rows(ring.rank), cmuxes = rotation.cmuxes(smallDimension);
-  double bytes = ringKeyBytes(cmuxes, ring, rows, rotation.limbs);
-  return passSeconds(load,
-                     cmuxes * productSeconds(costs, ring, rotation.backend, rows, rotation.limbs),
-                     bytes * shareFromMemory(costs, bytes) * costs.rotationFetch);
+  if (rotation.monomial.levels == 0)
+    return turningSeconds(costs, load, smallDimension, rotation.encryptedUnder(ring), rotation);
+  int rows = (ring.rank + 1) * rotation.monomial.levels;
+  KeyLoad ofRows;
+  addLoad(ofRows, rows, rotationPassSize, 1, rows - 1);
+  return (load.count - load.repeats) *
+             turningSeconds(costs, ofRows, smallDimension, ring, rotation) +
+         load.count * (copyingSeconds(costs, ring, rotation.backend, rows) +
+                       wordsOf(ring) * costs.packingWord);
 }
 
 double keySwitchSeconds(const Costs &costs, const KeyLoad &load, const SecretParameters &ring,
-                        const SecretParameters &small, Gadget gadget) {
-  double digits = double(ring.dimension()) * gadget.levels;
+                        const SecretParameters &small, Gadget gadget, KeySwitchKind kind) {
+  double digits = double(ring.dimension()) * gadget.levels, multiples = rowsPerDigit(gadget, kind);
   double bytes = digits * small.dimension() * small.log2Modulus / 8;
+  double seconds = load.count * digits * costs.keySwitchDigit;
+  if (kind == KeySwitchKind::Seeded)
+    return seconds +
+           bytes * (load.count * costs.keySwitchByte + passCount(load) * costs.seededByte);
   // A rotation follows each key switch, and its key has at least one level.
-  double cycleBytes = bytes + ringKeyBytes(small.dimension(), ring, ring.rank + 1);
-  return load.count * digits * costs.keySwitchDigit +
-         passSeconds(load, bytes * costs.keySwitchByte,
-                     bytes * shareFromMemory(costs, cycleBytes) * costs.keySwitchFetch);
+  double cycleBytes = bytes * multiples + 8.0 * small.dimension() * (ring.rank + 1) * wordsOf(ring);
+  double fetch = bytes * shareFromMemory(costs, cycleBytes) * costs.keySwitchFetch;
+  if (kind == KeySwitchKind::Product)
+    return seconds + passSeconds(load, bytes * costs.keySwitchByte, fetch);
+  // A pass fetches each row that any of its ciphertexts chooses. The last is half as likely.
+  double unchosen = 1, lastUnchosen = 1;
+  for (size_t size = 1; size <= load.passes.size(); ++size) {
+    unchosen *= 1 - 1 / multiples;
+    lastUnchosen *= 1 - 0.5 / multiples;
+    double chosen = multiples - (multiples - 1) * unchosen - lastUnchosen;
+    seconds += load.passes[size - 1] * std::max(size * bytes * costs.lookupByte, chosen * fetch);
+  }
+  return seconds;
 }
 
 double packingSeconds(const Costs &costs, const Workload &work, const SecretParameters &ring,
@@ -184,7 +270,9 @@ double packingSeconds(const Costs &costs, const Workload &work, const SecretPara
   for (int nodes = 1; nodes < boxes; nodes *= 2)
     automorphisms += std::min(work.packings * nodes, work.packedEntries);
   int rows = ring.rank * packing.gadget.levels, matrices = std::countr_zero(unsigned(ring.degree));
-  return work.packings * ringKeyBytes(matrices, ring, rows, packing.limbs) * costs.packingFetch +
+  double bytes =
+      matrices * rows * wordsOf(ring) * preparedBytes(packing.backend, ring, packing.limbs);
+  return work.packings * bytes * costs.packingFetch +
          automorphisms * switchSeconds(costs, ring, packing.backend, packing.gadget, packing.limbs);
 }
 
@@ -193,14 +281,12 @@ double ggswSeconds(const Costs &costs, const Workload &work, const SecretParamet
   if (key.kind == GgswKind::Product)
     return tensorSeconds(costs, work, ring, key);
   int rows = (ring.rank + 1) * key.gadget.levels;
-  double words = ring.dimension() + ring.degree, polynomials = work.coefficients / ring.degree;
-  double row =
-      arithmeticSeconds(costs, ring, key.backend, ring.rank + 1, 0) + words * costs.ggswWord;
+  double row = rowSeconds(costs, ring, key.backend), polynomials = work.coefficients / ring.degree;
   return work.ggsws * (conversionSeconds(costs, ring, key) + rows * row) +
          work.givenGgsws * rows * (row + ring.dimension() * costs.inputWord) +
-         (work.cmuxes + polynomials) *
-             (productSeconds(costs, ring, key.backend, rows) + words * costs.cmuxWord) +
-         (work.leaves + polynomials) * words * costs.leafWord;
+         (work.cmuxes + polynomials) * copyingSeconds(costs, ring, key.backend, rows) +
+         (work.leaves + polynomials) *
+             (wordsOf(ring) * costs.leafWord + residueSeconds(costs, ring, key.backend));
 }
 
 double linearSeconds(const Costs &costs, const Workload &work, const SecretParameters &ring) {
@@ -218,8 +304,9 @@ double totalSeconds(const Costs &costs, const Workload &work, const KeyParameter
         rotationSeconds(costs, work.rotations[i], keys.secrets[keys.rotations[i].from].dimension(),
                         ring, keys.rotations[i]);
   for (size_t i = 0; i < keys.keySwitches.size(); ++i)
-    seconds += keySwitchSeconds(costs, work.keySwitches[i], ring,
-                                keys.secrets[keys.keySwitches[i].to], keys.keySwitches[i].gadget);
+    seconds +=
+        keySwitchSeconds(costs, work.keySwitches[i], ring, keys.secrets[keys.keySwitches[i].to],
+                         keys.keySwitches[i].gadget, keys.keySwitches[i].kind);
   for (const PackingParameters &packing : keys.packings)
     seconds += packingSeconds(costs, work, ring, packing, boxes);
   for (const GgswParameters &key : keys.ggsws)

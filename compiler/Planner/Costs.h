@@ -19,10 +19,21 @@ struct Costs {
   double product = 2.3e-10;
   /// For each transform of a product with a split key, N: its digits and sums take two doubles.
   double limbWord = 7.0e-10;
+  /// For `ntt16` and each prime, N: for each transform, each half of a digit, and each product with
+  /// a key polynomial. Then the words of a table, for each time that they become residues or back.
+  double nttTransform = 5.1e-10, nttDigit = 1.9e-10, nttProduct = 4.2e-11, nttWord = 8.0e-10;
+  /// For each step of an unfolded rotation, the words of all its patterns' matrices.
+  double unfoldedWord = 2.5e-10;
+  /// For each automorphism of a rotation, the words of a table; and for each such rotation, the
+  /// bytes of its key that come from main memory.
+  double permutationWord = 6.3e-10, walkFetch = 5.5e-11;
   /// For each pass over a rotation key, its bytes that come from main memory.
   double rotationFetch = 6.0e-11;
   /// For each key switch, its key's bytes, and the digits of its input.
   double keySwitchByte = 1.2e-11, keySwitchDigit = 2.1e-9;
+  /// For each key switch by lookup, the bytes that it reads; for each pass over a seeded key, those
+  /// that it makes.
+  double lookupByte = 1.9e-11, seededByte = 2.1e-10;
   /// For each pass over a key-switch key, its bytes that come from main memory.
   double keySwitchFetch = 5.8e-11;
   /// For each automorphism of a trace packing, apart from its product: the words of a table.
@@ -58,7 +69,8 @@ inline constexpr size_t rotationPassSize = 8, keySwitchPassSize = 16;
 /// For lookups, for narrow lookups and for circuit bootstraps.
 inline constexpr size_t maxKeySets = 3;
 /// Quieter rotation keys, for lifts. They follow the key sets' own, and share the first key switch.
-inline constexpr size_t maxLiftKeys = 3, maxRotationKeys = maxKeySets + maxLiftKeys;
+/// So does the one key for shared picks.
+inline constexpr size_t maxLiftKeys = 3, maxRotationKeys = maxKeySets + maxLiftKeys + 1;
 
 /// The operations of one batch, which may run side by side.
 struct BatchWork {
@@ -80,6 +92,10 @@ struct BatchWork {
   size_t products = 0, merges = 0;
   /// Rotations whose key is not yet chosen, by their quietness.
   std::map<int, size_t> lifts;
+  /// By key, the rotations whose selector is that of the one before.
+  std::array<size_t, maxRotationKeys> repeats{};
+  /// Likewise, while the key for shared picks is not yet chosen.
+  size_t sharedPicks = 0, repeatedPicks = 0;
 
   void addProduct(size_t pairs);
 };
@@ -87,6 +103,8 @@ struct BatchWork {
 /// Ciphertexts that go through a key.
 struct KeyLoad {
   double count = 0;
+  /// Those whose selector is that of the one before.
+  double repeats = 0;
   /// Entry i is the number of passes over the key that i + 1 of them share.
   std::array<float, keySwitchPassSize> passes{};
 
@@ -98,6 +116,7 @@ struct Workload {
   std::array<KeyLoad, maxRotationKeys> rotations;
   std::array<KeyLoad, maxKeySets> keySwitches;
   std::map<int, KeyLoad> lifts;
+  KeyLoad sharedPicks;
   double products = 0, merges = 0;
   double packings = 0, packedEntries = 0, terms = 0, taps = 0, outputs = 0, batches = 0;
   double inputs = 0, ggsws = 0, givenGgsws = 0, cmuxes = 0, leaves = 0, coefficients = 0;
@@ -109,7 +128,7 @@ struct Workload {
 double rotationSeconds(const Costs &costs, const KeyLoad &load, int smallDimension,
                        const SecretParameters &ring, const RotationParameters &rotation);
 double keySwitchSeconds(const Costs &costs, const KeyLoad &load, const SecretParameters &ring,
-                        const SecretParameters &small, Gadget gadget);
+                        const SecretParameters &small, Gadget gadget, KeySwitchKind kind);
 double packingSeconds(const Costs &costs, const Workload &work, const SecretParameters &ring,
                       const PackingParameters &packing, int boxes);
 /// Making GGSW bits from their levels, and the CMUXes; or for a key of that kind, the products.
@@ -118,7 +137,7 @@ double ggswSeconds(const Costs &costs, const Workload &work, const SecretParamet
 /// Everything that needs no key.
 double linearSeconds(const Costs &costs, const Workload &work, const SecretParameters &ring);
 
-/// All of the above, apart from `work.lifts`. Secret 0 is the ring's.
+/// All of the above, apart from `work.lifts` and `work.sharedPicks`. Secret 0 is the ring's.
 double totalSeconds(const Costs &costs, const Workload &work, const KeyParameters &keys, int boxes);
 
 } // namespace lutc

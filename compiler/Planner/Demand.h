@@ -1,6 +1,8 @@
 // What a circuit asks of its parameters.
 #pragma once
 
+#include "compiler/Lowering/Configuration.h"
+
 #include <algorithm>
 #include <array>
 #include <cstddef>
@@ -9,10 +11,12 @@
 namespace lutc {
 
 // Before parameters are known, variances are in units of one rotation's output, or of more than
-// that if CMUXes would otherwise exceed `Demand::cmuxNoise`. The parameter search keeps these two
+// that if CMUXes would otherwise exceed `Demand::cmuxNoise`. The parameter search keeps these
 // under their bounds.
 inline constexpr double freshNoiseBound = 1.0 / 4096;
 inline constexpr double packingNoiseBound = 1.0 / 16;
+/// Of a rotation that shares its selector's work, taken as a Gaussian.
+inline constexpr double sharedPickNoiseBound = 64;
 
 /// Ciphertexts that are rounded to boxes of one width.
 struct Roundings {
@@ -42,6 +46,8 @@ struct Demand {
   /// one box and on `splitBoxes`; then the results.
   Roundings standard, fullDomain, narrow, parities, splits, results;
   bool packs = false;
+  /// `None` unless some picks do share.
+  SharedPicks sharedPicks = SharedPicks::None;
   /// Whether any GGSW bits are made from ciphertexts that the client packed.
   bool unpacksBits = false;
   /// The most that one CMUX may add, or 0 if there are none.
@@ -61,6 +67,9 @@ struct Demand {
   size_t lookups() const { return standard.count + fullDomain.count + narrow.count; }
   size_t circuitBootstraps() const { return parities.count + splits.count; }
   size_t rotations() const { return lookups() + circuitBootstraps(); }
+  bool needsBinaryRing() const { return packs || cmuxNoise > 0 || productPairs > 0; }
+  /// Whether some errors have tails that the planner allows for by a larger variance.
+  bool hasHiddenTails() const { return productPairs > 0 || sharedPicks == SharedPicks::Ggsw; }
   /// Circuit bootstraps have their own key set, after any others.
   int bitKeySet() const { return (lookups() > 0) + (narrow.count > 0); }
 
@@ -69,6 +78,7 @@ struct Demand {
       (this->*each).cover(other.*each);
     splitBoxes = std::max(splitBoxes, other.splitBoxes);
     packs |= other.packs;
+    sharedPicks = std::max(sharedPicks, other.sharedPicks);
     unpacksBits |= other.unpacksBits;
     cmuxNoise = std::max(cmuxNoise, other.cmuxNoise);
     tapOffset = std::max(tapOffset, other.tapOffset);

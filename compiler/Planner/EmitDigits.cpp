@@ -237,9 +237,7 @@ private:
         builder, loc, types, values[selector], builder.getArrayAttr(attributes),
         builder.getStringAttr(nameOf(step.method)), nullptr, nullptr, role);
     if (step.isFullDomain)
-      op.setFullDomain(nameOf(configuration.fullDomain == Configuration::FullDomain::Chain
-                                  ? Technique::FullDomainChain
-                                  : Technique::EvalFunc));
+      op.setFullDomain(nameOf(techniqueOf(configuration.fullDomain)));
     if (step.isNarrow)
       op.setNarrow(placement.demand.narrowBoxes);
     return op.getResults();
@@ -273,8 +271,11 @@ private:
         entries.push_back(valueOf(loc, entry));
     }
     const Node &first = circuit.nodes[step.nodes[0]];
+    mlir::StringAttr method =
+        step.isShared ? builder.getStringAttr(nameOf(techniqueOf(configuration.sharedPicks)))
+                      : nullptr;
     define(step, digit::PickOp::create(builder, loc, types, values[first.selector()], entries,
-                                       roleOf(first))
+                                       roleOf(first), method)
                      .getResults());
   }
 

@@ -16,29 +16,51 @@ struct PlanOptions {
   uint64_t maxKeyBytes = uint64_t(1) << 30;
   unsigned threads = 1;
   bool composable = false;
+  /// Allows only exact back ends.
+  bool deterministic = false;
   TechniqueSet use, avoid;
   std::optional<int> digitBits;
   Costs costs;
 
-  RingBackend backend() const {
-    bool avoidsFft = avoid.contains(Technique::Fft) && splitKeys() != Choice::Always;
-    return use.contains(Technique::Fftw) || avoidsFft ? RingBackend::Fftw : RingBackend::Fft;
+  /// `fftw` does what `fft` does, but more slowly, so it is left out beside that.
+  std::vector<RingBackend> backends() const {
+    using enum RingBackend;
+    if (deterministic)
+      return {Ntt16};
+    if (use.contains(Technique::SplitFft))
+      return {Fft};
+    std::vector<RingBackend> left = allowed({Fft, Ntt16, Fftw});
+    if (left.empty())
+      return {Fft};
+    if (left.size() > 1 && left.front() == Fft)
+      std::erase(left, Fftw);
+    return left;
   }
   Choice splitKeys() const {
-    if (use.contains(Technique::SplitFft))
-      return Choice::Always;
-    if (avoid.contains(Technique::SplitFft) || use.contains(Technique::Fft) ||
-        use.contains(Technique::Fftw))
+    if (backends().front() != RingBackend::Fft || use.contains(Technique::Fft) ||
+        avoid.contains(Technique::SplitFft))
       return Choice::Never;
-    if (avoid.contains(Technique::Fft))
-      return avoid.contains(Technique::Fftw) ? Choice::Always : Choice::Never;
-    return Choice::IfCheaper;
+    return use.contains(Technique::SplitFft) || avoid.contains(Technique::Fft) ? Choice::Always
+                                                                               : Choice::IfCheaper;
   }
-  /// A ternary secret is a little shorter, but takes twice the CMUXes, so it is never cheaper.
-  RotationKind rotationKind() const {
-    return use.contains(Technique::GinxTernary) || avoid.contains(Technique::Ginx)
-               ? RotationKind::GinxTernary
-               : RotationKind::Ginx;
+  /// Each of the others takes more work than `ginx` for the same noise, so they are left out beside
+  /// it.
+  std::vector<RotationKind> rotationKinds() const {
+    using enum RotationKind;
+    std::vector<RotationKind> left =
+        allowed({Ginx, GinxTernary, Unfolded, Automorphism, AutomorphismSparse});
+    if (!left.empty() && left.front() == Ginx)
+      left.resize(1);
+    return left;
+  }
+  /// A seeded key saves only memory, on which plans have no limit.
+  std::vector<KeySwitchKind> keySwitchKinds() const {
+    using enum KeySwitchKind;
+    for (KeySwitchKind kind : {Lookup, Seeded})
+      if (use.contains(techniqueOf(kind)))
+        return {kind};
+    return avoid.contains(Technique::KeySwitchLookup) ? std::vector{Product}
+                                                      : std::vector{Product, Lookup};
   }
   std::vector<PackingKind> packingKinds() const {
     return allowed({PackingKind::Trace, PackingKind::BaseAware});

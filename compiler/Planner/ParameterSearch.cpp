@@ -1,6 +1,6 @@
 #include "compiler/Planner/ParameterSearch.h"
 
-#include "compiler/Planner/LiftKeys.h"
+#include "compiler/Planner/ExtraKeys.h"
 #include "runtime/model/FileSize.h"
 #include "runtime/model/KeySize.h"
 
@@ -10,7 +10,7 @@
 namespace lutc {
 namespace {
 
-constexpr int dimensionStep = 4, minRingDimension = 1024;
+constexpr int dimensionStep = 4;
 /// The noise of a circuit bootstrap is taken at the first of these that its secret is within.
 constexpr int bitDimensionBounds[] = {704, 832, maxSmallDimension};
 /// More than the header and checksums of any evaluation key file.
@@ -25,7 +25,7 @@ constexpr size_t stepsPerLiftKey = 60;
 constexpr double leastGain = 0.01;
 /// The share of the failure budget that a composable interface leaves for programs to come.
 constexpr double log2Reserve = 2;
-/// Chernoff's bound, which the checking pass needs after a tensor product, is this much looser.
+/// Chernoff's bound, which the checking pass needs after products of errors, is this much looser.
 constexpr double log2ChernoffLoss = 5;
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
@@ -37,8 +37,9 @@ int firstQuietDimension(Distribution distribution, int least, double limit) {
       all.push_back(secureSecret(n, 1, 32, each)->variance().value);
     return all;
   };
-  static const std::array known{variancesOf(Distribution::Binary),
-                                variancesOf(Distribution::Ternary)};
+  static const std::array known{
+      variancesOf(Distribution::Binary), variancesOf(Distribution::Ternary),
+      variancesOf(Distribution::Uniform5), variancesOf(Distribution::Gaussian)};
   const std::vector<double> &variances = known[size_t(distribution)];
   auto steps = std::ranges::lower_bound(variances, limit, std::greater()) - variances.begin();
   return std::max(least, minSmallDimension + dimensionStep * int(steps));
@@ -62,20 +63,23 @@ public:
   Fitting(ParameterSearch &search, const Demand &demand, const Workload &work)
       : search(search), options(search.options), demand(demand), work(work),
         log2Chance(options.log2Failure - (options.composable ? log2Reserve : 0) -
-                   (demand.productPairs > 0 ? log2ChernoffLoss : 0) -
+                   (demand.hasHiddenTails() ? log2ChernoffLoss : 0) -
                    std::log2(demand.rotations() + demand.results.count)),
-        deviations(deviationsFor(log2Chance)), packingKinds(options.packingKinds()) {}
+        deviations(deviationsFor(log2Chance)), packingKinds(options.packingKinds()),
+        keySwitchKinds(options.keySwitchKinds()) {}
 
   std::optional<FittedKeys> run() {
     for (RingOffers &each : search.rings) {
       ring = &each;
+      if (ring->rotations.empty() ||
+          (demand.lookups() > 0 && ring->secret.degree < 8 * demand.boxes) ||
+          (demand.needsBinaryRing() && ring->secret.distribution != Distribution::Binary))
+        continue;
+      maskStep = ring->rotations[0].parameters.maskStep();
       leastSwitchNoise =
           modulusSwitchNoise({.rank = 1, .distribution = ring->distribution}, ring->secret.degree)
               .value;
       freshUnit = (1 / demand.freshNoise) * ring->secret.variance();
-      if ((demand.lookups() > 0 && ring->secret.degree < 8 * demand.boxes) ||
-          ring->rotations.empty())
-        continue;
       if (demand.cmuxNoise == 0) {
         tryLookups();
         continue;
@@ -147,14 +151,15 @@ private:
                    rotationBodyBytes({.rank = dimension}, ring->secret, rotation.parameters));
   }
 
-  bool fitsLimit(const Rotation &rotation, int dimension) const {
-    return rotationBodyBytes({.rank = dimension}, ring->secret, rotation.parameters) <=
+  bool fitsLimit(const Rotation &rotation, int dimension, uint64_t beside = 0) const {
+    return rotationBodyBytes({.rank = dimension}, ring->secret, rotation.parameters) + beside <=
            options.maxKeyBytes;
   }
 
   /// At least what the modulus switch adds.
   double switchNoise(int dimension, int stride) const {
-    return double(dimension) * stride * stride * leastSwitchNoise;
+    int step = std::max(stride, maskStep);
+    return double(dimension) * step * step * leastSwitchNoise;
   }
 
   /// No gadget is quieter than one key entry for each coefficient, which rules out most dimensions.
@@ -166,15 +171,26 @@ private:
   KeySet keySetOf(const Rotation &rotation, int set, int dimension, double room, int stride = 1) {
     const SecretParameters &large = ring->secret;
     double left = room - switchNoise(dimension, stride);
-    for (const RingOffers::SmallKey &small : ring->smallKeys(dimension))
-      if (small.noise.value <= left &&
-          (small.noise + modulusSwitchNoise(small.secret, large.degree / stride)).value <= room)
-        return {&small, &rotation,
-                rotationScore(rotation, set, dimension) +
-                    scoreOf(keySwitchSeconds(options.costs, work.keySwitches[set], large,
-                                             small.secret, small.gadget),
-                            keySwitchBodyBytes(large, small.secret, small.gadget))};
-    return {};
+    int degree = switchedDegree(rotation.parameters, large.degree, stride);
+    KeySet cheapest{.rotation = &rotation};
+    for (KeySwitchKind kind : keySwitchKinds) {
+      const auto &front = ring->smallKeys(kind, dimension);
+      auto small = std::ranges::find_if(front, [&](const RingOffers::SmallKey &each) {
+        return each.noise.value <= left &&
+               (each.noise + modulusSwitchNoise(each.secret, degree)).value <= room;
+      });
+      if (small == front.end())
+        continue;
+      uint64_t bytes = keySwitchBodyBytes(large, small->secret, small->gadget, kind);
+      double score = scoreOf(keySwitchSeconds(options.costs, work.keySwitches[set], large,
+                                              small->secret, small->gadget, kind),
+                             bytes);
+      if (score < cheapest.score && fitsLimit(rotation, dimension, bytes + fileOverheadBound))
+        cheapest = {&*small, &rotation, score};
+    }
+    if (cheapest.small)
+      cheapest.score += rotationScore(rotation, set, dimension);
+    return cheapest;
   }
 
   /// For a key set whose room does not depend on its own dimension.
@@ -303,7 +319,7 @@ private:
   static void add(KeyParameters &keys, const KeySet &set) {
     int secret = int(keys.secrets.size());
     keys.secrets.push_back(set.small->secret);
-    keys.keySwitches.push_back({0, secret, set.small->gadget});
+    keys.keySwitches.push_back({0, secret, set.small->gadget, set.small->kind});
     keys.rotations.push_back(set.rotation->parameters);
     keys.rotations.back().from = secret;
   }
@@ -382,17 +398,23 @@ private:
   }
 
   void consider(const KeyParameters &keys, Variance unit) {
-    if (work.lifts.empty()) {
+    if (work.lifts.empty() && demand.sharedPicks == SharedPicks::None) {
       keepIfBest({keys, {0}, unit}, work);
       return;
     }
+    auto score = [&](double seconds, uint64_t bytes) { return scoreOf(seconds, bytes); };
     // Fewer keys are slower, but smaller.
-    for (size_t limit = maxLiftKeys; limit > 0; --limit) {
-      FittedKeys fitted{keys, {}, unit};
+    for (size_t limit = work.lifts.empty() ? 1 : maxLiftKeys; limit > 0; --limit) {
+      FittedKeys fitted{keys, {0}, unit};
       Workload total = work;
       search.spent += stepsPerLiftKey * work.lifts.size();
-      auto score = [&](double seconds, uint64_t bytes) { return scoreOf(seconds, bytes); };
-      if (!addLiftKeys(fitted, total, *ring, options.costs, score, limit) ||
+      if (demand.sharedPicks != SharedPicks::None) {
+        search.spent += stepsPerTrial;
+        if (!addPickKey(fitted, total, *ring, demand.sharedPicks, options.costs, score))
+          return;
+      }
+      if ((!work.lifts.empty() &&
+           !addLiftKeys(fitted, total, *ring, options.costs, score, limit)) ||
           keepIfBest(std::move(fitted), total))
         return;
     }
@@ -419,10 +441,12 @@ private:
   /// Of each rounding.
   const double log2Chance, deviations;
   const std::vector<PackingKind> packingKinds;
+  const std::vector<KeySwitchKind> keySwitchKinds;
 
   RingOffers *ring = nullptr;
   /// For each coefficient of a small secret.
   double leastSwitchNoise = 0;
+  int maskStep = 1;
   double leastLookupScore = 0, leastLiftScore = 0;
   /// The least unit in which fresh encryptions and products can be as quiet as the demand needs.
   Variance freshUnit;
@@ -435,13 +459,9 @@ private:
 
 ParameterSearch::ParameterSearch(const PlanOptions &options, Objective objective)
     : options(options), objective(objective) {
-  // The likeliest first, since a good plan cuts the rest of the search short.
-  static_assert(minRingDegree == 256 && maxRingDegree == 32768);
-  for (int degree : {2048, 1024, 512, 256, 4096, 8192, 16384, 32768})
-    // Past 4096 in all, noise is already at its floor and only a longer polynomial helps.
-    for (int rank = 1; rank <= 8 && (rank == 1 || rank * degree <= 4096); ++rank)
-      if (rank * degree >= minRingDimension)
-        rings.emplace_back(*secureSecret(rank, degree, 64), options);
+  // A good plan early on cuts the rest of the search short.
+  for (const RingChoice &choice : ringChoices(options))
+    rings.emplace_back(choice, options);
 }
 
 std::optional<FittedKeys> ParameterSearch::fit(const Demand &demand, const Workload &work) {

@@ -22,6 +22,8 @@ struct FittedKeys {
   double seconds = 0;
   /// The objective, in which smaller keys break ties in time.
   double score = 0;
+  /// The rotation key of shared picks, if there are any.
+  int pickKey = 0;
 };
 
 class ParameterSearch {

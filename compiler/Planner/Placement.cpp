@@ -15,6 +15,7 @@ Placer::Placer(const Circuit &circuit, const Configuration &configuration,
       usage(circuit.nodes.size()) {
   findUses();
   findGroups();
+  findProducts();
   scales.emplace(circuit, live, configuration.selectorBits + 1,
                  [&](NodeId id) { return usage[id].largestWeight; });
 }
@@ -48,12 +49,21 @@ void Placer::findUses() {
   for (NodeId id : live)
     if (usage[id].resultScale > usage[id].divisor)
       usage[id].divisor = 1;
+}
+
+bool Placer::sharesWork(const Node &pick) const {
+  return configuration.sharedPicks != SharedPicks::None && usage[pick.selector()].pickRotations > 1;
+}
+
+void Placer::findProducts() {
   auto hasProduct = [&](Digit digit) {
     return !digit.isConstant() && usage[digit.node].hasProduct;
   };
   for (NodeId id : live) {
     const Node &node = circuit.nodes[id];
     usage[id].hasProduct = node.kind == Kind::Product ||
+                           (node.kind == Kind::Pick && sharesWork(node) &&
+                            configuration.sharedPicks == SharedPicks::Ggsw) ||
                            (node.kind != Kind::Bit &&
                             llvm::any_of(node.operands.drop_front(node.rotates()), hasProduct));
   }
@@ -93,6 +103,7 @@ void Placer::findGroups() {
       usage[id].isFirst = false;
     } else {
       group = {id};
+      usage[node.selector()].pickRotations += node.kind == Kind::Pick;
     }
     group.last = id;
     group.entries += node.operands.size() - 1;

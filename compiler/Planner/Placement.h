@@ -34,6 +34,8 @@ struct Step {
   /// Direct, ManyLut or MultiValue, for a lookup or a refresh.
   Technique method = Technique::Direct;
   bool isFullDomain = false, isNarrow = false;
+  /// For a pick: whether it shares work with others on its selector.
+  bool isShared = false;
   /// The nodes that it gives values; for RefreshResult, the position of the result.
   llvm::SmallVector<int, 2> nodes;
   /// For a sum: the terms that are scaled by multi-value extract.
@@ -81,12 +83,16 @@ private:
     /// read.
     NodeId next = -1;
     bool isFirst = true, isFullDomain = false;
-    /// Whether it may carry the error of a tensor product.
+    /// Whether it may carry the error of a tensor product, or of a product with a monomial.
     bool hasProduct = false;
+    /// As a selector: the rotations of encrypted tables by it.
+    int pickRotations = 0;
   };
 
   void findUses();
   void findGroups();
+  void findProducts();
+  bool sharesWork(const Node &pick) const;
 
   const Circuit &circuit;
   const Configuration &configuration;

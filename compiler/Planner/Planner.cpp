@@ -77,6 +77,10 @@ void adoptKeys(Plan &plan, const FittedKeys &fitted) {
   (*plan.digits)
       ->setAttr(digit::liftKeysAttrName,
                 mlir::DenseI32ArrayAttr::get(plan.digits->getContext(), fitted.liftKeys));
+  if (fitted.pickKey > 0)
+    (*plan.digits)
+        ->setAttr(digit::pickKeyAttrName,
+                  mlir::Builder(*plan.digits).getI32IntegerAttr(fitted.pickKey));
 }
 
 class Search {
@@ -253,9 +257,13 @@ private:
       outcome.techniques[techniqueOf(kind)] = packings;
     for (GgswKind kind : options.ggswKinds())
       outcome.techniques[techniqueOf(kind)] = bootstrappedBits;
-    outcome.techniques[techniqueOf(options.rotationKind())] = outcome.rotations;
+    outcome.techniques[Technique::Unfolded] = outcome.techniques[Technique::MultiValueUnfolded];
+    for (RotationKind kind : options.rotationKinds())
+      outcome.techniques[techniqueOf(kind)] = outcome.rotations;
+    if (KeySwitchKind kind = options.keySwitchKinds().front(); kind != KeySwitchKind::Product)
+      outcome.techniques[techniqueOf(kind)] = outcome.rotations;
     bool isSplit = options.splitKeys() == PlanOptions::Choice::Always;
-    outcome.techniques[isSplit ? Technique::SplitFft : techniqueOf(options.backend())] =
+    outcome.techniques[isSplit ? Technique::SplitFft : techniqueOf(options.backends().front())] =
         outcome.rotations;
     return outcome;
   }
@@ -348,9 +356,11 @@ private:
                        .cmuxNoise = cmuxNoise};
     Outcome loosest = place(lowered, policy), chosen;
     // No policy adds any of these.
-    for (Technique each : {Technique::TensorProduct, Technique::Slice, Technique::HomFloor,
-                           Technique::HomFloorAlt, Technique::HomSign, Technique::DigitDecomp,
-                           Technique::Tree, Technique::VerticalPacking, Technique::CmuxDiagram})
+    for (Technique each :
+         {Technique::TensorProduct, Technique::Slice, Technique::HomFloor, Technique::HomFloorAlt,
+          Technique::HomSign, Technique::DigitDecomp, Technique::Tree, Technique::VerticalPacking,
+          Technique::CmuxDiagram, Technique::MultiValueUnfolded, Technique::MultiValueGgsw,
+          Technique::FullDomainPubMux, Technique::FullDomainProduct})
       if (options.use.contains(each) && loosest.techniques[each] == 0) {
         loosest.ruledOut = brokenRule(loosest.techniques);
         return loosest;
@@ -449,17 +459,20 @@ private:
   bool isSeeding = false;
 };
 
-/// Loosens one limit after another, to say which stands in the way and how far it must move.
-std::optional<std::string> explainLimit(mlir::ModuleOp program, PlanOptions options) {
+/// For when the search for speed finds no keys. It loosens one limit after another, to say which
+/// stands in the way and how far it must move. The smallest keys may fit after all, and are then
+/// taken.
+std::optional<Plan> planOrExplainLimit(mlir::ModuleOp program, PlanOptions options) {
   std::string limit = formatBytes(options.maxKeyBytes), budget = formatChance(options.log2Failure);
   uint64_t allowed = std::exchange(options.maxKeyBytes, std::numeric_limits<uint64_t>::max());
   if (Search smallest(program, options, Objective::KeySize); smallest.run()) {
     uint64_t bytes = evalKeyFileBytes(smallest.bestOutcome().fitted->keys);
-    return llvm::formatv(
-               "no plan has an evaluation key within {0}\nnote: the smallest is {1}: pass "
-               "--max-key-size {2}",
-               limit, formatBytes(bytes), formatSizeOption(bytes))
-        .str();
+    if (bytes <= allowed)
+      return smallest.finish();
+    throw Error(
+        llvm::formatv("no plan has an evaluation key within {0}\nnote: the smallest is {1}: pass "
+                      "--max-key-size {2}",
+                      limit, formatBytes(bytes), formatSizeOption(bytes)));
   }
   options.maxKeyBytes = allowed;
   auto canMeet = [&](double log2Failure) {
@@ -472,9 +485,8 @@ std::optional<std::string> explainLimit(mlir::ModuleOp program, PlanOptions opti
       double middle = -std::round(std::sqrt(unmet * met));
       (canMeet(middle) ? met : unmet) = middle;
     }
-    return llvm::formatv("no plan fails as seldom as {0}\nnote: --failure {1} can be met", budget,
-                         formatChance(met))
-        .str();
+    throw Error(llvm::formatv("no plan fails as seldom as {0}\nnote: --failure {1} can be met",
+                              budget, formatChance(met)));
   }
   return std::nullopt;
 }
@@ -486,8 +498,8 @@ Plan planProgram(mlir::ModuleOp program, const PlanOptions &options) {
   if (search.run())
     return search.finish();
   if (search.lackedKeys())
-    if (std::optional<std::string> message = explainLimit(program, options))
-      throw Error(*message);
+    if (std::optional<Plan> plan = planOrExplainLimit(program, options))
+      return std::move(*plan);
   throw Error(
       "no plan for this program meets the options: " + search.commonestReason() +
       "\nnote: without --use, --avoid, --digit-bits and --composable, every program has a plan");

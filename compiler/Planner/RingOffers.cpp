@@ -2,6 +2,7 @@
 
 #include "compiler/Planner/SplitKeys.h"
 #include "runtime/model/KeySize.h"
+#include "runtime/model/Primes.h"
 #include "runtime/model/Security.h"
 
 namespace lutc {
@@ -10,12 +11,19 @@ namespace {
 using Choice = PlanOptions::Choice;
 
 constexpr int maxOfferedLimbs = 3;
-constexpr Gadget plainProductGadget{10, 5};
+constexpr int productBaseLog = 10;
 /// Each rotation's or trace's limbs get this share of the failure budget.
 constexpr double log2LimbShare = -48;
 constexpr int maxRingLevels = 6, maxKeySwitchLevels = 16, maxGgswLevels = 8, maxRingBaseLog = 26;
-/// A gadget finer than a double's precision gains nothing.
-constexpr int maxRingGadgetBits = 52;
+/// A gadget finer than a double's precision gains nothing, unless products are exact.
+constexpr int realGadgetBits = 52, exactGadgetBits = 63;
+constexpr int minRingDimension = 1024;
+/// A wider window saves hardly any more automorphisms.
+constexpr int automorphismWindow = 16;
+/// Unless it is forced. A larger key takes longer to expand than it saves in hundreds of rotations.
+constexpr uint64_t usualLookupBytes = 128 << 20;
+/// `ntt16` takes up to this many more bits of noise than security needs, if that saves a prime.
+constexpr double noiseForAPrime = 2;
 /// One more level is offered only if it leaves at most this share of the noise.
 constexpr double worthwhile = 0.8;
 /// A trace costs little beside its rotation, so it may add only this share to the rotation's noise.
@@ -54,32 +62,129 @@ std::optional<SecretParameters> secureSecret(int rank, int degree, int log2Modul
   return SecretParameters{rank, degree, distribution, log2Modulus, *sigma};
 }
 
-RingOffers::RingOffers(const SecretParameters &secret, const PlanOptions &options)
-    : secret(secret), backend(options.backend()),
-      distribution(RotationParameters{.kind = options.rotationKind()}.distribution()),
-      splitKeys(options.splitKeys()), log2LimbLimit(options.log2Failure + log2LimbShare) {
-  auto keyOf = [&](Gadget mask, Gadget body) {
-    return RotationParameters{
-        .kind = options.rotationKind(), .backend = backend, .mask = mask, .body = body};
-  };
-  auto noiseOf = [&](Gadget mask, Gadget body) {
-    return rotationNoise({.rank = 1}, secret, keyOf(mask, body)).total();
+Variance noisePerCoefficient(const SecretParameters &ring, const RotationParameters &key) {
+  // The other kinds have a part that does not grow, which weighs most at the least dimensions.
+  int dimension = key.isGinx() ? 1 : minSmallDimension + maxUnfolding / 2;
+  return 1.0 / dimension * rotationNoise({.rank = dimension}, ring, key).total();
+}
+
+static std::vector<SecretParameters> ringSecrets(RingBackend backend) {
+  bool isExact = backend == RingBackend::Ntt16;
+  std::vector<SecretParameters> secrets;
+  static_assert(minRingDegree == 256 && maxRingDegree == 32768);
+  for (int degree : {2048, 1024, 512, 256, 4096, 8192, 16384, 32768})
+    // Past 4096 in all, noise is already at its floor and only a longer polynomial helps.
+    for (int rank = 1; rank <= 8 && (rank == 1 || rank * degree <= 4096); ++rank) {
+      if (rank * degree < minRingDimension || (isExact && degree < nttLength))
+        continue;
+      secrets.push_back(*secureSecret(rank, degree, 64));
+      // A larger secret allows less noise in keys, which helps where no floating-point error hides
+      // it.
+      if (isExact && rank * degree <= 2048)
+        secrets.push_back(*secureSecret(rank, degree, 64, Distribution::Uniform5));
+    }
+  for (SecretParameters &secret : secrets)
+    if (int primes = nttPrimesFor(secret.log2Sigma + noiseForAPrime); isExact)
+      secret.log2Sigma = std::max(secret.log2Sigma, log2MinimumSigma - log2NttModulus(primes));
+  return secrets;
+}
+
+std::vector<RingChoice> ringChoices(const PlanOptions &options) {
+  using enum Distribution;
+  std::vector<RingChoice> choices;
+  for (RingBackend backend : options.backends())
+    for (RotationKind kind : options.rotationKinds())
+      for (Distribution small : {Binary, Ternary, Uniform5, Gaussian})
+        if (RotationParameters{.kind = kind}.suits(small))
+          for (const SecretParameters &secret : ringSecrets(backend))
+            choices.push_back({secret, backend, kind, small});
+  return choices;
+}
+
+RingOffers::RingOffers(const RingChoice &choice, const PlanOptions &options)
+    : secret(choice.secret), backend(choice.backend), distribution(choice.distribution),
+      splitKeys(backend == RingBackend::Fft ? options.splitKeys() : Choice::Never),
+      log2LimbLimit(options.log2Failure + log2LimbShare),
+      gadgetBits(backend == RingBackend::Ntt16 ? exactGadgetBits : realGadgetBits),
+      lookupBytes(options.use.contains(Technique::KeySwitchLookup)
+                      ? options.maxKeyBytes
+                      : std::min(options.maxKeyBytes, usualLookupBytes)) {
+  std::vector<Rotation> plain = rotationsOf(choice.kind);
+  if (splitKeys != Choice::Always)
+    rotations = plain;
+  if (!plain.front().parameters.isGinx())
+    return;
+  if (splitKeys != Choice::Never)
+    addSplitRotations(plain);
+  if (backend == RingBackend::Ntt16)
+    addWideRotations(choice.kind);
+}
+
+std::vector<RingOffers::Rotation> RingOffers::rotationsLike(RotationParameters shape) const {
+  auto offerOf = [&](Gadget mask, Gadget body) {
+    shape.mask = mask;
+    shape.body = body;
+    return Rotation{shape, noisePerCoefficient(secret, shape)};
   };
   // The two gadgets' terms are separate, and the mask's are by far the larger at one base. So the
   // mask's gadget is chosen for both, and the body's beside the finest of those.
   std::vector<Gadget> masks, bodies;
   for (int levels = 1; levels <= maxRingLevels; ++levels)
-    masks.push_back(quietestGadget(levels, maxRingGadgetBits,
-                                   [&](Gadget mask) { return noiseOf(mask, mask); }));
+    masks.push_back(
+        quietestGadget(levels, gadgetBits, [&](Gadget mask) { return offerOf(mask, mask).noise; }));
   for (int levels = 1; levels <= maxRingLevels; ++levels)
-    bodies.push_back(quietestGadget(levels, maxRingGadgetBits,
-                                    [&](Gadget body) { return noiseOf(masks.back(), body); }));
+    bodies.push_back(quietestGadget(
+        levels, gadgetBits, [&](Gadget body) { return offerOf(masks.back(), body).noise; }));
+  std::vector<Rotation> offers;
   for (Gadget mask : masks)
     for (Gadget body : bodies)
-      if (body.levels <= mask.levels && splitKeys != Choice::Always)
-        rotations.push_back({keyOf(mask, body), noiseOf(mask, body)});
-  if (splitKeys != Choice::Never)
-    addSplitRotations(masks, options.rotationKind());
+      if (body.levels <= mask.levels)
+        offers.push_back(offerOf(mask, body));
+  return offers;
+}
+
+std::vector<RingOffers::Rotation> RingOffers::rotationsOf(RotationKind kind) const {
+  RotationParameters shape{.kind = kind, .backend = backend};
+  if (kind != RotationKind::Unfolded) {
+    shape.window = shape.isGinx() ? 0 : automorphismWindow;
+    return rotationsLike(shape);
+  }
+  std::vector<Rotation> offers;
+  for (shape.window = 2; shape.window <= maxUnfolding; shape.window *= 2)
+    std::ranges::copy(rotationsLike(shape), std::back_inserter(offers));
+  return offers;
+}
+
+void RingOffers::addWideRotations(RotationKind kind) {
+  for (int primes = 5; primes <= int(nttPrimes.size()); ++primes) {
+    RotationParameters shape =
+        withModulus({.kind = kind, .backend = backend}, secret, int(log2NttModulus(primes)));
+    if (shape.log2Sigma > secret.log2Sigma - 1 || nttPrimesFor(shape.log2Sigma) != primes)
+      continue;
+    for (const Rotation &offer : rotationsLike(shape))
+      if (offer.parameters.mask.levels > 1 &&
+          offer.parameters.body.levels == offer.parameters.mask.levels)
+        rotations.push_back(offer);
+  }
+}
+
+const std::vector<RotationParameters> &RingOffers::pickKeys(SharedPicks method) {
+  auto [place, isNew] = knownPickKeys.try_emplace(method);
+  if (!isNew || distribution != Distribution::Binary)
+    return place->second;
+  bool isUnfolded = method == SharedPicks::Unfolded;
+  for (auto [key, noise] : rotationsOf(isUnfolded ? RotationKind::Unfolded : RotationKind::Ginx)) {
+    if (isUnfolded)
+      place->second.push_back(key);
+    for (int levels = 1; !isUnfolded && levels <= maxGgswLevels; ++levels) {
+      key.monomial = quietestGadget(levels, gadgetBits, [&](Gadget trial) {
+        key.monomial = trial;
+        return rotationNoise({.rank = maxSmallDimension}, secret, key).total();
+      });
+      place->second.push_back(key);
+    }
+  }
+  return place->second;
 }
 
 double RingOffers::workOf(int rows, Limbs limbs) const {
@@ -87,15 +192,15 @@ double RingOffers::workOf(int rows, Limbs limbs) const {
   return (limbs.isSplit() ? 1.6 : 1) * (rows + columns) + 0.22 * rows * columns;
 }
 
-void RingOffers::addSplitRotations(std::span<const Gadget> plainMasks, RotationKind kind) {
+void RingOffers::addSplitRotations(std::span<const Rotation> plain) {
   auto workOfKey = [&](const RotationParameters &key) {
     return workOf(key.rows(secret.rank), key.limbs);
   };
-  for (Gadget plain : plainMasks)
-    for (int limbs = 2; limbs <= maxOfferedLimbs; ++limbs) {
+  for (const auto &[like, unused] : plain)
+    for (int limbs = 2; limbs <= maxOfferedLimbs && like.body.levels == 1; ++limbs) {
       std::optional<RotationParameters> key =
           bestSplitKey({.rank = maxSmallDimension}, secret,
-                       {.kind = kind, .mask = plain, .limbs = {limbs}}, log2LimbLimit);
+                       {.kind = like.kind, .mask = like.mask, .limbs = {limbs}}, log2LimbLimit);
       if (!key)
         continue;
       Variance noise = rotationNoise({.rank = 1}, secret, *key).total();
@@ -111,8 +216,8 @@ std::vector<RingOffers::Trace>
 RingOffers::traces(int limbCount, const std::function<Variance(Trace)> &noiseOf) const {
   std::vector<Trace> found;
   for (int levels = 1; levels <= 2 * maxRingLevels; ++levels)
-    found.push_back({quietestGadget(levels, maxRingGadgetBits,
-                                    [&](Gadget gadget) { return noiseOf({gadget}); })});
+    found.push_back(
+        {quietestGadget(levels, gadgetBits, [&](Gadget gadget) { return noiseOf({gadget}); })});
   for (int count = 2; count <= limbCount && splitKeys != Choice::Never; ++count)
     for (int levels = 1; levels <= (count == 2 ? maxRingLevels : 2 * maxRingLevels); ++levels) {
       auto limbsOf = [&](Gadget gadget) {
@@ -134,8 +239,26 @@ RingOffers::traces(int limbCount, const std::function<Variance(Trace)> &noiseOf)
   return found;
 }
 
-const std::vector<RingOffers::SmallKey> &RingOffers::smallKeys(int dimension) {
-  std::optional<std::vector<SmallKey>> &known = knownSmallKeys[dimension];
+/// Its base changes only the rounding and the size, so it grows while that pays and the key fits.
+std::optional<Gadget> RingOffers::lookupGadget(const SecretParameters &small, int levels) const {
+  std::optional<Gadget> best;
+  Variance least;
+  for (Gadget next{2, levels};
+       next.baseLog <= std::min(small.log2Modulus / levels, maxLookupBaseLog) &&
+       keySwitchMemoryBytes(secret, small, next, KeySwitchKind::Lookup) <= lookupBytes;
+       ++next.baseLog) {
+    Variance noise = keySwitchNoise(secret, small, next, KeySwitchKind::Lookup).total();
+    if (best && noise > worthwhile * least)
+      break;
+    best = next;
+    least = noise;
+  }
+  return best;
+}
+
+const std::vector<RingOffers::SmallKey> &RingOffers::smallKeys(KeySwitchKind kind, int dimension) {
+  knownSmallKeys[size_t(kind)].resize(maxSmallDimension + 1);
+  std::optional<std::vector<SmallKey>> &known = knownSmallKeys[size_t(kind)][dimension];
   if (known)
     return *known;
   std::vector<SmallKey> &front = known.emplace();
@@ -145,10 +268,14 @@ const std::vector<RingOffers::SmallKey> &RingOffers::smallKeys(int dimension) {
       std::optional<SecretParameters> small = secureSecret(dimension, 1, bits, distribution);
       if (!small || levels * bits != halfWords * 16 || levels > maxKeySwitchLevels)
         continue;
-      auto noiseOf = [&](Gadget gadget) { return keySwitchNoise(secret, *small, gadget).total(); };
-      Gadget gadget = quietestGadget(levels, bits, noiseOf);
-      if (front.empty() || noiseOf(gadget) < front.back().noise)
-        front.push_back({*small, gadget, noiseOf(gadget)});
+      auto noiseOf = [&](Gadget gadget) {
+        return keySwitchNoise(secret, *small, gadget, kind).total();
+      };
+      std::optional<Gadget> gadget = kind == KeySwitchKind::Lookup
+                                         ? lookupGadget(*small, levels)
+                                         : quietestGadget(levels, bits, noiseOf);
+      if (gadget && (front.empty() || noiseOf(*gadget) < front.back().noise))
+        front.push_back({*small, *gadget, kind, noiseOf(*gadget)});
     }
   return front;
 }
@@ -172,8 +299,9 @@ const std::vector<RingOffers::Product> &RingOffers::products(int bits, int pairs
     return place->second;
   // The two traces cost far more than the rest, so the rest is made as quiet as it can be.
   GgswParameters key{.kind = GgswKind::Product, .backend = backend};
+  Gadget plainProductGadget{productBaseLog, gadgetBits / productBaseLog};
   key.gadget = key.conversion = plainProductGadget;
-  key.schemeSwitch = quietestGadget(5, maxRingGadgetBits, [&](Gadget trial) {
+  key.schemeSwitch = quietestGadget(5, gadgetBits, [&](Gadget trial) {
     key.schemeSwitch = trial;
     return tensorNoise(secret, key, pairs, bits).relinearisation;
   });
@@ -197,7 +325,7 @@ std::vector<GgswParameters> RingOffers::conversions(GgswKind kind) const {
   if (kind == GgswKind::Given)
     return {key};
   auto choose = [&](Gadget GgswParameters::*part, int levels) {
-    key.*part = quietestGadget(levels, maxRingGadgetBits, [&](Gadget trial) {
+    key.*part = quietestGadget(levels, gadgetBits, [&](Gadget trial) {
       key.*part = trial;
       return conversionNoise(secret, key);
     });
@@ -205,7 +333,7 @@ std::vector<GgswParameters> RingOffers::conversions(GgswKind kind) const {
   std::vector<GgswParameters> front;
   auto adopt = [&](Trace trace) {
     if (kind == GgswKind::Trace)
-      key.schemeSwitch = {maxRingGadgetBits / maxRingLevels, maxRingLevels};
+      key.schemeSwitch = {gadgetBits / maxRingLevels, maxRingLevels};
     key.conversion = trace.gadget;
     key.limbs = trace.limbs;
     return conversionNoise(secret, key);
@@ -240,9 +368,11 @@ void RingOffers::addGadgets(std::vector<Ggsw> &offers, GgswParameters key, const
         {gadget.levels * each.total(), each.total() + (gadget.levels - 1) * each.correlated});
     return ProductNoise{cmux.total(), cmux.tail};
   };
-  for (int levels = 1; levels <= maxGgswLevels; ++levels) {
-    ProductNoise noise = noiseOf(quietestGadget(
-        levels, maxRingGadgetBits, [&](Gadget trial) { return noiseOf(trial).variance; }));
+  int most =
+      rotation && rotation->parameters.usesAutomorphisms() ? maxAutomorphismStride : maxGgswLevels;
+  for (int levels = 1; levels <= most; ++levels) {
+    ProductNoise noise = noiseOf(
+        quietestGadget(levels, gadgetBits, [&](Gadget trial) { return noiseOf(trial).variance; }));
     if (levels == 1 || noise.variance < worthwhile * offers.back().noise.variance)
       offers.push_back({key, rotation, noise});
   }

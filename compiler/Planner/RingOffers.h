@@ -16,6 +16,21 @@ inline constexpr int minSmallDimension = 512, maxSmallDimension = 1400;
 std::optional<SecretParameters> secureSecret(int rank, int degree, int log2Modulus,
                                              Distribution distribution = Distribution::Binary);
 
+/// The noise of a rotation over the dimension of its small secret, for any that the planner tries.
+Variance noisePerCoefficient(const SecretParameters &ring, const RotationParameters &key);
+
+/// A ring secret, and the choices that all keys under it share.
+struct RingChoice {
+  SecretParameters secret;
+  RingBackend backend;
+  RotationKind kind;
+  /// That of small secrets.
+  Distribution distribution;
+};
+
+/// All that the options allow, the likeliest to win first.
+std::vector<RingChoice> ringChoices(const PlanOptions &options);
+
 /// Each list is worked out when it is first asked for.
 class RingOffers {
 public:
@@ -29,6 +44,7 @@ public:
   struct SmallKey {
     SecretParameters secret;
     Gadget gadget;
+    KeySwitchKind kind;
     Variance noise;
   };
 
@@ -50,10 +66,12 @@ public:
     Variance noise;
   };
 
-  RingOffers(const SecretParameters &secret, const PlanOptions &options);
+  RingOffers(const RingChoice &choice, const PlanOptions &options);
 
   /// Those of one dimension that no key switch beats in both size and noise, smallest first.
-  const std::vector<SmallKey> &smallKeys(int dimension);
+  const std::vector<SmallKey> &smallKeys(KeySwitchKind kind, int dimension);
+  /// Rotation keys for picks that share a selector, from a binary small secret.
+  const std::vector<RotationParameters> &pickKeys(SharedPicks method);
   /// Cheapest first.
   const std::vector<Packing> &packings(PackingKind kind, int boxes);
   /// For circuit bootstraps from a small secret of at most `dimension`, or with 0 for none.
@@ -76,7 +94,12 @@ private:
 
   /// About the transforms that a product with so many rows takes.
   double workOf(int rows, Limbs limbs) const;
-  void addSplitRotations(std::span<const Gadget> plainMasks, RotationKind kind);
+  /// The quietest gadgets with each number of levels, for a key that is otherwise like `shape`.
+  std::vector<Rotation> rotationsLike(RotationParameters shape) const;
+  std::vector<Rotation> rotationsOf(RotationKind kind) const;
+  void addWideRotations(RotationKind kind);
+  std::optional<Gadget> lookupGadget(const SecretParameters &small, int levels) const;
+  void addSplitRotations(std::span<const Rotation> plain);
   /// The quietest with each number of levels and up to so many limbs, cheapest first.
   std::vector<Trace> traces(int limbCount, const std::function<Variance(Trace)> &noiseOf) const;
   /// Those that no other beats in both work and noise, cheapest first.
@@ -87,9 +110,14 @@ private:
   const PlanOptions::Choice splitKeys;
   /// For each rotation or trace.
   const double log2LimbLimit;
+  /// The most bits of a gadget that gain anything.
+  const int gadgetBits;
+  /// The most memory that a key switch by lookup may take.
+  const uint64_t lookupBytes;
+  std::map<SharedPicks, std::vector<RotationParameters>> knownPickKeys;
   std::map<std::pair<int, int>, std::vector<Product>> knownProducts;
-  /// By dimension.
-  std::vector<std::optional<std::vector<SmallKey>>> knownSmallKeys{maxSmallDimension + 1};
+  /// By kind and dimension.
+  std::array<std::vector<std::optional<std::vector<SmallKey>>>, 3> knownSmallKeys;
   std::map<std::pair<PackingKind, int>, std::vector<Packing>> knownPackings;
   std::map<std::pair<GgswKind, int>, std::vector<Ggsw>> knownGgsws;
   std::map<GgswKind, std::vector<GgswParameters>> knownConversions;

@@ -28,8 +28,8 @@ NoiseForm sharedForm(NoiseSource source, const Node &lookup, const Configuration
 }
 
 Sweep::Sweep(const Placer &placer, const NoisePolicy &policy)
-    : circuit(placer.circuit), configuration(placer.configuration), options(placer.options),
-      usage(placer.usage), scales(placer.wideScales()), policy(policy),
+    : placer(placer), circuit(placer.circuit), configuration(placer.configuration),
+      options(placer.options), usage(placer.usage), scales(placer.wideScales()), policy(policy),
       boxes(configuration.selectorSize()), values(usage.size()) {
   result.factors.assign(usage.size(), 1);
   result.demand = {.boxes = boxes, .narrowBoxes = policy.narrowBoxes};
@@ -124,7 +124,7 @@ int Sweep::rotateBy(NodeId selector, const Step &step, int earliest) {
     bool isChain = configuration.fullDomain == Configuration::FullDomain::Chain;
     if (!std::exchange(value.isFolded, true)) {
       (isChain ? demand.standard : demand.fullDomain).add(value.variance, value.tail);
-      ++result.techniques[isChain ? Technique::FullDomainChain : Technique::EvalFunc];
+      ++result.techniques[techniqueOf(configuration.fullDomain)];
       ++batchAt(depth).rotations[0];
       ++batchAt(depth).keySwitches[0];
       ++batchAt(depth + 1).keySwitches[0];
@@ -136,7 +136,14 @@ int Sweep::rotateBy(NodeId selector, const Step &step, int earliest) {
     batchAt(depth).keySwitches[0] += !std::exchange(value.isSwitched, true);
   }
   BatchWork &batch = batchAt(depth);
-  ++(step.quietness > 0 ? batch.lifts[step.quietness] : batch.rotations[step.isNarrow]);
+  if (step.isShared) {
+    ++batch.sharedPicks;
+    batch.repeatedPicks += std::exchange(value.pickDepth, depth) == depth;
+    demand.sharedPicks = configuration.sharedPicks;
+    ++result.techniques[techniqueOf(demand.sharedPicks)];
+  } else {
+    ++(step.quietness > 0 ? batch.lifts[step.quietness] : batch.rotations[step.isNarrow]);
+  }
   return depth + 1;
 }
 
@@ -367,7 +374,9 @@ NoiseForm Sweep::anyOf(const std::vector<NoiseForm> &forms) {
 void Sweep::placePick(NodeId id) {
   if (!usage[id].isFirst)
     return;
-  Step step{.kind = Step::Kind::Pick, .nodes = membersOf(id)};
+  Step step{.kind = Step::Kind::Pick,
+            .isShared = placer.sharesWork(circuit.nodes[id]),
+            .nodes = membersOf(id)};
   llvm::SmallVector<Digit, 16> entries;
   for (NodeId member : step.nodes)
     llvm::append_range(entries, circuit.nodes[member].operands.drop_front());
@@ -379,9 +388,13 @@ void Sweep::placePick(NodeId id) {
   int depth = rotateBy(first.selector(), step, depthOf(entries));
   ++batchAt(depth - 1).packings;
   batchAt(depth - 1).packedEntries += entries.size();
-  NoiseSource source = ++lastSource;
+  NoiseSource source = ++lastSource, &common = values[first.selector()].pickSource;
+  if (step.isShared && common == 0)
+    common = source;
   for (auto [i, member] : llvm::enumerate(step.nodes)) {
-    NoiseForm noise = coefficientForm(source, double(i * (first.operands.size() - 1)) / boxes);
+    NoiseForm noise =
+        step.isShared ? NoiseForm::independent(common, {sharedPickNoiseBound}).scaledByAtMost(1)
+                      : coefficientForm(source, double(i * (first.operands.size() - 1)) / boxes);
     noise.add(1, read);
     define(member, std::move(noise), depth);
     release(circuit.nodes[member].operands);

@@ -29,6 +29,9 @@ private:
     std::optional<std::pair<NoiseSource, float>> coefficient;
     /// As a selector: the source of its multi-value rotations, which all have the same error.
     NoiseSource sharedSource = 0;
+    /// Likewise for its shared picks, and the batch of the last one.
+    NoiseSource pickSource = 0;
+    int pickDepth = -1;
     bool isSwitched = false, isFolded = false;
   };
 
@@ -83,6 +86,7 @@ private:
   void placeWide(NodeId id);
   void placeLift(NodeId id);
 
+  const Placer &placer;
   const Circuit &circuit;
   const Configuration &configuration;
   const PlanOptions &options;

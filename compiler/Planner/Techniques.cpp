@@ -7,6 +7,9 @@ namespace {
 #define LIU                                                                                        \
   "Liu, Micciancio and Polyakov, Large-Precision Homomorphic Sign Evaluation using FHEW/TFHE "     \
   "Bootstrapping, "
+#define LEE                                                                                        \
+  "Lee, Kim and Shin, Fast, Compact and Hardware-Friendly Bootstrapping in less than 3ms, "
+#define WANG "Wang et al., Circuit Bootstrapping: Faster and Smaller"
 #define HO                                                                                         \
   "Ho et al., Efficient Design of FHEW/TFHE Bootstrapping Implementation with Scalable "           \
   "Parameters, "
@@ -24,6 +27,12 @@ constexpr std::array<TechniqueInfo, techniqueCount> techniques{{
     {Technique::MultiValueExtract, "multi-value-extract", "lowering",
      "scales a lookup's result by adding neighbouring coefficients, for less noise",
      GUIMARAES "Alg. 11", "examples/suite/add8.lut"},
+    {Technique::MultiValueUnfolded, "multi-value-unfolded", "lowering",
+     "encrypted tables on one selector share the matrices of an unfolded rotation",
+     GUIMARAES "Alg. 25", "examples/suite/sbox.lut"},
+    {Technique::MultiValueGgsw, "multi-value-ggsw", "lowering",
+     "a selector becomes a GGSW ciphertext, and each encrypted table takes one product",
+     GUIMARAES "section 4.1.6", "examples/suite/sbox.lut"},
     {Technique::Tree, "tree", "lowering",
      "the results of one index digit's lookups are the table that the next digit reads",
      GUIMARAES "Alg. 9", "examples/suite/table6.lut"},
@@ -37,6 +46,12 @@ constexpr std::array<TechniqueInfo, techniqueCount> techniques{{
      "any table with no padding bit: a sign rotation folds the selector's upper half into its "
      "lower",
      GUIMARAES "Alg. 22", "examples/suite/table4.lut"},
+    {Technique::FullDomainPubMux, "full-domain-pubmux", "lowering",
+     "any table with no padding bit: the selector's top bit chooses the table to rotate",
+     GUIMARAES "Alg. 21", "examples/suite/table4.lut"},
+    {Technique::FullDomainProduct, "full-domain-product", "lowering",
+     "any table with no padding bit: a tensor product with the top bit corrects the upper half",
+     GUIMARAES "Alg. 20", "examples/suite/table4.lut"},
     {Technique::TensorProduct, "tensor-product", "lowering",
      "multiplies wide values with no rotation; a whole dot product takes one",
      GUIMARAES "Alg. 18 and 19", "examples/suite/mul8.lut"},
@@ -56,8 +71,8 @@ constexpr std::array<TechniqueInfo, techniqueCount> techniques{{
      "cuts a wide value into digits, of equal or of varying size", LIU "Alg. 4 and section 5.2",
      "examples/revenue.lut"},
     {Technique::CircuitTrace, "circuit-trace", "lowering",
-     "a circuit bootstrap: one rotation, then a trace and a scheme switch, make GGSW bits",
-     "Wang et al., Circuit Bootstrapping: Faster and Smaller", "examples/suite/sbox.lut"},
+     "a circuit bootstrap: one rotation, then a trace and a scheme switch, make GGSW bits", WANG,
+     "examples/suite/sbox.lut"},
     {Technique::CircuitKeySwitch, "circuit-keyswitch", "lowering",
      "a circuit bootstrap by private key switches, with a far larger key", GUIMARAES "Alg. 23",
      "examples/suite/table6.lut"},
@@ -83,13 +98,26 @@ constexpr std::array<TechniqueInfo, techniqueCount> techniques{{
     {Technique::PackTrace, "pack-trace", "key switch",
      "packs ciphertexts into a table by automorphisms, with a small key", GUIMARAES "section 4.1.7",
      "examples/suite/table6.lut"},
+    {Technique::KeySwitchLookup, "keyswitch-lookup", "key switch",
+     "a row of the key for each value of a digit: less noise, for more memory", LEE "section 3.3",
+     "examples/suite/nand.lut"},
+    {Technique::SeededKeySwitch, "seeded-keyswitch", "key switch",
+     "makes the key's masks again with AES for each batch, and so keeps none in memory",
+     GUIMARAES "section 4.2.2", "examples/suite/nand.lut"},
     {Technique::Ginx, "ginx", "rotation",
-     "one CMUX for each bit of a binary secret; mask and body have their own gadgets",
-     "Lee, Kim and Shin, Fast, Compact and Hardware-Friendly Bootstrapping in less than 3ms, Alg. "
-     "5",
+     "one CMUX for each bit of a binary secret; mask and body have their own gadgets", LEE "Alg. 5",
      "examples/suite/nand.lut"},
     {Technique::GinxTernary, "ginx-ternary", "rotation",
      "two CMUXes for each coefficient of a ternary secret", HO "Alg. 1", "examples/suite/nand.lut"},
+    {Technique::Unfolded, "unfolded", "rotation",
+     "one external product for 2, 4 or 8 bits of the secret", GUIMARAES "Alg. 24",
+     "examples/suite/nand.lut"},
+    {Technique::Automorphism, "automorphism", "rotation",
+     "one product for each coefficient of any secret, with automorphisms between", LEE "Alg. 11",
+     "examples/suite/nand.lut"},
+    {Technique::AutomorphismSparse, "automorphism-sparse", "rotation",
+     "fewer automorphisms, for exponents that are multiples of 4 as a circuit bootstrap's are",
+     WANG, "examples/suite/sbox.lut"},
     {Technique::Fft, "fft", "ring back end", "double-precision products by lutc's own fused kernel",
      GUIMARAES "section 4.3.2", "examples/suite/nand.lut"},
     {Technique::Fftw, "fftw", "ring back end",
@@ -98,6 +126,9 @@ constexpr std::array<TechniqueInfo, techniqueCount> techniques{{
     {Technique::SplitFft, "split-fft", "ring back end",
      "the key in limbs, of which all but the last multiply exactly; moduli up to 2^128",
      HO "sections 3 and 4", "examples/revenue.lut"},
+    {Technique::Ntt16, "ntt16", "ring back end",
+     "exact products over 16-bit primes, which give the same bytes on every machine",
+     LEE "sections 2 and 4", "examples/suite/nand.lut"},
 }};
 
 } // namespace
@@ -118,19 +149,43 @@ Technique techniqueOf(PackingKind kind) {
 }
 
 Technique techniqueOf(RotationKind kind) {
-  return kind == RotationKind::Ginx ? Technique::Ginx : Technique::GinxTernary;
+  using enum Technique;
+  return std::array{Ginx, GinxTernary, Unfolded, Automorphism, AutomorphismSparse}.at(size_t(kind));
+}
+
+Technique techniqueOf(KeySwitchKind kind) {
+  return kind == KeySwitchKind::Lookup ? Technique::KeySwitchLookup : Technique::SeededKeySwitch;
+}
+
+Technique techniqueOf(Configuration::FullDomain method) {
+  using enum Technique;
+  return std::array{FullDomainChain, EvalFunc, FullDomainPubMux, FullDomainProduct}.at(
+      size_t(method) - 1);
+}
+
+Technique techniqueOf(SharedPicks method) {
+  return method == SharedPicks::Unfolded ? Technique::MultiValueUnfolded
+                                         : Technique::MultiValueGgsw;
 }
 
 Technique techniqueOf(Role role) {
   using enum Technique;
-  return std::array{Chain, Tree, Slice, HomFloor, HomFloorAlt, HomSign, DigitDecomp}.at(
-      size_t(role) - 1);
+  return std::array{Chain,
+                    Tree,
+                    Slice,
+                    HomFloor,
+                    HomFloorAlt,
+                    HomSign,
+                    DigitDecomp,
+                    FullDomainPubMux,
+                    FullDomainProduct}
+      .at(size_t(role) - 1);
 }
 
 Technique techniqueOf(RingBackend backend, Limbs limbs) {
   if (limbs.isSplit())
     return Technique::SplitFft;
-  return backend == RingBackend::Fft ? Technique::Fft : Technique::Fftw;
+  return std::array{Technique::Fft, Technique::Fftw, Technique::Ntt16}.at(size_t(backend));
 }
 
 Technique techniqueOf(GgswKind kind) {

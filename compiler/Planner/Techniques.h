@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compiler/Lowering/Circuit.h"
-#include "runtime/model/Interface.h"
+#include "compiler/Lowering/Configuration.h"
 
 #include <array>
 #include <bitset>
@@ -17,10 +17,14 @@ enum class Technique {
   ManyLut,
   MultiValue,
   MultiValueExtract,
+  MultiValueUnfolded,
+  MultiValueGgsw,
   Tree,
   Chain,
   EvalFunc,
   FullDomainChain,
+  FullDomainPubMux,
+  FullDomainProduct,
   TensorProduct,
   Slice,
   HomFloor,
@@ -36,13 +40,19 @@ enum class Technique {
   InputGgswPacked,
   PackBaseAware,
   PackTrace,
+  KeySwitchLookup,
+  SeededKeySwitch,
   Ginx,
   GinxTernary,
+  Unfolded,
+  Automorphism,
+  AutomorphismSparse,
   Fft,
   Fftw,
   SplitFft,
+  Ntt16,
 };
-inline constexpr size_t techniqueCount = size_t(Technique::SplitFft) + 1;
+inline constexpr size_t techniqueCount = size_t(Technique::Ntt16) + 1;
 
 struct TechniqueInfo {
   Technique technique;
@@ -64,7 +74,12 @@ std::optional<Technique> techniqueNamed(std::string_view name);
 Technique techniqueOf(PackingKind kind);
 Technique techniqueOf(RotationKind kind);
 Technique techniqueOf(RingBackend backend, Limbs limbs = {});
-/// Not for `None`.
+/// Not for `Product`.
+Technique techniqueOf(KeySwitchKind kind);
+/// Not for `Never`.
+Technique techniqueOf(Configuration::FullDomain method);
+/// These two not for `None`.
+Technique techniqueOf(SharedPicks method);
 Technique techniqueOf(Role role);
 /// Not for `Given`.
 Technique techniqueOf(GgswKind kind);

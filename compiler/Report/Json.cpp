@@ -1,6 +1,7 @@
 // Programs read these keys, so none is ever renamed or removed.
 #include "compiler/Report/Report.h"
 #include "runtime/model/Names.h"
+#include "runtime/model/Primes.h"
 
 #include <llvm/Support/JSON.h>
 
@@ -48,7 +49,10 @@ Object objectOf(const SecretParameters &secret) {
 }
 
 Object objectOf(const KeySwitchParameters &key) {
-  return Object{{"from", key.from}, {"to", key.to}, {"gadget", objectOf(key.gadget)}};
+  return Object{{"from", key.from},
+                {"to", key.to},
+                {"kind", textOf(nameOf(key.kind))},
+                {"gadget", objectOf(key.gadget)}};
 }
 
 Object objectOf(const RotationParameters &key) {
@@ -59,7 +63,9 @@ Object objectOf(const RotationParameters &key) {
                 {"log2_modulus", key.log2Modulus},
                 {"limbs", objectOf(key.limbs, key.log2Modulus)},
                 {"mask", objectOf(key.mask)},
-                {"body", objectOf(key.body)}};
+                {"body", objectOf(key.body)},
+                {"window", key.window},
+                {"monomial", objectOf(key.monomial)}};
 }
 
 Object objectOf(const PackingParameters &key) {
@@ -109,37 +115,56 @@ Array arrayOf(const auto &items) {
   return array;
 }
 
+/// The secrets as keys number them, and then each other modulus that a key is under.
+Array secretsOf(const KeyParameters &keys) {
+  Array all = arrayOf(keys.secrets);
+  auto add = [&](const SecretParameters &secret, RingBackend backend) {
+    Object object = objectOf(secret);
+    if (Grid(backend, secret).isCoarse())
+      object["log2_modulus"] = log2NttModulus(nttPrimesFor(secret.log2Sigma));
+    if (llvm::json::Value value = std::move(object); !llvm::is_contained(all, value))
+      all.push_back(std::move(value));
+  };
+  for (const RotationParameters &key : keys.rotations)
+    add(key.encryptedUnder(keys.secrets[key.to]), key.backend);
+  for (const GgswParameters &key : keys.ggsws)
+    add(keys.secrets[key.secret], key.backend);
+  return all;
+}
+
 } // namespace
 
 std::string formatJson(const Report &report) {
   const KeyParameters &keys = report.interface.keys;
-  return print(Object{{"entry", report.entry},
-                      {"chosen", report.alternatives[0].description},
-                      {"threads", report.options.threads},
-                      {"composable", report.options.composable},
-                      {"digit_bits", report.configuration.digitBits},
-                      {"selector_bits", report.configuration.selectorBits},
-                      {"failure_log2", std::max(report.log2Failure, leastLog2)},
-                      {"failure_budget_log2", report.options.log2Failure},
-                      {"weak_failure_budget", report.hasWeakBudget()},
-                      {"security_bits", 128},
-                      {"predicted_seconds", report.seconds},
-                      {"blind_rotations", report.rotations},
-                      {"key_switches", report.keySwitches},
-                      {"refreshes", report.refreshes},
-                      {"depth", report.depth},
-                      {"techniques", objectOf(report.techniques)},
-                      {"eval_key_bytes", report.evalKeyBytes},
-                      {"memory_bytes", report.memoryBytes},
-                      {"input_bytes", report.inputBytes},
-                      {"result_bytes", report.resultBytes},
-                      {"secrets", arrayOf(keys.secrets)},
-                      {"key_switch_keys", arrayOf(keys.keySwitches)},
-                      {"rotation_keys", arrayOf(keys.rotations)},
-                      {"packing_keys", arrayOf(keys.packings)},
-                      {"ggsw_keys", arrayOf(keys.ggsws)},
-                      {"lines", arrayOf(report.lines)},
-                      {"alternatives", arrayOf(llvm::drop_begin(report.alternatives))}});
+  return print(
+      Object{{"entry", report.entry},
+             {"chosen", report.alternatives[0].description},
+             {"threads", report.options.threads},
+             {"composable", report.options.composable},
+             {"deterministic", !keys.uses(RingBackend::Fft) && !keys.uses(RingBackend::Fftw)},
+             {"digit_bits", report.configuration.digitBits},
+             {"selector_bits", report.configuration.selectorBits},
+             {"failure_log2", std::max(report.log2Failure, leastLog2)},
+             {"failure_budget_log2", report.options.log2Failure},
+             {"weak_failure_budget", report.hasWeakBudget()},
+             {"security_bits", 128},
+             {"predicted_seconds", report.seconds},
+             {"blind_rotations", report.rotations},
+             {"key_switches", report.keySwitches},
+             {"refreshes", report.refreshes},
+             {"depth", report.depth},
+             {"techniques", objectOf(report.techniques)},
+             {"eval_key_bytes", report.evalKeyBytes},
+             {"memory_bytes", report.memoryBytes},
+             {"input_bytes", report.inputBytes},
+             {"result_bytes", report.resultBytes},
+             {"secrets", secretsOf(keys)},
+             {"key_switch_keys", arrayOf(keys.keySwitches)},
+             {"rotation_keys", arrayOf(keys.rotations)},
+             {"packing_keys", arrayOf(keys.packings)},
+             {"ggsw_keys", arrayOf(keys.ggsws)},
+             {"lines", arrayOf(report.lines)},
+             {"alternatives", arrayOf(llvm::drop_begin(report.alternatives))}});
 }
 
 std::string formatTechniquesJson() { return print(arrayOf(allTechniques())); }

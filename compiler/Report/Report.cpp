@@ -60,6 +60,11 @@ public:
     };
     addAll(batch.inputs, batch.inputBits, batch.linear, batch.keySwitches, batch.packings,
            batch.ggsws, batch.products, batch.diagrams, batch.rotations);
+    std::array<mlir::Value, maxRotationKeys> last{};
+    for (tfhe::RotateOp op : batch.rotations) {
+      int key = declarations.indexOf(op.getKeyAttr());
+      work.repeats[key] += std::exchange(last[key], op.getSelector()) == op.getSelector();
+    }
     return work;
   }
 
@@ -67,27 +72,6 @@ private:
   const tfhe::Declarations &declarations;
   const Schedule &schedule;
 };
-
-/// In memory a key has its masks too, and a ring key takes a double for each limb.
-uint64_t preparedKeyBytes(const KeyParameters &keys) {
-  uint64_t bytes = 0;
-  for (const KeySwitchParameters &key : keys.keySwitches)
-    bytes += keySwitchBodyBytes(keys.secrets[key.from], keys.secrets[key.to], key.gadget) *
-             (keys.secrets[key.to].dimension() + 1);
-  for (const RotationParameters &key : keys.rotations)
-    bytes += rotationBodyBytes(keys.secrets[key.from], keys.secrets[key.to], key) /
-             (sizeof(Torus) + extraBytes(key)) * sizeof(double) * key.limbs.count *
-             (keys.secrets[key.to].rank + 1);
-  for (const PackingParameters &key : keys.packings)
-    bytes += packingBodyBytes(keys.secrets[key.secret], key) * key.limbs.count *
-             (keys.secrets[key.secret].rank + 1);
-  for (const GgswParameters &key : keys.ggsws) {
-    const SecretParameters &ring = keys.secrets[key.secret];
-    bytes += (conversionBodyBytes(ring, key) * key.limbs.count + schemeSwitchBodyBytes(ring, key)) *
-             (ring.rank + 1);
-  }
-  return bytes;
-}
 
 void addSizes(Report &report, const Schedule &schedule, const EntryInterface &entry) {
   const KeyParameters &keys = report.interface.keys;
@@ -104,7 +88,7 @@ void addSizes(Report &report, const Schedule &schedule, const EntryInterface &en
   }
   report.resultBytes = ciphertext * results;
   size_t bitRows = keys.ggsws.empty() ? 0 : (ring.rank + 1) * keys.ggsws[0].gadget.levels;
-  report.memoryBytes = preparedKeyBytes(keys) + report.inputBytes +
+  report.memoryBytes = evaluationKeyMemoryBytes(keys) + report.inputBytes +
                        ciphertext * (schedule.slotCount + schedule.selectorCount + results) +
                        sizeof(Torus) * (ring.dimension() + ring.degree) *
                            (schedule.tableCount + bitRows * schedule.bitCount);
@@ -168,6 +152,7 @@ void countTechniques(mlir::Operation *op, const KeyParameters &keys, TechniqueCo
     count(lookup.getRole());
   } else if (auto pick = llvm::dyn_cast<digit::PickOp>(op)) {
     count(pick.getRole());
+    count(pick.getMethod());
     ++counts[techniqueOf(keys.packings[0].kind)];
   } else if (llvm::isa<digit::BitsOp>(op)) {
     counts[techniqueOf(keys.ggsws[0].kind)] += op->getNumResults();
@@ -220,6 +205,10 @@ Report makeReport(const CheckedPlan &checked, const PlanOptions &options, size_t
     ++report.techniques[techniqueOf(key.kind)];
     ++report.techniques[techniqueOf(key.backend, key.limbs)];
   }
+  for (auto op : mlir::func::FuncOp(analysis.function).getOps<tfhe::KeySwitchOp>())
+    if (KeySwitchKind kind = interface.keys.keySwitches[declarations.indexOf(op.getKeyAttr())].kind;
+        kind != KeySwitchKind::Product)
+      ++report.techniques[techniqueOf(kind)];
   return report;
 }
 

@@ -1,6 +1,7 @@
 #include "compiler/Report/Wording.h"
 
 #include "runtime/model/Names.h"
+#include "runtime/model/Primes.h"
 
 namespace lutc {
 
@@ -28,12 +29,21 @@ static std::string limbsOf(Limbs limbs, int log2Modulus = 64) {
   return formatv("; B̄ = 2^{0} ({1} limbs)", log2Modulus - limbs.exactBits(), limbs.count);
 }
 
-static std::string valuesOf(const RotationParameters &key) {
+static std::string valuesOf(const RotationParameters &key, const SecretParameters &ring) {
   std::string text =
       formatv("{0} on {1}; mask {2}; body {3}", nameOf(key.kind), nameOf(key.backend, key.limbs),
               gadgetOf(key.mask), gadgetOf(key.body));
+  if (key.window > 0)
+    text += formatv("; window {0}", key.window);
+  if (key.monomial.levels > 0)
+    text += "; monomial " + gadgetOf(key.monomial);
   if (key.isWide())
     text += formatv("; Q = 2^{0}, sigma = 2^{1:f2}", key.log2Modulus, key.log2Sigma);
+  if (int primes = nttPrimesFor(key.encryptedUnder(ring).log2Sigma);
+      key.backend == RingBackend::Ntt16)
+    return text + formatv("; {0} primes (2^{1:f1}), w = {2}", primes, log2NttModulus(primes),
+                          ring.degree / nttLength)
+                      .str();
   return text + (key.limbs.isSplit() ? limbsOf(key.limbs, key.log2Modulus) : "; B̄ = Q (one limb)");
 }
 
@@ -50,9 +60,13 @@ std::vector<ParameterRow> parameterRows(const KeyParameters &keys) {
   for (auto [i, secret] : llvm::enumerate(keys.secrets))
     rows.push_back({formatv("secret {0}", i), valuesOf(secret)});
   for (const KeySwitchParameters &key : keys.keySwitches)
-    rows.push_back({formatv("key switch {0} -> {1}", key.from, key.to), gadgetOf(key.gadget)});
+    rows.push_back(
+        {formatv("key switch {0} -> {1}", key.from, key.to),
+         gadgetOf(key.gadget) +
+             (key.kind == KeySwitchKind::Product ? "" : "; " + std::string(nameOf(key.kind)))});
   for (const RotationParameters &key : keys.rotations)
-    rows.push_back({formatv("rotation {0} -> {1}", key.from, key.to), valuesOf(key)});
+    rows.push_back(
+        {formatv("rotation {0} -> {1}", key.from, key.to), valuesOf(key, keys.secrets[key.to])});
   for (const PackingParameters &key : keys.packings) {
     std::string fit = key.boxes > 0 ? formatv(" for {0} boxes", key.boxes).str() : "";
     rows.push_back({formatv("packing under {0}", key.secret),

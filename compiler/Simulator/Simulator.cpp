@@ -63,6 +63,8 @@ struct Rotate {
   int boxes, stride;
   /// Standard deviations.
   double white, correlated, packing;
+  /// Through a monomial, about how many products its error is the sum of; otherwise 0.
+  double freedom;
 };
 
 struct MakeBit {
@@ -134,12 +136,13 @@ private:
   void add(tfhe::InputGgswOp op) {
     const GgswParameters &key = keys.ggsws[declarations.indexOf(op.getKeyAttr())];
     unsigned digit = inputAt(op.getParameter(), op.getDigit());
-    steps.emplace_back(MakeBit{define(op),
-                               {digit},
-                               Torus(1) << (64 - interface.parameters[op.getParameter()].phaseBits),
-                               &key,
-                               ggswNoise(keys.secrets[key.secret], {.kind = GgswKind::Given}),
-                               true});
+    steps.emplace_back(MakeBit{
+        define(op),
+        {digit},
+        Torus(1) << (64 - interface.parameters[op.getParameter()].phaseBits),
+        &key,
+        ggswNoise(keys.secrets[key.secret], {.kind = GgswKind::Given, .backend = key.backend}),
+        true});
   }
 
   void add(tfhe::GgswOp op) {
@@ -190,7 +193,7 @@ private:
   void add(tfhe::KeySwitchOp op) {
     const KeySwitchParameters &key = keys.keySwitches[declarations.indexOf(op.getKeyAttr())];
     Variance added =
-        keySwitchNoise(keys.secrets[key.from], keys.secrets[key.to], key.gadget).total();
+        keySwitchNoise(keys.secrets[key.from], keys.secrets[key.to], key.gadget, key.kind).total();
     steps.emplace_back(AddNoise{define(op), positions.at(op.getInput()), std::sqrt(added.value)});
   }
 
@@ -206,14 +209,17 @@ private:
 
   void add(tfhe::RotateOp op) {
     const SecretParameters &ring = keys.secrets[declarations.secretOf(op)];
-    const RotationNoise &noise = rotationNoises[declarations.indexOf(op.getKeyAttr())];
+    int index = declarations.indexOf(op.getKeyAttr());
+    const RotationNoise &noise = rotationNoises[index];
     int stride = declarations.strideOf(op.getTable());
-    Rotate rotate{.selector = switchModulus(op.getSelector(), ring.degree / stride),
+    Rotate rotate{.selector = switchModulus(
+                      op.getSelector(), switchedDegree(keys.rotations[index], ring.degree, stride)),
                   .boxes = declarations.boxCount(op.getTable()),
                   .stride = stride,
                   .white = std::sqrt(noise.total().value - noise.correlated.value),
                   .correlated = std::sqrt(noise.correlated.value),
-                  .packing = 0};
+                  .packing = 0,
+                  .freedom = noise.tail.value > 0 ? noise.total().value / noise.tail.value : 0};
     if (auto pack = op.getTable().getDefiningOp<tfhe::PackOp>()) {
       const PackingParameters &key = keys.packings[declarations.indexOf(pack.getKeyAttr())];
       rotate.packing = std::sqrt(packingNoise(ring, key, rotate.boxes).value);
@@ -354,7 +360,11 @@ private:
   }
 
   void run(const Rotate &step) {
-    sampleCorrelated(step.read, step.correlated);
+    double scale =
+        step.freedom > 0
+            ? std::sqrt(std::chi_squared_distribution(step.freedom)(random) / step.freedom)
+            : 1;
+    sampleCorrelated(step.read, scale * step.correlated);
     int coefficientBits = 63 - llvm::Log2_32(step.read.degree);
     int boxBits = 63 - llvm::Log2_32(step.boxes);
     Torus start = phases[step.selector] + (Torus(1) << (boxBits - 1));
@@ -370,7 +380,7 @@ private:
         content = (box < step.entries.size() ? phases[step.entries[box]] : 0) +
                   toTorus(sample(step.packing));
       phases[step.read.out + index] =
-          (turn == box ? content : -content) + toTorus(errors[index] + sample(step.white));
+          (turn == box ? content : -content) + toTorus(errors[index] + sample(scale * step.white));
     }
   }
 

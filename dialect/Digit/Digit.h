@@ -52,6 +52,7 @@ inline constexpr int maxWidePhaseBits = 62;
 inline int bitsOf(mlir::Value wide) { return llvm::cast<WideType>(wide.getType()).getBits(); }
 
 inline constexpr llvm::StringLiteral liftKeysAttrName = "digit.lift_keys";
+inline constexpr llvm::StringLiteral pickKeyAttrName = "digit.pick_key";
 
 void setInterface(mlir::ModuleOp module, const Interface &interface);
 /// Throws `Error` if the module has none.

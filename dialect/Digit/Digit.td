@@ -122,10 +122,15 @@ def Digit_PickOp : Digit_Op<"pick"> {
   let summary = "the entries of several encrypted tables at one selector";
   let description = [{
     `entries` are the tables one after another, each with an entry for each value of the selector's
-    type. All are packed into one polynomial, so there may be at most P.
+    type. All are packed into one polynomial, so there may be at most P. In the role
+    `full-domain-pubmux`, one table of P entries may have a selector of up to 2P values, of which
+    value P + j reads minus entry j.
+
+    With a `method` (`multi-value-unfolded` or `multi-value-ggsw`), picks on one selector share work,
+    under the rotation key that the module's `digit.pick_key` names.
   }];
   let arguments = (ins Digit_Value:$selector, Variadic<Digit_Value>:$entries,
-                       OptionalAttr<StrAttr>:$role);
+                       OptionalAttr<StrAttr>:$role, OptionalAttr<StrAttr>:$method);
   let results = (outs Variadic<Digit_Value>:$results);
   let assemblyFormat = [{
     $selector `of` $entries attr-dict `:` functional-type(operands, results)

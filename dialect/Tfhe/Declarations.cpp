@@ -25,14 +25,18 @@ void declareKeys(OpBuilder &builder, Location location, const KeyParameters &key
     SecretOp::create(builder, location, secretName(i), nameOf(secret.distribution), secret.rank,
                      secret.degree, secret.log2Modulus, APFloat(secret.log2Sigma));
   for (auto [i, key] : llvm::enumerate(keys.keySwitches))
-    KeySwitchKeyOp::create(builder, location, keySwitchName(i), secretName(key.from),
-                           secretName(key.to), toArray(key.gadget));
+    KeySwitchKeyOp::create(
+        builder, location, keySwitchName(i), secretName(key.from), secretName(key.to),
+        toArray(key.gadget),
+        key.kind == KeySwitchKind::Product ? nullptr : builder.getStringAttr(nameOf(key.kind)));
   for (auto [i, key] : llvm::enumerate(keys.rotations))
-    RotationKeyOp::create(builder, location, rotationName(i), secretName(key.from),
-                          secretName(key.to), nameOf(key.kind), nameOf(key.backend),
-                          toArray(key.mask), toArray(key.body), attributeOf(key.limbs),
-                          key.isWide() ? builder.getI32IntegerAttr(key.log2Modulus) : nullptr,
-                          key.isWide() ? builder.getF64FloatAttr(key.log2Sigma) : nullptr);
+    RotationKeyOp::create(
+        builder, location, rotationName(i), secretName(key.from), secretName(key.to),
+        nameOf(key.kind), nameOf(key.backend), toArray(key.mask), toArray(key.body),
+        attributeOf(key.limbs), key.isWide() ? builder.getI32IntegerAttr(key.log2Modulus) : nullptr,
+        key.isWide() ? builder.getF64FloatAttr(key.log2Sigma) : nullptr,
+        key.window > 0 ? builder.getI32IntegerAttr(key.window) : nullptr,
+        key.monomial.levels > 0 ? builder.getDenseI32ArrayAttr(toArray(key.monomial)) : nullptr);
   for (auto [i, key] : llvm::enumerate(keys.packings))
     PackingKeyOp::create(builder, location, packingName(i), secretName(key.secret),
                          nameOf(key.kind), nameOf(key.backend), toArray(key.gadget), key.boxes,
@@ -111,18 +115,21 @@ Declarations::Declarations(ModuleOp module) {
   for (auto op : module.getOps<KeySwitchKeyOp>())
     add(op, keys.keySwitches) = {.from = indexOf(op.getFromAttr()),
                                  .to = indexOf(op.getToAttr()),
-                                 .gadget = toGadget(op.getGadget())};
+                                 .gadget = toGadget(op.getGadget()),
+                                 .kind = *spelled<KeySwitchKind>(op.getKind().value_or("product"))};
   for (auto op : module.getOps<RotationKeyOp>())
-    add(op, keys.rotations) = {.from = indexOf(op.getFromAttr()),
-                               .to = indexOf(op.getToAttr()),
-                               .kind = *spelled<RotationKind>(op.getKind()),
-                               .backend = *spelled<RingBackend>(op.getBackend()),
-                               .mask = toGadget(op.getMaskGadget()),
-                               .body = toGadget(op.getBodyGadget()),
-                               .limbs = limbsOf(op),
-                               .log2Modulus = int(op.getLog2Modulus().value_or(64)),
-                               .log2Sigma =
-                                   op.getLog2Sigma() ? op.getLog2Sigma()->convertToDouble() : 0};
+    add(op, keys.rotations) = {
+        .from = indexOf(op.getFromAttr()),
+        .to = indexOf(op.getToAttr()),
+        .kind = *spelled<RotationKind>(op.getKind()),
+        .backend = *spelled<RingBackend>(op.getBackend()),
+        .mask = toGadget(op.getMaskGadget()),
+        .body = toGadget(op.getBodyGadget()),
+        .limbs = limbsOf(op),
+        .log2Modulus = int(op.getLog2Modulus().value_or(64)),
+        .log2Sigma = op.getLog2Sigma() ? op.getLog2Sigma()->convertToDouble() : 0,
+        .window = int(op.getWindow().value_or(0)),
+        .monomial = op.getMonomial() ? toGadget(*op.getMonomial()) : Gadget()};
   for (auto op : module.getOps<PackingKeyOp>())
     add(op, keys.packings) = {.secret = indexOf(op.getSecretAttr()),
                               .backend = *spelled<RingBackend>(op.getBackend()),

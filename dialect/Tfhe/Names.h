@@ -11,6 +11,7 @@ namespace lutc::tfhe {
 
 inline std::span<const std::string_view> allNames(Distribution) { return distributionNames; }
 inline std::span<const std::string_view> allNames(RotationKind) { return rotationKindNames; }
+inline std::span<const std::string_view> allNames(KeySwitchKind) { return keySwitchKindNames; }
 inline std::span<const std::string_view> allNames(PackingKind) { return packingKindNames; }
 inline std::span<const std::string_view> allNames(GgswKind) { return ggswKindNames; }
 inline std::span<const std::string_view> allNames(Form) { return formNames; }

@@ -72,22 +72,25 @@ def Tfhe_SecretOp : Tfhe_Declaration<"secret", [Symbol]> {
 def Tfhe_KeySwitchKeyOp : Tfhe_Declaration<"keyswitch_key", [Symbol, Tfhe_UsesSymbols]> {
   let summary = "The key that takes an LWE ciphertext from a ring secret to a small one";
   let arguments = (ins SymbolNameAttr:$sym_name, FlatSymbolRefAttr:$from, FlatSymbolRefAttr:$to,
-                       Tfhe_Gadget:$gadget);
-  let assemblyFormat = "$sym_name $from `->` $to `gadget` $gadget attr-dict";
+                       Tfhe_Gadget:$gadget, OptionalAttr<StrAttr>:$kind);
+  let assemblyFormat = "$sym_name $from `->` $to `gadget` $gadget (`kind` $kind^)? attr-dict";
 }
 
 def Tfhe_RotationKeyOp : Tfhe_Declaration<"rotation_key", [Symbol, Tfhe_UsesSymbols]> {
   let summary = "The key that rotates a polynomial by a phase under a small secret";
   let description = [{
-    A split key may have a modulus of more than 64 bits, and then has its own noise.
+    A key that is split or for "ntt16" may have a modulus of more than 64 bits, and then has its own
+    noise. `window` and `monomial` are as in runtime/model/Parameters.h.
   }];
   let arguments = (ins SymbolNameAttr:$sym_name, FlatSymbolRefAttr:$from, FlatSymbolRefAttr:$to,
                        StrAttr:$kind, StrAttr:$backend, Tfhe_Gadget:$mask_gadget,
                        Tfhe_Gadget:$body_gadget, Tfhe_Limbs:$limbs,
-                       OptionalAttr<Tfhe_Size>:$log2_modulus, OptionalAttr<F64Attr>:$log2_sigma);
+                       OptionalAttr<Tfhe_Size>:$log2_modulus, OptionalAttr<F64Attr>:$log2_sigma,
+                       OptionalAttr<Tfhe_Size>:$window, OptionalAttr<Tfhe_Gadget>:$monomial);
   let assemblyFormat = [{
     $sym_name $from `->` $to $kind $backend `mask` $mask_gadget `body` $body_gadget
-    (`limbs` $limbs^)? (`bits` $log2_modulus^)? (`log2_sigma` $log2_sigma^)? attr-dict
+    (`limbs` $limbs^)? (`bits` $log2_modulus^)? (`log2_sigma` $log2_sigma^)?
+    (`window` $window^)? (`monomial` $monomial^)? attr-dict
   }];
 }
 

@@ -177,14 +177,20 @@ LogicalResult KeySwitchKeyOp::verifySymbolUses(SymbolTableCollection &tables) {
   if (!lookUpRing(*this, tables, getFromAttr()))
     return failure();
   SecretOp to = lookUpSmall(*this, tables, getToAttr());
-  return success(to && succeeded(verifyGadget(*this, getGadget(), to)));
+  return success(to && succeeded(verifyGadget(*this, getGadget(), to)) &&
+                 succeeded(verifySpelling<KeySwitchKind>(*this, getKind().value_or("product"))));
 }
 
 LogicalResult RotationKeyOp::verifySymbolUses(SymbolTableCollection &tables) {
   if (!lookUpSmall(*this, tables, getFromAttr()))
     return failure();
   SecretOp to = lookUpRing(*this, tables, getToAttr());
-  return success(to && succeeded(verifySpelling<RotationKind>(*this, getKind())) &&
+  if (!to || failed(verifySpelling<RotationKind>(*this, getKind())))
+    return failure();
+  if (RotationParameters{.kind = *spelled<RotationKind>(getKind())}.isGinx() ==
+      getWindow().has_value())
+    return emitOpError("needs a window if it is unfolded or uses automorphisms, and not otherwise");
+  return success((!getMonomial() || succeeded(verifyGadget(*this, *getMonomial(), to))) &&
                  succeeded(verifySpelling<RingBackend>(*this, getBackend())) &&
                  succeeded(verifyGadget(*this, getMaskGadget(), to)) &&
                  succeeded(verifyGadget(*this, getBodyGadget(), to)));

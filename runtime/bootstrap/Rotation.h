@@ -33,9 +33,19 @@ struct RotationScratch {
   RingScratch ring;
   std::vector<uint32_t> exponents;
   std::vector<Torus> table;
+  /// For an unfolded key: the matrix of one step.
+  Buffer combined;
+  /// For automorphisms: when the walk reaches each odd power, and its stops in order.
+  std::vector<uint32_t> times;
+  std::vector<uint64_t> stops;
+  /// For a key with a monomial's gadget: the last selector's exponents, and their GGSW ciphertext.
+  std::vector<uint32_t> monomialOf;
+  Buffer monomial;
+  RingScratch monomialRing;
 };
 
-/// Runs any number of jobs on the calling thread.
+/// Runs any number of jobs on the calling thread. Under an unfolded key, or one with a monomial's
+/// gadget, neighbours with one selector share most of their work.
 void blindRotate(std::span<const RotationJob> jobs, const RotationKey &key,
                  RotationScratch &scratch);
 

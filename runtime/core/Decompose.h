@@ -5,10 +5,12 @@
 namespace lutc {
 
 /// Writes the digits of an LWE ciphertext's mask, word by word from the top level down, and returns
-/// the body less half of the mask's rounding errors. That is what those errors come to on average,
-/// so it halves the variance that they add.
+/// the body. Under a binary secret that is less half of the mask's rounding errors, which is what
+/// they come to on average, and so halves the variance that they add.
 template <class Word>
-Torus decompose(Word *digits, LweView in, Gadget gadget) {
+Torus decompose(Word *digits, LweView in, Gadget gadget,
+                Distribution secret = Distribution::Binary) {
+  Torus centring = secret == Distribution::Binary;
   Torus body = in.back();
   for (Torus rest : in.first(in.size() - 1)) {
     for (int level = 1; level <= gadget.levels; ++level) {
@@ -18,7 +20,7 @@ Torus decompose(Word *digits, LweView in, Gadget gadget) {
       rest -= Torus(digit) << shift;
       *digits++ = Word(digit);
     }
-    body -= int64_t(rest) >> 1;
+    body -= centring * (int64_t(rest) >> 1);
   }
   return body;
 }

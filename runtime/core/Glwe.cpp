@@ -1,7 +1,7 @@
 #include "runtime/core/Glwe.h"
 
 #include "runtime/base/Parallel.h"
-#include "runtime/ring/BinaryProduct.h"
+#include "runtime/ring/SecretProduct.h"
 
 #include <algorithm>
 #include <cassert>
@@ -10,6 +10,12 @@
 namespace lutc {
 
 namespace {
+
+void snap(std::span<Torus> words, Grid grid) {
+  if (grid.isCoarse())
+    for (Torus &word : words)
+      word = grid.snap(word);
+}
 
 /// One thread's part in encrypting polynomials.
 class Encryptor {
@@ -20,32 +26,35 @@ public:
 
   /// The body of an encryption of the message times `weight`, until the next call.
   std::span<const Torus> encrypt(std::span<const Torus> message, Torus weight,
-                                 RandomStream &maskStream, RandomStream &noiseStream) {
+                                 RandomStream &maskStream, RandomStream &noiseStream,
+                                 Grid grid = {}) {
     maskStream.fill<Torus>(masks);
+    snap(masks, grid);
     noiseStream.fillGaussian(body, secret.log2Sigma + 64);
     product.addTo(body, masks);
     for (size_t j = 0; j < body.size(); ++j)
       body[j] += message[j] * weight;
+    snap(body, grid);
     return body;
   }
 
 private:
   const SecretParameters &secret;
-  BinaryProduct product;
+  SecretProduct product;
   std::vector<Torus> masks;
   SecretVector<Torus> body;
 };
 
-/// Calls `body(index, encryptor, masks, noise)` in parallel, with the streams of each index.
+/// Calls `body(index, encryptor, masks, noise)` in parallel, with a stream for each index.
 template <class Body>
 void forEachStream(size_t count, const Seed &seed, const SecretKey &key, Entropy &entropy,
-                   Body body) {
+                   Body body, size_t firstStream = 0) {
   SecretSeed noiseSeed(entropy);
   std::vector<std::optional<Encryptor>> encryptors(threadCount());
   parallelFor(count, [&](size_t index, int worker) {
     if (!encryptors[worker])
       encryptors[worker].emplace(key);
-    RandomStream masks(seed, index), noise(noiseSeed.bytes, index);
+    RandomStream masks(seed, firstStream + index), noise(noiseSeed.bytes, index);
     body(index, *encryptors[worker], masks, noise);
   });
 }
@@ -53,26 +62,42 @@ void forEachStream(size_t count, const Seed &seed, const SecretKey &key, Entropy
 } // namespace
 
 SeededKey encryptMatrices(size_t count, GlweGadget gadget, const MatrixMessage &message,
-                          const SecretKey &key, Entropy &entropy) {
+                          const SecretKey &key, Entropy &entropy, Grid grid) {
+  SeededKey seeded{entropy.nextSeed()};
+  appendMatrices(seeded, 0, count, gadget, message, key, entropy, grid);
+  return seeded;
+}
+
+void appendMatrices(SeededKey &seeded, size_t firstStream, size_t count, GlweGadget gadget,
+                    const MatrixMessage &message, const SecretKey &key, Entropy &entropy,
+                    Grid grid) {
   const SecretParameters &secret = key.parameters;
   size_t bodyBytes = secret.degree * sizeof(Torus);
   size_t matrixBytes = gadget.rows(secret.rank) * bodyBytes;
-  SeededKey seeded{entropy.nextSeed(), std::vector<uint8_t>(count * matrixBytes)};
+  size_t start = seeded.bodies.size();
+  seeded.bodies.resize(start + count * matrixBytes);
   auto encryptMatrix = [&](size_t matrix, Encryptor &encryptor, auto &masks, auto &noise) {
     SecretVector<Torus> polynomial(secret.degree);
-    uint8_t *out = &seeded.bodies[matrix * matrixBytes];
+    uint8_t *out = &seeded.bodies[start + matrix * matrixBytes];
     for (int part = 0; part <= secret.rank; ++part) {
       Gadget partGadget = part < secret.rank ? gadget.mask : gadget.body;
       if (partGadget.levels != 0)
         message(polynomial, matrix, part);
       for (int level = 0; level < partGadget.levels; ++level, out += bodyBytes)
-        std::memcpy(out,
-                    encryptor.encrypt(polynomial, partGadget.weight(level), masks, noise).data(),
-                    bodyBytes);
+        std::memcpy(
+            out, encryptor.encrypt(polynomial, partGadget.weight(level), masks, noise, grid).data(),
+            bodyBytes);
     }
   };
-  forEachStream(count, seeded.seed, key, entropy, encryptMatrix);
-  return seeded;
+  forEachStream(count, seeded.seed, key, entropy, encryptMatrix, firstStream);
+}
+
+void automorphismMessage(std::span<Torus> out, size_t power, int part, const SecretKey &key) {
+  size_t degree = out.size();
+  for (size_t j = 0; j < degree; ++j) {
+    Torus sign = j * power & degree ? 1 : -1;
+    out[j * power % degree] = sign * key[part * degree + j];
+  }
 }
 
 void ggswMessage(std::span<Torus> out, Torus value, int part, const SecretKey &key) {
@@ -82,15 +107,15 @@ void ggswMessage(std::span<Torus> out, Torus value, int part, const SecretKey &k
     return;
   }
   for (size_t j = 0; j < out.size(); ++j)
-    out[j] = -value * key.coefficients[part * out.size() + j];
+    out[j] = -value * key[part * out.size() + j];
 }
 
 SeededKey encryptGgsws(std::span<const uint8_t> bits, GlweGadget gadget, const SecretKey &key,
-                       Entropy &entropy) {
+                       Entropy &entropy, Grid grid) {
   auto message = [&](std::span<Torus> out, size_t index, int part) {
     ggswMessage(out, bits[index], part, key);
   };
-  return encryptMatrices(bits.size(), gadget, message, key, entropy);
+  return encryptMatrices(bits.size(), gadget, message, key, entropy, grid);
 }
 
 SeededCiphertexts encryptPolynomials(std::span<const Torus> phases, const SecretKey &key,
@@ -107,22 +132,25 @@ SeededCiphertexts encryptPolynomials(std::span<const Torus> phases, const Secret
 }
 
 PreparedMatrices prepareMatrices(const SeededKey &seeded, size_t count, GlweGadget gadget,
-                                 std::shared_ptr<const Ring> ring) {
+                                 std::shared_ptr<const Ring> ring, size_t firstStream) {
   size_t stride = ring->matrixBytes(gadget), bodyBytes = ring->degree * sizeof(Torus);
   size_t maskWords = ring->glweWords() - ring->degree;
   int rows = gadget.rows(ring->rank);
-  assert(seeded.bodies.size() == count * rows * bodyBytes);
+  assert(seeded.bodies.size() >= count * rows * bodyBytes);
+  const uint8_t *bodies = seeded.bodies.data();
+  if (firstStream > 0)
+    bodies += seeded.bodies.size() - count * rows * bodyBytes;
   Buffer memory(count * stride);
   std::vector<std::optional<RingScratch>> scratch(threadCount());
 
   parallelFor(count, [&](size_t matrix, int worker) {
     if (!scratch[worker])
       scratch[worker] = ring->makeScratch(gadget);
-    RandomStream masks(seeded.seed, matrix);
+    RandomStream masks(seeded.seed, firstStream + matrix);
     std::vector<Torus> glwe(ring->glweWords());
     for (int row = 0; row < rows; ++row) {
       masks.fill(std::span(glwe).first(maskWords));
-      std::memcpy(&glwe[maskWords], &seeded.bodies[(matrix * rows + row) * bodyBytes], bodyBytes);
+      std::memcpy(&glwe[maskWords], bodies + (matrix * rows + row) * bodyBytes, bodyBytes);
       ring->prepareRow(memory.data() + matrix * stride, gadget, row, glwe, *scratch[worker]);
     }
   });
@@ -130,7 +158,7 @@ PreparedMatrices prepareMatrices(const SeededKey &seeded, size_t count, GlweGadg
 }
 
 Buffer expandMatrices(const SeededKey &seeded, size_t count, GlweGadget gadget,
-                      const SecretParameters &secret) {
+                      const SecretParameters &secret, Grid grid) {
   size_t maskWords = secret.dimension(), rowWords = maskWords + secret.degree;
   size_t rows = gadget.rows(secret.rank), bodyBytes = secret.degree * sizeof(Torus);
   assert(seeded.bodies.size() == count * rows * bodyBytes);
@@ -141,18 +169,21 @@ Buffer expandMatrices(const SeededKey &seeded, size_t count, GlweGadget gadget,
     for (size_t row = matrix * rows; row < (matrix + 1) * rows; ++row) {
       Torus *glwe = memory.data<Torus>() + row * rowWords;
       masks.fill(std::span(glwe, maskWords));
+      snap({glwe, maskWords}, grid);
       std::memcpy(glwe + maskWords, &seeded.bodies[row * bodyBytes], bodyBytes);
     }
   });
   return memory;
 }
 
-std::vector<Torus> expandRow(const SeededKey &seeded, const SecretParameters &secret, int row) {
+std::vector<Torus> expandRow(const SeededKey &seeded, const SecretParameters &secret, int row,
+                             Grid grid) {
   size_t bodyBytes = secret.degree * sizeof(Torus);
   std::vector<Torus> glwe(secret.dimension() + secret.degree);
   RandomStream masks(seeded.seed, 0);
   for (int i = 0; i <= row; ++i)
     masks.fill(std::span(glwe).first(secret.dimension()));
+  snap(std::span(glwe).first(secret.dimension()), grid);
   std::memcpy(&glwe[secret.dimension()], &seeded.bodies[row * bodyBytes], bodyBytes);
   return glwe;
 }
@@ -162,7 +193,7 @@ void glwePhase(std::span<Torus> out, GlweView ciphertext, const SecretKey &key) 
   assert(out.size() == size_t(key.parameters.degree) &&
          ciphertext.size() == maskWords + out.size());
   std::ranges::fill(out, 0);
-  BinaryProduct(key.coefficients, key.parameters.degree).addTo(out, ciphertext.first(maskWords));
+  SecretProduct(key.coefficients, key.parameters.degree).addTo(out, ciphertext.first(maskWords));
   for (size_t j = 0; j < out.size(); ++j)
     out[j] = ciphertext[maskWords + j] - out[j];
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/core/Keys.h"
+#include "runtime/model/Primes.h"
 
 #include <functional>
 
@@ -13,28 +14,38 @@ using MatrixMessage = std::function<void(std::span<Torus> out, size_t matrix, in
 
 /// The bodies come matrix by matrix and row by row. Matrix i takes its masks from stream i.
 SeededKey encryptMatrices(size_t count, GlweGadget gadget, const MatrixMessage &message,
-                          const SecretKey &key, Entropy &entropy);
+                          const SecretKey &key, Entropy &entropy, Grid grid = {});
+
+/// The same after the matrices that `seeded` has, which took the streams before `firstStream`.
+void appendMatrices(SeededKey &seeded, size_t firstStream, size_t count, GlweGadget gadget,
+                    const MatrixMessage &message, const SecretKey &key, Entropy &entropy,
+                    Grid grid);
+
+/// The message of one part of the key for X -> X^power: minus the image of that polynomial.
+void automorphismMessage(std::span<Torus> out, size_t power, int part, const SecretKey &key);
 
 /// The message of one part of a GGSW encryption of `value`: for a mask, minus the value times that
 /// polynomial of the secret, and for the body, the value.
 void ggswMessage(std::span<Torus> out, Torus value, int part, const SecretKey &key);
 
 SeededKey encryptGgsws(std::span<const uint8_t> bits, GlweGadget gadget, const SecretKey &key,
-                       Entropy &entropy);
+                       Entropy &entropy, Grid grid = {});
 
 /// Encrypts each N phases as one GLWE ciphertext. Ciphertext i takes its masks from stream i.
 SeededCiphertexts encryptPolynomials(std::span<const Torus> phases, const SecretKey &key,
                                      Entropy &entropy);
 
+/// With a first stream, it takes the key's last matrices, as `appendMatrices` added them.
 PreparedMatrices prepareMatrices(const SeededKey &seeded, size_t count, GlweGadget gadget,
-                                 std::shared_ptr<const Ring> ring);
+                                 std::shared_ptr<const Ring> ring, size_t firstStream = 0);
 
 /// Rebuilds every row of every matrix, in coefficient form.
 Buffer expandMatrices(const SeededKey &seeded, size_t count, GlweGadget gadget,
-                      const SecretParameters &secret);
+                      const SecretParameters &secret, Grid grid = {});
 
 /// Rebuilds one row of the first matrix.
-std::vector<Torus> expandRow(const SeededKey &seeded, const SecretParameters &secret, int row);
+std::vector<Torus> expandRow(const SeededKey &seeded, const SecretParameters &secret, int row,
+                             Grid grid);
 
 /// The message plus the noise: N coefficients.
 void glwePhase(std::span<Torus> out, GlweView ciphertext, const SecretKey &key);

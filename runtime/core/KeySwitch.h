@@ -17,15 +17,18 @@ struct KeySwitchScratch {
   /// How many ciphertexts share one pass over the key.
   static constexpr size_t batch = 16;
   Buffer digits, sums;
+  /// For a seeded key: its masks, a row of it, and a group of its rows.
+  std::optional<RandomStream> masks;
+  Buffer row, group;
 };
 
 /// Runs any number of jobs on the calling thread.
 void keySwitch(std::span<const KeySwitchJob> jobs, const KeySwitchKey &key,
                KeySwitchScratch &scratch);
 
-SeededKey generateKeySwitchKey(const SecretKey &from, const SecretKey &to, Gadget gadget,
-                               Entropy &entropy);
+SeededKey generateKeySwitchKey(const SecretKey &from, const SecretKey &to,
+                               const KeySwitchParameters &key, Entropy &entropy);
 KeySwitchKey prepareKeySwitchKey(const SeededKey &seeded, const SecretParameters &from,
-                                 const SecretParameters &to, Gadget gadget);
+                                 const SecretParameters &to, const KeySwitchParameters &key);
 
 } // namespace lutc

@@ -1,6 +1,8 @@
 #include "runtime/core/KeySwitchKernel.h"
 
 #include <algorithm>
+#include <array>
+#include <utility>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "runtime/core/KeySwitchKernel.cpp"
@@ -26,7 +28,7 @@ HWY_INLINE void addGroup(const KeySwitchProduct<Word> &product, size_t group, si
 #pragma GCC unroll 16
   for (size_t i = 0; i < Count * rows; ++i)
     digits[i / rows][i % rows] = hn::Set(
-        tag, product.digits[((first + i / rows) * product.groups + group) * rows + i % rows]);
+        tag, product.digits[(first + i / rows) * product.digitStride + group * rows + i % rows]);
 
   const Word *key = product.key + group * rows * width;
   Word *sums = product.sums + first * width;
@@ -70,6 +72,72 @@ HWY_INLINE void addGroups(KeySwitchProduct<Word> product) {
   }
 }
 
+/// The rows that one group of a ciphertext's digits choose, and all ones for each negative digit.
+template <class Word>
+struct Choice {
+  HWY_INLINE Choice(const KeySwitchProduct<Word> &product, size_t multiples, size_t group,
+                    size_t ciphertext) {
+    size_t width = product.lines * keySwitchLineBytes / sizeof(Word);
+    const Word *digits = product.digits + ciphertext * product.digitStride + group * rows;
+    for (size_t i = 0; i < rows; ++i) {
+      int digit = std::make_signed_t<Word>(digits[i]);
+      starts[i] =
+          product.key + (digit != 0) * ((group * rows + i) * multiples + std::abs(digit)) * width;
+      signs[i] = -Word(digit < 0);
+    }
+  }
+
+  std::array<const Word *, rows> starts;
+  std::array<Word, rows> signs;
+};
+
+/// The ciphertexts take turns at each group, so that a row which two choose is still in the cache.
+template <class Word>
+HWY_INLINE void addChosen(KeySwitchProduct<Word> product, size_t multiples) {
+  constexpr size_t lineWords = keySwitchLineBytes / sizeof(Word);
+  constexpr hn::CappedTag<Word, lineWords> tag;
+  size_t width = product.lines * lineWords, steps = product.groups * product.ciphertexts;
+  Choice next(product, multiples, 0, 0);
+  for (size_t step = 0; step < steps; ++step) {
+    size_t after = std::min(step + 1, steps - 1);
+    Choice now = std::exchange(
+        next, {product, multiples, after / product.ciphertexts, after % product.ciphertexts});
+    // A negative is the complement plus one.
+    hn::Vec<decltype(tag)> signs[rows], ones = hn::Zero(tag);
+#pragma GCC unroll 8
+    for (size_t row = 0; row < rows; ++row)
+      ones = hn::Sub(ones, signs[row] = hn::Set(tag, now.signs[row]));
+    Word *sums = product.sums + step % product.ciphertexts * width;
+    for (size_t word = 0; word < width; word += hn::Lanes(tag)) {
+      auto sum = hn::Add(hn::Load(tag, sums + word), ones);
+#pragma GCC unroll 8
+      for (size_t row = 0; row < rows; ++row) {
+        if (word % lineWords == 0)
+          __builtin_prefetch(next.starts[row] + word, 0, 2);
+        sum = hn::Add(sum, hn::Xor(hn::Load(tag, now.starts[row] + word), signs[row]));
+      }
+      hn::Store(sum, tag, sums + word);
+    }
+  }
+}
+
+/// The compiler vectorises this for each instruction set.
+template <class Word>
+HWY_INLINE Word dot(std::span<const Word> a, std::span<const Word> b) {
+  Word sum = 0;
+  for (size_t i = 0; i < a.size(); ++i)
+    sum += Word(uint32_t{a[i]} * b[i]);
+  return sum;
+}
+
+uint16_t dot16(std::span<const uint16_t> a, std::span<const uint16_t> b) { return dot(a, b); }
+uint32_t dot32(std::span<const uint32_t> a, std::span<const uint32_t> b) { return dot(a, b); }
+void addChosen16(const KeySwitchProduct<uint16_t> &product, size_t multiples) {
+  addChosen(product, multiples);
+}
+void addChosen32(const KeySwitchProduct<uint32_t> &product, size_t multiples) {
+  addChosen(product, multiples);
+}
 void addKeyRows16(const KeySwitchProduct<uint16_t> &product) { addGroups(product); }
 void addKeyRows32(const KeySwitchProduct<uint32_t> &product) { addGroups(product); }
 
@@ -81,6 +149,26 @@ namespace lutc {
 
 HWY_EXPORT(addKeyRows16);
 HWY_EXPORT(addKeyRows32);
+HWY_EXPORT(addChosen16);
+HWY_EXPORT(addChosen32);
+HWY_EXPORT(dot16);
+HWY_EXPORT(dot32);
+
+void addChosenRows(const KeySwitchProduct<uint16_t> &product, size_t multiples) {
+  HWY_DYNAMIC_DISPATCH(addChosen16)(product, multiples);
+}
+
+void addChosenRows(const KeySwitchProduct<uint32_t> &product, size_t multiples) {
+  HWY_DYNAMIC_DISPATCH(addChosen32)(product, multiples);
+}
+
+uint16_t dotProduct(std::span<const uint16_t> a, std::span<const uint16_t> b) {
+  return HWY_DYNAMIC_DISPATCH(dot16)(a, b);
+}
+
+uint32_t dotProduct(std::span<const uint32_t> a, std::span<const uint32_t> b) {
+  return HWY_DYNAMIC_DISPATCH(dot32)(a, b);
+}
 
 void addKeyRows(const KeySwitchProduct<uint16_t> &product) {
   HWY_DYNAMIC_DISPATCH(addKeyRows16)(product);

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 namespace lutc {
 
@@ -15,14 +16,21 @@ template <class Word>
 struct KeySwitchProduct {
   /// For each ciphertext, `lines` lines.
   Word *sums;
-  /// For each ciphertext, a digit for each row of the key.
+  /// For each ciphertext, `groups` groups of digits, which start `digitStride` apart.
   const Word *digits;
   const Word *key;
-  size_t ciphertexts, groups, lines;
+  size_t ciphertexts, groups, lines, digitStride;
 };
 
 /// Adds each ciphertext's digits times the key to its sums.
 void addKeyRows(const KeySwitchProduct<uint16_t> &product);
 void addKeyRows(const KeySwitchProduct<uint32_t> &product);
+
+/// The same for a key of whole rows: one of zeros, and then so many multiples for each digit.
+void addChosenRows(const KeySwitchProduct<uint16_t> &product, size_t multiples);
+void addChosenRows(const KeySwitchProduct<uint32_t> &product, size_t multiples);
+
+uint16_t dotProduct(std::span<const uint16_t> a, std::span<const uint16_t> b);
+uint32_t dotProduct(std::span<const uint32_t> a, std::span<const uint32_t> b);
 
 } // namespace lutc

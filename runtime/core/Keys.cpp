@@ -3,78 +3,27 @@
 #include "runtime/base/Error.h"
 #include "runtime/core/Glwe.h"
 #include "runtime/core/KeySwitch.h"
-#include "runtime/core/WideKey.h"
+#include "runtime/core/RotationKeys.h"
 #include "runtime/model/KeySize.h"
-#include "runtime/ring/BinaryProduct.h"
+#include "runtime/ring/InstructionSet.h"
+#include "runtime/ring/SecretProduct.h"
 
 #include <algorithm>
 #include <bit>
 
 namespace lutc {
 
-static size_t automorphismCount(const SecretParameters &secret) {
+static size_t traceSteps(const SecretParameters &secret) {
   return std::countr_zero(unsigned(secret.degree));
 }
 
-/// A ternary coefficient gives two bits: whether it is 1, and whether it is -1.
-static SeededKey generateRotationKey(const SecretKey &from, const SecretKey &to,
-                                     const RotationParameters &rotation, Entropy &entropy) {
-  SecretVector<uint8_t> bits;
-  bits.reserve(rotation.cmuxes(from.parameters.dimension()));
-  for (uint8_t coefficient : from.coefficients) {
-    uint8_t isNegative = coefficient >> 7;
-    bits.push_back((coefficient & 1) ^ isNegative);
-    if (rotation.kind == RotationKind::GinxTernary)
-      bits.push_back(isNegative);
-  }
-  return rotation.isWide() ? encryptWideGgsws(bits, rotation, to, entropy)
-                           : encryptGgsws(bits, {rotation.mask, rotation.body}, to, entropy);
-}
-
-/// The top body row encrypts a bit over B, so B times it encrypts zero.
-static std::vector<Torus> zeroOf(const SeededKey &seeded, const SecretParameters &to,
-                                 const RotationParameters &rotation) {
-  int row = to.rank * rotation.mask.levels, shift = rotation.body.baseLog;
-  std::vector<Torus> zero(glweWords(to));
-  if (!rotation.isWide()) {
-    std::ranges::transform(expandRow(seeded, to, row), zero.begin(),
-                           [=](Torus word) { return word << shift; });
-    return zero;
-  }
-  WideRows rows(seeded, 0, to, rotation);
-  for (int i = 0; i < row; ++i)
-    rows.next();
-  GlweView words = rows.next();
-  for (size_t j = 0; j < zero.size(); ++j) {
-    // Ties go to even, since the lower word may have only a few bits.
-    Torus low = words[zero.size() + j], cut = words[j] << shift | low >> (64 - shift);
-    zero[j] = cut + ((low << shift | (cut & 1)) > Torus{1} << 63);
-  }
-  return zero;
-}
-
-static RotationKey prepareRotationKey(const SeededKey &seeded, const SecretParameters &from,
-                                      const SecretParameters &to,
-                                      const RotationParameters &rotation) {
-  size_t count = rotation.cmuxes(from.dimension());
-  auto ring = makeRing(rotation.backend, to.degree, to.rank, rotation.limbs);
-  return {from, to,
-          rotation.isWide() ? prepareWideMatrices(seeded, count, to, rotation, ring)
-                            : prepareMatrices(seeded, count, {rotation.mask, rotation.body}, ring),
-          zeroOf(seeded, to, rotation)};
-}
-
-/// Each automorphism's key encrypts minus the image of the secret.
-static SeededKey generateTraceKey(const SecretKey &secret, Gadget gadget, Entropy &entropy) {
+static SeededKey generateTraceKey(const SecretKey &secret, Gadget gadget, RingBackend backend,
+                                  Entropy &entropy) {
   auto message = [&](std::span<Torus> out, size_t index, int part) {
-    size_t degree = out.size(), power = (size_t{2} << index) + 1;
-    for (size_t j = 0; j < degree; ++j) {
-      Torus sign = j * power & degree ? 1 : -1;
-      out[j * power % degree] = sign * secret.coefficients[part * degree + j];
-    }
+    automorphismMessage(out, (size_t{2} << index) + 1, part, secret);
   };
-  return encryptMatrices(automorphismCount(secret.parameters), {.mask = gadget}, message, secret,
-                         entropy);
+  return encryptMatrices(traceSteps(secret.parameters), {.mask = gadget}, message, secret, entropy,
+                         {backend, secret.parameters});
 }
 
 /// A matrix has rows for k coefficients of the secret, so there are N matrices. Box 0 is centred on
@@ -96,9 +45,8 @@ static PackingKey preparePackingKey(const SeededKey &seeded, const SecretParamet
                                     const PackingParameters &packing) {
   PackingKey key{secret, packing, {}, {}};
   if (packing.kind == PackingKind::Trace)
-    key.automorphisms =
-        prepareMatrices(seeded, automorphismCount(secret), {.mask = packing.gadget},
-                        makeRing(packing.backend, secret.degree, secret.rank, packing.limbs));
+    key.automorphisms = prepareMatrices(seeded, traceSteps(secret), {.mask = packing.gadget},
+                                        makeRing(packing.backend, secret, packing.limbs));
   else
     key.rows = expandMatrices(seeded, secret.degree, {.mask = packing.gadget}, secret);
   return key;
@@ -118,26 +66,28 @@ static SeededKey generatePrivateKeySwitchKey(const SecretKey &secret, Gadget gad
 }
 
 /// Matrix i replaces mask j by its product with S_i S_j.
-static SeededKey generateSchemeSwitchKey(const SecretKey &secret, Gadget gadget, Entropy &entropy) {
+static SeededKey generateSchemeSwitchKey(const SecretKey &secret, Gadget gadget, Grid grid,
+                                         Entropy &entropy) {
   auto message = [&](std::span<Torus> out, size_t index, int part) {
     std::span<const uint8_t> all = secret.coefficients;
     size_t degree = out.size();
     SecretVector<Torus> factor(&all[index * degree], &all[index * degree] + degree);
     std::ranges::fill(out, 0);
-    BinaryProduct(all.subspan(part * degree, degree), int(degree)).addTo(out, factor);
+    SecretProduct(all.subspan(part * degree, degree), int(degree)).addTo(out, factor);
   };
-  return encryptMatrices(secret.parameters.rank, {.mask = gadget}, message, secret, entropy);
+  return encryptMatrices(secret.parameters.rank, {.mask = gadget}, message, secret, entropy, grid);
 }
 
 static void generateGgswKey(SeededKeys &out, const SecretKey &secret, const GgswParameters &key,
                             Entropy &entropy) {
   auto nothing = [](std::span<Torus> message, size_t, int) { std::ranges::fill(message, 0); };
-  out.zeros.push_back(encryptMatrices(1, {.body = {1, 1}}, nothing, secret, entropy));
+  Grid grid(key.backend, secret.parameters);
+  out.zeros.push_back(encryptMatrices(1, {.body = {1, 1}}, nothing, secret, entropy, grid));
   SeededKey &conversion = out.conversions.emplace_back();
   SeededKey &schemeSwitch = out.schemeSwitches.emplace_back();
   if (key.hasTrace()) {
-    conversion = generateTraceKey(secret, key.conversion, entropy);
-    schemeSwitch = generateSchemeSwitchKey(secret, key.schemeSwitch, entropy);
+    conversion = generateTraceKey(secret, key.conversion, key.backend, entropy);
+    schemeSwitch = generateSchemeSwitchKey(secret, key.schemeSwitch, grid, entropy);
   } else if (key.kind == GgswKind::KeySwitch) {
     conversion = generatePrivateKeySwitchKey(secret, key.conversion, entropy);
   }
@@ -145,11 +95,11 @@ static void generateGgswKey(SeededKeys &out, const SecretKey &secret, const Ggsw
 
 static GgswKey prepareGgswKey(const SeededKey &conversion, const SeededKey &schemeSwitch,
                               const SecretParameters &secret, const GgswParameters &parameters) {
-  GgswKey key{secret, parameters, makeRing(parameters.backend, secret.degree, secret.rank)};
+  GgswKey key{secret, parameters, makeRing(parameters.backend, secret)};
   if (parameters.hasTrace()) {
     key.automorphisms =
-        prepareMatrices(conversion, automorphismCount(secret), {.mask = parameters.conversion},
-                        makeRing(parameters.backend, secret.degree, secret.rank, parameters.limbs));
+        prepareMatrices(conversion, traceSteps(secret), {.mask = parameters.conversion},
+                        makeRing(parameters.backend, secret, parameters.limbs));
     key.schemeSwitch =
         prepareMatrices(schemeSwitch, secret.rank, {.mask = parameters.schemeSwitch}, key.ring);
   } else if (parameters.kind == GgswKind::KeySwitch) {
@@ -165,6 +115,7 @@ static void requireMatch(bool matches) {
 }
 
 SecretKeys generateSecretKeys(const KeyParameters &parameters, Entropy &entropy) {
+  chooseInstructionSet();
   validateKeyParameters(parameters);
   SecretKeys keys{parameters, {}};
   for (const SecretParameters &secret : parameters.secrets)
@@ -184,14 +135,15 @@ SeededKeys generateEvaluationKeys(const SecretKeys &keys, Entropy &entropy) {
   SeededKeys seeded{parameters};
   for (const KeySwitchParameters &key : parameters.keySwitches)
     seeded.keySwitches.push_back(
-        generateKeySwitchKey(secrets[key.from], secrets[key.to], key.gadget, entropy));
+        generateKeySwitchKey(secrets[key.from], secrets[key.to], key, entropy));
   for (const RotationParameters &key : parameters.rotations)
     seeded.rotations.push_back(
         generateRotationKey(secrets[key.from], secrets[key.to], key, entropy));
   for (const PackingParameters &key : parameters.packings)
-    seeded.packings.push_back(key.kind == PackingKind::Trace
-                                  ? generateTraceKey(secrets[key.secret], key.gadget, entropy)
-                                  : generateBaseAwareKey(secrets[key.secret], key, entropy));
+    seeded.packings.push_back(
+        key.kind == PackingKind::Trace
+            ? generateTraceKey(secrets[key.secret], key.gadget, key.backend, entropy)
+            : generateBaseAwareKey(secrets[key.secret], key, entropy));
   for (const GgswParameters &key : parameters.ggsws)
     generateGgswKey(seeded, secrets[key.secret], key, entropy);
   return seeded;
@@ -199,6 +151,7 @@ SeededKeys generateEvaluationKeys(const SecretKeys &keys, Entropy &entropy) {
 
 PreparedKeys prepareKeys(const SeededKeys &seeded) {
   const KeyParameters &parameters = seeded.parameters;
+  chooseInstructionSet();
   validateKeyParameters(parameters);
   requireMatch(seeded.keySwitches.size() == parameters.keySwitches.size() &&
                seeded.rotations.size() == parameters.rotations.size() &&
@@ -211,8 +164,9 @@ PreparedKeys prepareKeys(const SeededKeys &seeded) {
   for (size_t i = 0; i < seeded.keySwitches.size(); ++i) {
     const KeySwitchParameters &key = parameters.keySwitches[i];
     const SecretParameters &from = parameters.secrets[key.from], &to = parameters.secrets[key.to];
-    requireMatch(seeded.keySwitches[i].bodies.size() == keySwitchBodyBytes(from, to, key.gadget));
-    keys.keySwitches.push_back(prepareKeySwitchKey(seeded.keySwitches[i], from, to, key.gadget));
+    requireMatch(seeded.keySwitches[i].bodies.size() ==
+                 keySwitchBodyBytes(from, to, key.gadget, key.kind));
+    keys.keySwitches.push_back(prepareKeySwitchKey(seeded.keySwitches[i], from, to, key));
   }
   for (size_t i = 0; i < seeded.rotations.size(); ++i) {
     const RotationParameters &key = parameters.rotations[i];
@@ -234,7 +188,7 @@ PreparedKeys prepareKeys(const SeededKeys &seeded) {
                  schemeSwitch.bodies.size() == schemeSwitchBodyBytes(secret, key) &&
                  seeded.zeros[i].bodies.size() == zeroBodyBytes(secret));
     keys.ggsws.push_back(prepareGgswKey(conversion, schemeSwitch, secret, key));
-    keys.ggsws.back().zero = expandRow(seeded.zeros[i], secret, 0);
+    keys.ggsws.back().zero = expandRow(seeded.zeros[i], secret, 0, {key.backend, secret});
   }
   return keys;
 }

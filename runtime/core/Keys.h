@@ -34,14 +34,25 @@ struct SeededKeys {
 struct KeySwitchKey {
   SecretParameters from, to;
   Gadget gadget;
-  /// Words of the target's width, in the order that the key switch reads them.
+  KeySwitchKind kind;
+  /// Words of the target's width, in the order that the key switch reads them. A seeded key has
+  /// only its bodies here.
   Buffer words;
+  Seed seed;
 };
 
 struct RotationKey {
   SecretParameters from, to;
-  /// A GGSW encryption of each bit of `from`; of a ternary one, two for each coefficient.
-  PreparedMatrices bits;
+  RotationParameters parameters;
+  /// GGSW ciphertexts. `ginx` has one of each bit of `from`, and `ginx-ternary` two for each
+  /// coefficient. The kinds with automorphisms have one of X^s for each coefficient s, and then of
+  /// the inverse of their product. An unfolded key has none here, but has the ring and the gadget.
+  PreparedMatrices ggsws;
+  /// For X -> X^5, X^25 and so on through the window, and then, unless sparse, for X -> 1/X.
+  PreparedMatrices automorphisms;
+  /// Of an unfolded key, in coefficient form: for each step and each pattern of its bits, a GGSW
+  /// ciphertext of whether the secret has that pattern.
+  Buffer patterns;
   /// A GLWE encryption of zero, with negligible noise, made from a row of the key.
   std::vector<Torus> zero;
 };

@@ -27,15 +27,25 @@ static Torus dotProduct(std::span<const Torus> mask, const SecretKey &key) {
   return sum;
 }
 
+/// The top of a product is uniform to within 2^-64, and needs no branch or division.
+static void fillUniform(std::span<uint64_t> out, int largest, RandomStream &random) {
+  random.fill(out);
+  for (uint64_t &word : out)
+    word = uint64_t(static_cast<unsigned __int128>(word) * (2 * largest + 1) >> 64) - largest;
+}
+
 SecretKey generateSecretKey(const SecretParameters &parameters, Entropy &entropy) {
   SecretKey key{parameters, SecretVector<uint8_t>(parameters.dimension())};
   RandomStream random(SecretSeed(entropy).bytes, 0);
-  if (parameters.distribution == Distribution::Ternary) {
-    // A remainder of 64 bits is uniform to within 2^-64, and needs no branch.
+  if (parameters.distribution != Distribution::Binary) {
     SecretVector<uint64_t> words(key.coefficients.size());
-    random.fill<uint64_t>(words);
+    // The sampler reaches 9.4 standard deviations, which is within `largestCoefficient`.
+    if (parameters.distribution == Distribution::Gaussian)
+      random.fillGaussian(words, std::log2(gaussianSecretSigma));
+    else
+      fillUniform(words, largestCoefficient(parameters.distribution), random);
     std::ranges::transform(words, key.coefficients.begin(),
-                           [](uint64_t word) { return uint8_t(word % 3 - 1); });
+                           [](uint64_t word) { return uint8_t(word); });
     return key;
   }
   random.fill<uint8_t>(key.coefficients);

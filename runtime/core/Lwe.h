@@ -17,7 +17,7 @@ inline size_t glweWords(const SecretParameters &secret) {
 
 struct SecretKey {
   SecretParameters parameters;
-  /// kN values, polynomial by polynomial: each 0 or 1, or in a ternary secret also 255 for -1.
+  /// kN values, polynomial by polynomial: each a signed byte.
   SecretVector<uint8_t> coefficients;
 
   int operator[](size_t index) const {

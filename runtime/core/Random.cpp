@@ -30,13 +30,22 @@ Seed Entropy::nextSeed() {
   return seed;
 }
 
-RandomStream::RandomStream(const Seed &seed, uint64_t index)
-    : cipher(EVP_CIPHER_CTX_new(), EVP_CIPHER_CTX_free) {
+static std::array<uint8_t, 16> firstCounter(uint64_t index) {
   std::array<uint8_t, 16> counter{};
   for (int byte = 0; byte < 8; ++byte)
     counter[byte] = uint8_t(index >> (56 - 8 * byte));
-  if (!cipher ||
-      !EVP_EncryptInit_ex(cipher.get(), EVP_aes_256_ctr(), nullptr, seed.data(), counter.data()))
+  return counter;
+}
+
+RandomStream::RandomStream(const Seed &seed, uint64_t index)
+    : cipher(EVP_CIPHER_CTX_new(), EVP_CIPHER_CTX_free) {
+  if (!cipher || !EVP_EncryptInit_ex(cipher.get(), EVP_aes_256_ctr(), nullptr, seed.data(),
+                                     firstCounter(index).data()))
+    throw Error("OpenSSL could not start AES");
+}
+
+void RandomStream::restart(uint64_t index) {
+  if (!EVP_EncryptInit_ex(cipher.get(), nullptr, nullptr, nullptr, firstCounter(index).data()))
     throw Error("OpenSSL could not start AES");
 }
 

@@ -63,6 +63,8 @@ class RandomStream {
 public:
   RandomStream(const Seed &seed, uint64_t index);
 
+  /// Starts another stream of the same seed, and allocates nothing.
+  void restart(uint64_t index);
   void fillBytes(std::span<std::byte> out);
   /// Uniform little-endian words.
   template <class Word>

@@ -3,7 +3,7 @@
 #include "runtime/base/Parallel.h"
 #include "runtime/core/Glwe.h"
 #include "runtime/model/KeySize.h"
-#include "runtime/ring/BinaryProduct.h"
+#include "runtime/ring/SecretProduct.h"
 
 #include <algorithm>
 #include <cstring>
@@ -64,7 +64,7 @@ public:
 private:
   const RotationParameters &rotation;
   size_t degree;
-  BinaryProduct product;
+  SecretProduct product;
   std::vector<Torus> high, low, half;
   SecretVector<Torus> sums;
 };

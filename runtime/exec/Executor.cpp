@@ -176,8 +176,9 @@ void Executor::forEachGroup(const Stage &stage, Body body) {
   auto runGroup = [&](size_t group, int worker) {
     std::array<Task, Limit> tasks;
     size_t first = total * group / groups, count = total * (group + 1) / groups - first;
+    // Row by row, so that jobs with one selector stay neighbours.
     for (size_t i = 0; i < count; ++i)
-      tasks[i] = {stage.job((first + i) / rows.size()), (first + i) % rows.size()};
+      tasks[i] = {stage.job((first + i) % stage.jobCount()), (first + i) / stage.jobCount()};
     body(std::span<const Task>(tasks.data(), count), workers[worker]);
   };
   if (groups == 1)

@@ -81,10 +81,11 @@ static KeyFile<SecretKeys> readSecrets(ContainerReader &reader, const KeyParamet
     SecretKey secret{parameters, SecretVector<uint8_t>(parameters.dimension())};
     reader.read(writableBytesOf(secret.coefficients));
     reader.closeSection();
-    uint8_t lift = parameters.distribution == Distribution::Ternary;
+    int most = largestCoefficient(parameters.distribution);
+    int lift = parameters.distribution == Distribution::Binary ? 0 : most;
     bool isValid = true;
     for (uint8_t coefficient : secret.coefficients)
-      isValid &= uint8_t(coefficient + lift) <= 1 + lift;
+      isValid &= uint8_t(coefficient + lift) <= most + lift;
     if (!isValid)
       reader.failMalformed("a secret is not " + std::string(nameOf(parameters.distribution)));
     keys.secrets.push_back(std::move(secret));
@@ -110,8 +111,9 @@ static SeededKeys readKeys(ContainerReader &reader, const KeyParameters &expecte
   const std::vector<SecretParameters> &secrets = expected.secrets;
   SeededKeys keys{expected};
   for (const KeySwitchParameters &key : expected.keySwitches)
-    keys.keySwitches.push_back(readKey(
-        reader, keySwitchTag, keySwitchBodyBytes(secrets[key.from], secrets[key.to], key.gadget)));
+    keys.keySwitches.push_back(
+        readKey(reader, keySwitchTag,
+                keySwitchBodyBytes(secrets[key.from], secrets[key.to], key.gadget, key.kind)));
   for (const RotationParameters &key : expected.rotations)
     keys.rotations.push_back(
         readKey(reader, rotationTag, rotationBodyBytes(secrets[key.from], secrets[key.to], key)));

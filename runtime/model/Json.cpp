@@ -67,7 +67,10 @@ Json write(const SecretParameters &secret) {
 }
 
 Json write(const KeySwitchParameters &key) {
-  return {{"from", key.from}, {"to", key.to}, {"gadget", write(key.gadget)}};
+  Json json{{"from", key.from}, {"to", key.to}, {"gadget", write(key.gadget)}};
+  if (key.kind != KeySwitchKind::Product)
+    json["kind"] = nameOf(key.kind);
+  return json;
 }
 
 Json write(const RotationParameters &key) {
@@ -76,6 +79,10 @@ Json write(const RotationParameters &key) {
             {"mask", write(key.mask)},  {"body", write(key.body)}};
   if (key.isWide())
     json.update({{"log2_modulus", key.log2Modulus}, {"log2_sigma", key.log2Sigma}});
+  if (key.window > 0)
+    json["window"] = key.window;
+  if (key.monomial.levels > 0)
+    json["monomial"] = write(key.monomial);
   return withLimbs(json, key.limbs);
 }
 
@@ -307,13 +314,15 @@ KeyParameters readKeys(const Json &json) {
   keys.secrets = object.list("secrets", readSecret);
   int last = int(keys.secrets.size()) - 1;
   keys.keySwitches = object.list("key_switches", [&](const Json &item) {
-    Object key(item, {"from", "to", "gadget"});
-    return KeySwitchParameters{key.integer("from", 0, last), key.integer("to", 0, last),
-                               readGadget(key["gadget"])};
+    Object key(item, {"from", "to", "gadget", "kind"});
+    return KeySwitchParameters{
+        key.integer("from", 0, last), key.integer("to", 0, last), readGadget(key["gadget"]),
+        key.has("kind") ? key.choice<KeySwitchKind>("kind", keySwitchKindNames)
+                        : KeySwitchKind::Product};
   });
   keys.rotations = object.list("rotations", [&](const Json &item) {
     Object key(item, {"from", "to", "kind", "backend", "mask", "body", "limbs", "log2_modulus",
-                      "log2_sigma"});
+                      "log2_sigma", "window", "monomial"});
     RotationParameters rotation{key.integer("from", 0, last),
                                 key.integer("to", 0, last),
                                 key.choice<RotationKind>("kind", rotationKindNames),
@@ -325,6 +334,11 @@ KeyParameters readKeys(const Json &json) {
       rotation.log2Modulus = key.integer("log2_modulus", 65, maxKeyModulusBits);
       rotation.log2Sigma = key.real("log2_sigma", -1000, 0);
     }
+    if (!rotation.isGinx() || key.has("window"))
+      rotation.window = key.integer(
+          "window", 1, rotation.usesAutomorphisms() ? maxAutomorphismWindow : maxUnfolding);
+    if (key.has("monomial"))
+      rotation.monomial = readGadget(key["monomial"]);
     return rotation;
   });
   keys.packings = object.list("packings", [&](const Json &item) {

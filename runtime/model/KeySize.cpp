@@ -1,6 +1,7 @@
 #include "runtime/model/KeySize.h"
 
 #include "runtime/base/Error.h"
+#include "runtime/model/Primes.h"
 
 #include <bit>
 #include <string>
@@ -30,7 +31,19 @@ static void validateRingSecret(const SecretParameters &secret) {
   require(secret.rank <= maxRingRank,
           "a ring secret has at most " + std::to_string(maxRingRank) + " polynomials");
   require(secret.log2Modulus == 64, "a ring's modulus must have 64 bits");
-  require(secret.distribution == Distribution::Binary, "a ring secret must be binary");
+}
+
+static void validateBinaryRing(const SecretParameters &secret) {
+  validateRingSecret(secret);
+  require(secret.distribution == Distribution::Binary,
+          "only a binary ring secret can have packing and GGSW keys");
+}
+
+static void validateBackend(RingBackend backend, const SecretParameters &secret) {
+  require(
+      backend != RingBackend::Ntt16 ||
+          (secret.degree >= nttLength && nttPrimesFor(secret.log2Sigma) <= int(nttPrimes.size())),
+      "'ntt16' needs a degree of at least 512, and noise that six primes can hold");
 }
 
 static void validateGadget(Gadget gadget, int log2Modulus) {
@@ -52,14 +65,27 @@ static void validateRotation(const RotationParameters &rotation, const SecretPar
   validateRingSecret(to);
   validateGadget(rotation.mask, 64);
   validateGadget(rotation.body, 64);
-  require(from.distribution == rotation.distribution(), "a rotation must suit its small secret");
+  require(rotation.suits(from.distribution), "a rotation must suit its small secret");
   require(rotation.log2Modulus >= 64 && rotation.log2Modulus <= maxKeyModulusBits,
           "a rotation key's modulus must have from 64 to 128 bits");
   validateLimbs(rotation.limbs, rotation.backend, rotation.log2Modulus);
+  validateBackend(rotation.backend, rotation.encryptedUnder(to));
+  int widest = rotation.usesAutomorphisms() ? maxAutomorphismWindow : maxUnfolding;
+  require(rotation.isGinx() ? rotation.window == 0
+                            : rotation.window >= 1 && rotation.window <= widest,
+          "a rotation's window must suit its kind");
+  if (rotation.monomial != Gadget())
+    validateGadget(rotation.monomial, 63);
+  require((rotation.isGinx() && rotation.monomial == Gadget()) ||
+              (!rotation.limbs.isSplit() && !rotation.isWide()),
+          "only a plain 'ginx' key can be split, or have a modulus above 2^64");
   double noiseBits = rotation.log2Sigma + rotation.log2Modulus;
-  require(rotation.isWide() ? rotation.limbs.isSplit() && noiseBits >= 0 && noiseBits <= 58
-                            : rotation.log2Sigma == 0,
-          "a key with a modulus above 2^64 must be split, and have noise of 1 to 2^58 units");
+  require(rotation.isWide()
+              ? (rotation.limbs.isSplit() || rotation.backend == RingBackend::Ntt16) &&
+                    noiseBits >= 0 && noiseBits <= 58
+              : rotation.log2Sigma == 0,
+          "a key with a modulus above 2^64 must be split or for 'ntt16', and have noise of 1 to "
+          "2^58 units");
 }
 
 void validateKeyParameters(const KeyParameters &keys) {
@@ -74,11 +100,14 @@ void validateKeyParameters(const KeyParameters &keys) {
     int log2Modulus = secret(keySwitch.to).log2Modulus;
     require(log2Modulus <= 32, "a key switch must end in words of 16 or 32 bits");
     validateGadget(keySwitch.gadget, log2Modulus);
+    require(keySwitch.kind != KeySwitchKind::Lookup || keySwitch.gadget.baseLog <= maxLookupBaseLog,
+            "a key switch by lookup has a base of at most 2^" + std::to_string(maxLookupBaseLog));
   }
   for (const RotationParameters &rotation : keys.rotations)
     validateRotation(rotation, secret(rotation.from), secret(rotation.to));
   for (const PackingParameters &packing : keys.packings) {
-    validateRingSecret(secret(packing.secret));
+    validateBinaryRing(secret(packing.secret));
+    validateBackend(packing.backend, secret(packing.secret));
     validateGadget(packing.gadget, 64);
     validateLimbs(packing.limbs, packing.backend);
     require(!packing.limbs.isSplit() || packing.kind == PackingKind::Trace,
@@ -91,7 +120,8 @@ void validateKeyParameters(const KeyParameters &keys) {
               "a base-aware packing key's boxes must be a power of two, at most half the degree");
   }
   for (const GgswParameters &ggsw : keys.ggsws) {
-    validateRingSecret(secret(ggsw.secret));
+    validateBinaryRing(secret(ggsw.secret));
+    validateBackend(ggsw.backend, secret(ggsw.secret));
     validateGadget(ggsw.gadget, 63);
     validateLimbs(ggsw.limbs, ggsw.backend);
     require(!ggsw.limbs.isSplit() || ggsw.hasTrace(), "only a trace can have a split GGSW key");
@@ -104,15 +134,21 @@ void validateKeyParameters(const KeyParameters &keys) {
   }
 }
 
-uint64_t keySwitchBodyBytes(const SecretParameters &from, const SecretParameters &to,
-                            Gadget gadget) {
-  return uint64_t(from.dimension()) * gadget.levels * (to.log2Modulus / 8);
+uint64_t keySwitchBodyBytes(const SecretParameters &from, const SecretParameters &to, Gadget gadget,
+                            KeySwitchKind kind) {
+  return uint64_t(from.dimension()) * gadget.levels * rowsPerDigit(gadget, kind) *
+         (to.log2Modulus / 8);
+}
+
+static uint64_t rowsOf(const SecretParameters &from, const SecretParameters &to,
+                       const RotationParameters &rotation) {
+  return uint64_t(rotation.matrices(from.dimension())) * rotation.rows(to.rank) +
+         uint64_t(rotation.automorphismKeys()) * to.rank * rotation.mask.levels;
 }
 
 uint64_t rotationBodyBytes(const SecretParameters &from, const SecretParameters &to,
                            const RotationParameters &rotation) {
-  uint64_t rows = uint64_t(rotation.cmuxes(from.dimension())) * rotation.rows(to.rank);
-  return rows * to.degree * (sizeof(Torus) + extraBytes(rotation));
+  return rowsOf(from, to, rotation) * to.degree * (sizeof(Torus) + extraBytes(rotation));
 }
 
 uint64_t packingBodyBytes(const SecretParameters &secret, const PackingParameters &packing) {
@@ -137,7 +173,7 @@ uint64_t schemeSwitchBodyBytes(const SecretParameters &secret, const GgswParamet
 uint64_t evaluationKeyBodyBytes(const KeyParameters &keys) {
   uint64_t bytes = 0;
   for (const KeySwitchParameters &key : keys.keySwitches)
-    bytes += keySwitchBodyBytes(keys.secrets[key.from], keys.secrets[key.to], key.gadget);
+    bytes += keySwitchBodyBytes(keys.secrets[key.from], keys.secrets[key.to], key.gadget, key.kind);
   for (const RotationParameters &key : keys.rotations)
     bytes += rotationBodyBytes(keys.secrets[key.from], keys.secrets[key.to], key);
   for (const PackingParameters &key : keys.packings)
@@ -146,6 +182,47 @@ uint64_t evaluationKeyBodyBytes(const KeyParameters &keys) {
     bytes += conversionBodyBytes(keys.secrets[key.secret], key) +
              schemeSwitchBodyBytes(keys.secrets[key.secret], key) +
              zeroBodyBytes(keys.secrets[key.secret]);
+  return bytes;
+}
+
+size_t preparedBytes(RingBackend backend, const SecretParameters &secret, Limbs limbs) {
+  return backend == RingBackend::Ntt16 ? sizeof(int16_t) * nttPrimesFor(secret.log2Sigma)
+                                       : sizeof(double) * limbs.count;
+}
+
+uint64_t keySwitchMemoryBytes(const SecretParameters &from, const SecretParameters &to,
+                              Gadget gadget, KeySwitchKind kind) {
+  return keySwitchBodyBytes(from, to, gadget, kind) *
+         (kind == KeySwitchKind::Seeded ? 1 : to.dimension() + 1);
+}
+
+uint64_t rotationMemoryBytes(const SecretParameters &from, const SecretParameters &to,
+                             const RotationParameters &rotation) {
+  return rowsOf(from, to, rotation) * (to.dimension() + to.degree) *
+         (rotation.kind == RotationKind::Unfolded
+              ? sizeof(Torus)
+              : preparedBytes(rotation.backend, rotation.encryptedUnder(to), rotation.limbs));
+}
+
+uint64_t evaluationKeyMemoryBytes(const KeyParameters &keys) {
+  uint64_t bytes = 0;
+  for (const KeySwitchParameters &key : keys.keySwitches)
+    bytes +=
+        keySwitchMemoryBytes(keys.secrets[key.from], keys.secrets[key.to], key.gadget, key.kind);
+  for (const RotationParameters &key : keys.rotations)
+    bytes += rotationMemoryBytes(keys.secrets[key.from], keys.secrets[key.to], key);
+  auto add = [&](const auto &key, uint64_t bodyBytes, bool isTransformed, Limbs limbs) {
+    const SecretParameters &ring = keys.secrets[key.secret];
+    bytes += bodyBytes / sizeof(Torus) * (ring.rank + 1) *
+             (isTransformed ? preparedBytes(key.backend, ring, limbs) : sizeof(Torus));
+  };
+  for (const PackingParameters &key : keys.packings)
+    add(key, packingBodyBytes(keys.secrets[key.secret], key), key.kind == PackingKind::Trace,
+        key.limbs);
+  for (const GgswParameters &key : keys.ggsws) {
+    add(key, conversionBodyBytes(keys.secrets[key.secret], key), key.hasTrace(), key.limbs);
+    add(key, schemeSwitchBodyBytes(keys.secrets[key.secret], key), true, {});
+  }
   return bytes;
 }
 

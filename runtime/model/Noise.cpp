@@ -2,10 +2,12 @@
 #include "runtime/model/Noise.h"
 
 #include "runtime/model/Diagram.h"
+#include "runtime/model/Primes.h"
 
 #include <algorithm>
 #include <bit>
 #include <limits>
+#include <numbers>
 
 namespace lutc {
 namespace {
@@ -26,10 +28,37 @@ Variance roundingTo(int bits) { return {twoTo(-2 * bits) / 12}; }
 
 Variance roundingTo(Gadget gadget) { return roundingTo(gadget.baseLog * gadget.levels); }
 
+/// The error of rounding to a multiple of 1/Q, which only `ntt16` does.
+Variance gridRounding(RingBackend backend, const SecretParameters &secret) {
+  if (backend != RingBackend::Ntt16)
+    return {};
+  int primes = std::min(nttPrimesFor(secret.log2Sigma), int(nttPrimes.size()));
+  return {std::exp2(-2 * log2NttModulus(primes)) / 12};
+}
+
 /// Noise is a Gaussian rounded to a whole number of units.
 Variance freshNoise(const SecretParameters &secret) {
   return secret.variance() + roundingTo(secret.log2Modulus);
 }
+
+Variance keyNoise(const SecretParameters &secret, RingBackend backend) {
+  return freshNoise(secret) + gridRounding(backend, secret);
+}
+
+/// Over all coefficients of a secret: the sums of their squared means, and of their variances.
+struct SecretEnergy {
+  explicit SecretEnergy(const SecretParameters &secret) {
+    constexpr double variances[] = {0.25, 2.0 / 3, 2,
+                                    gaussianSecretSigma * gaussianSecretSigma + 1.0 / 12};
+    spread = secret.dimension() * variances[size_t(secret.distribution)];
+    mean = secret.distribution == Distribution::Binary ? spread : 0;
+  }
+
+  double mean, spread;
+};
+
+/// The share of a correlated error that lies in each of the two dimensions of the lowest frequency.
+constexpr double lowestShare = 4 / (std::numbers::pi * std::numbers::pi);
 
 /// A product's floating-point error, as a share of its variance before reduction, times 2^106.
 struct RelativeError {
@@ -61,9 +90,18 @@ public:
     Variance overall, lowest;
   };
 
-  /// The floating-point error in each coefficient of the result. Of a split key, only the last limb
-  /// has one.
-  Error error(RingBackend backend, int degree, Limbs limbs = {}) const {
+  /// What an exact product with rows that are not on its grid has in place of floating-point error.
+  Error offGrid(RingBackend backend, const SecretParameters &secret) const {
+    Variance each = secret.degree * sum * gridRounding(backend, secret);
+    return {each, each};
+  }
+
+  /// The floating-point error in each coefficient of the product with a key. Of a split key, only
+  /// the last limb has one.
+  Error error(RingBackend backend, const SecretParameters &secret, Limbs limbs = {}) const {
+    if (backend == RingBackend::Ntt16)
+      return Grid(backend, secret).isCoarse() ? Error() : offGrid(backend, secret);
+    int degree = secret.degree;
     bool fftw = backend == RingBackend::Fftw;
     int index = std::clamp(log2Of(degree), 8, 15) - 8;
     RelativeError transforms = (fftw ? fftwErrors : fftErrors)[index];
@@ -79,7 +117,7 @@ public:
       return -std::numeric_limits<double>::infinity();
     // The error is not the same in every coefficient, so this allows for twice its mean.
     Variance variance =
-        std::ldexp(2.0, 2 * limbs.upperBits) * error(RingBackend::Fft, secret.degree).overall;
+        std::ldexp(2.0, 2 * limbs.upperBits) * error(RingBackend::Fft, secret).overall;
     double roundings = products * (limbs.count - 1) * (secret.dimension() + secret.degree);
     return std::min(0.0, log2Failure(0.5, variance) + std::log2(roundings));
   }
@@ -90,10 +128,11 @@ private:
 
 /// A rotation's accumulator is a sum of products reduced modulo 1, so it has no bits below their
 /// last place. Digits down there are mostly zero, and add no noise.
-Product rotationProduct(const SecretParameters &secret, const RotationParameters &rotation) {
+Product rotationProduct(const SecretParameters &secret, const RotationParameters &rotation,
+                        bool hasBody = true) {
   auto withLastPlace = [&](double lastPlace) {
     Product product;
-    for (int part = 0; part <= secret.rank; ++part) {
+    for (int part = 0; part < secret.rank + hasBody; ++part) {
       Gadget gadget = part < secret.rank ? rotation.mask : rotation.body;
       for (int level = 0; level < gadget.levels; ++level) {
         double nonzero = std::min(1.0, twoTo(-level * gadget.baseLog) / lastPlace);
@@ -102,6 +141,8 @@ Product rotationProduct(const SecretParameters &secret, const RotationParameters
     }
     return product;
   };
+  if (rotation.backend == RingBackend::Ntt16)
+    return withLastPlace(0x1p-64);
   // A product that happens to be small keeps more bits, hence a little more than a double's 53.
   double typicalProduct = std::sqrt(withLastPlace(0x1p-64).unreduced(secret.degree));
   return withLastPlace(std::exp2(-53.5 - rotation.limbs.exactBits()) * typicalProduct);
@@ -128,17 +169,22 @@ Product automorphismProduct(const SecretParameters &secret, Gadget gadget) {
   return product;
 }
 
-/// Rounding a split key's result to words, and halving words, each move them by part of a unit.
-Variance wordRounding(Limbs limbs) { return 2 * limbs.isSplit() * roundingTo(64); }
+/// Rounding a result that is finer than a double to words, and halving words, each move them by
+/// part of a unit. `ntt16` also rounds the words that it loads.
+Variance wordRounding(RingBackend backend, const SecretParameters &secret, Limbs limbs) {
+  return 2 * (limbs.isSplit() || backend == RingBackend::Ntt16) * roundingTo(64) +
+         gridRounding(backend, secret);
+}
 
 AutomorphismNoise automorphismNoise(const SecretParameters &secret, Gadget gadget,
                                     RingBackend backend, Limbs limbs) {
   double quarter = secret.dimension() / 4.0;
   Product product = automorphismProduct(secret, gadget);
-  Product::Error fft = product.error(backend, secret.degree, limbs);
-  fft = {fft.overall + wordRounding(limbs), fft.lowest + wordRounding(limbs)};
+  Product::Error fft = product.error(backend, secret, limbs);
+  Variance words = wordRounding(backend, secret, limbs);
+  fft = {fft.overall + words, fft.lowest + words};
   Variance meanRounding = quarter * roundingTo(gadget);
-  return {secret.degree * product.energy() * freshNoise(secret) + meanRounding +
+  return {secret.degree * product.energy() * keyNoise(secret, backend) + meanRounding +
               (quarter + 1) * fft.overall,
           meanRounding, quarter * fft.lowest};
 }
@@ -164,9 +210,10 @@ double squaredSecret(double degree) { return std::pow(degree, 3) / 48 + 3 * degr
 Variance schemeSwitchNoise(const SecretParameters &secret, const GgswParameters &key) {
   Product product;
   product.addRows(secret.rank * key.schemeSwitch.levels, digitEnergy(key.schemeSwitch));
-  Product::Error fft = product.error(key.backend, secret.degree);
-  return secret.degree * product.energy() * freshNoise(secret) +
-         secret.rank * squaredSecret(secret.degree) * roundingTo(key.schemeSwitch) +
+  Product::Error fft = product.error(key.backend, secret);
+  return secret.degree * product.energy() * keyNoise(secret, key.backend) +
+         secret.rank * squaredSecret(secret.degree) *
+             (roundingTo(key.schemeSwitch) + gridRounding(key.backend, secret)) +
          secret.dimension() / 4.0 * (fft.overall + fft.lowest) + fft.overall;
 }
 
@@ -176,14 +223,66 @@ GgswNoise traceGgswNoise(const SecretParameters &secret, const GgswParameters &k
   return {.rows = rows, .rowsTail = 0.5 * rows};
 }
 
+GgswNoise plainGgswNoise(const SecretParameters &secret, const GgswParameters &key) {
+  GgswNoise noise{.rowsTail = freshNoise(secret)};
+  if (key.kind == GgswKind::KeySwitch) {
+    // The body is cut into digits too, and its rounding is not centred.
+    noise.level = (secret.dimension() / 4.0 + 1) * roundingTo(key.conversion);
+    noise.rowsTail = (secret.dimension() + 1.0) * key.conversion.levels *
+                     digitEnergy(key.conversion) * noise.rowsTail;
+  }
+  noise.rows = (secret.dimension() + secret.degree) * noise.rowsTail;
+  return noise;
+}
+
+/// What some products add to an accumulator. Each has the noise of `terms` keys, and a share of
+/// them leave their rounding errors.
+struct Steps {
+  double count, terms = 1, rounded = 1;
+  bool hasBody = true;
+};
+
+void addSteps(RotationNoise &noise, const SecretParameters &ring,
+              const RotationParameters &rotation, Steps steps) {
+  // A mask's error is multiplied by the secret.
+  SecretEnergy secret(ring);
+  Product product = rotationProduct(ring, rotation, steps.hasBody);
+  Product::Error fft = product.error(rotation.backend, ring, rotation.limbs);
+  Variance maskRounding = steps.count * steps.rounded * roundingTo(rotation.mask);
+  Variance meanFft = steps.count * secret.mean * fft.lowest;
+  noise.key +=
+      steps.count * steps.terms * ring.degree * product.energy() * keyNoise(ring, rotation.backend);
+  noise.rounding += (secret.mean + secret.spread) * maskRounding +
+                    steps.hasBody * steps.count * steps.rounded * roundingTo(rotation.body);
+  noise.fft += meanFft + steps.count * (secret.spread + 1) * fft.overall;
+  // Automorphisms move each step's low frequencies to others, evenly.
+  if (!rotation.usesAutomorphisms())
+    noise.correlated += secret.mean * maskRounding + meanFft;
+}
+
+/// One external product with a GGSW ciphertext whose rows each have the noise `row`.
+RotationNoise throughMonomial(const RotationNoise &row, const SecretParameters &ring,
+                              const RotationParameters &rotation) {
+  RotationParameters last{
+      .backend = rotation.backend, .mask = rotation.monomial, .body = rotation.monomial};
+  RotationNoise noise;
+  addSteps(noise, ring, last, {.count = 1, .terms = 0});
+  double digit = digitEnergy(rotation.monomial), gain = last.rows(ring.rank) * ring.degree * digit;
+  return {noise.key + gain * row.key, noise.rounding + gain * row.rounding,
+          noise.fft + gain * row.fft, noise.correlated + gain * row.correlated,
+          digit * (row.total() + lowestShare * ring.degree * row.correlated)};
+}
+
 } // namespace
 
 KeySwitchNoise keySwitchNoise(const SecretParameters &from, const SecretParameters &to,
-                              Gadget gadget) {
-  double dimension = from.dimension();
-  // Centring leaves each rounding error multiplied by s - 1/2, whose square is 1/4.
-  return {.key = dimension * gadget.levels * digitEnergy(gadget) * freshNoise(to),
-          .rounding = dimension / 4 * roundingTo(gadget) + roundingTo(to.log2Modulus)};
+                              Gadget gadget, KeySwitchKind kind) {
+  // A lookup adds one row for each digit that is not 0.
+  double perDigit =
+      kind == KeySwitchKind::Lookup ? 1 - twoTo(-gadget.baseLog) : digitEnergy(gadget);
+  // Centring leaves each rounding error multiplied by s - 1/2.
+  return {.key = double(from.dimension()) * gadget.levels * perDigit * freshNoise(to),
+          .rounding = SecretEnergy(from).spread * roundingTo(gadget) + roundingTo(to.log2Modulus)};
 }
 
 Variance modulusSwitchNoise(const SecretParameters &secret, int degree) {
@@ -192,33 +291,45 @@ Variance modulusSwitchNoise(const SecretParameters &secret, int degree) {
     return {};
   // Words of a narrow modulus are on a coarse grid, where ties are common.
   Variance perWord = roundingTo(bits) + 2 * roundingTo(secret.log2Modulus);
-  // The variance of a coefficient, since a binary secret's mean is centred away.
-  return secret.dimension() * (secret.distribution == Distribution::Binary ? 0.25 : 2.0 / 3) *
-         perWord;
+  // A binary secret's mean is centred away.
+  return SecretEnergy(secret).spread * perWord;
+}
+
+AutomorphismCount automorphismCount(int dimension, int degree, const RotationParameters &rotation) {
+  if (!rotation.usesAutomorphisms())
+    return {};
+  // It stops at each exponent that the mask has, and crosses each gap a window at a time.
+  double places = 2.0 * degree / rotation.maskStep(), window = rotation.window;
+  double flips = rotation.kind == RotationKind::Automorphism ? 2 : 0;
+  double empty = std::exp(-dimension / places);
+  return {flips + places * (1 - empty) / (1 - std::pow(empty, window)),
+          flips + std::min(places, (places + (dimension + 2) * (window - 1)) / window)};
 }
 
 RotationNoise rotationNoise(const SecretParameters &from, const SecretParameters &to,
                             const RotationParameters &rotation) {
-  double steps = rotation.cmuxes(from.dimension());
-  // A step's rounding error survives only where its key bit is 1.
-  double setSteps = steps / (rotation.kind == RotationKind::Ginx ? 2 : 3);
-  // A mask's error is multiplied by the secret, which is 1/2 plus or minus 1/2.
-  double quarter = to.dimension() / 4.0;
-  Product product = rotationProduct(to, rotation);
-  Product::Error fft = product.error(rotation.backend, to.degree, rotation.limbs);
-  Variance meanRounding = setSteps * quarter * roundingTo(rotation.mask);
-  Variance meanFft = steps * quarter * fft.lowest;
-  return {.key = steps * to.degree * product.energy() * freshNoise(rotation.encryptedUnder(to)),
-          .rounding = 2 * meanRounding + setSteps * roundingTo(rotation.body) +
-                      (2 * quarter + 1) * wordRounding(rotation.limbs),
-          .fft = meanFft + steps * (quarter + 1) * fft.overall,
-          .correlated = meanRounding + meanFft};
+  SecretParameters ring = rotation.encryptedUnder(to);
+  Steps products{double(rotation.products(from.dimension()))};
+  // A CMUX's rounding error survives only where its key bit is 1.
+  if (rotation.isGinx())
+    products.rounded = rotation.kind == RotationKind::Ginx ? 1.0 / 2 : 1.0 / 3;
+  if (rotation.kind == RotationKind::Unfolded)
+    products.terms = twoTo(rotation.window);
+  SecretEnergy secret(ring);
+  RotationNoise noise{.rounding = (secret.mean + secret.spread + 1) *
+                                  wordRounding(rotation.backend, ring, rotation.limbs)};
+  addSteps(noise, ring, rotation, products);
+  if (rotation.usesAutomorphisms())
+    addSteps(noise, ring, rotation,
+             {.count = automorphismCount(from.dimension(), ring.degree, rotation).most,
+              .hasBody = false});
+  return rotation.monomial.levels > 0 ? throughMonomial(noise, ring, rotation) : noise;
 }
 
 double log2LimbFailure(const SecretParameters &from, const SecretParameters &to,
                        const RotationParameters &rotation) {
   return rotationProduct(to, rotation)
-      .log2LimbFailure(to, rotation.limbs, rotation.cmuxes(from.dimension()));
+      .log2LimbFailure(to, rotation.limbs, rotation.products(from.dimension()));
 }
 
 double log2LimbFailure(const SecretParameters &secret, Gadget gadget, Limbs limbs,
@@ -243,16 +354,12 @@ Variance packingNoise(const SecretParameters &secret, const PackingParameters &p
 }
 
 GgswNoise ggswNoise(const SecretParameters &secret, const GgswParameters &key) {
-  if (key.kind == GgswKind::Trace)
-    return traceGgswNoise(secret, key);
-  GgswNoise noise{.rowsTail = freshNoise(secret)};
-  if (key.kind == GgswKind::KeySwitch) {
-    // The body is cut into digits too, and its rounding is not centred.
-    noise.level = (secret.dimension() / 4.0 + 1) * roundingTo(key.conversion);
-    noise.rowsTail = (secret.dimension() + 1.0) * key.conversion.levels *
-                     digitEnergy(key.conversion) * noise.rowsTail;
-  }
-  noise.rows = (secret.dimension() + secret.degree) * noise.rowsTail;
+  GgswNoise noise =
+      key.kind == GgswKind::Trace ? traceGgswNoise(secret, key) : plainGgswNoise(secret, key);
+  Variance grid = gridRounding(key.backend, secret);
+  double quarter = secret.dimension() / 4.0;
+  noise.rows += (secret.dimension() + secret.degree) * (2 * quarter + 1) * grid;
+  noise.rowsTail += (1 + lowestShare * secret.degree) * quarter * grid;
   return noise;
 }
 
@@ -266,13 +373,16 @@ CmuxNoise cmuxNoise(const SecretParameters &secret, const GgswParameters &key,
   double gain = levelGain(secret, gadget), half = secret.dimension() / 2.0;
   Product product;
   product.addRows((secret.rank + 1) * gadget.levels, digitEnergy(gadget));
-  Product::Error fft = product.error(key.backend, secret.degree);
-  // The largest factor magnifies the zero's noise, and the rounding of its doubles.
-  Variance salt = twoTo(2 * saltBits + 2) * (freshNoise(secret) + (half + 1) * roundingTo(53));
+  // What `ntt16` rounds when it prepares the bit is part of the bit's rows.
+  bool isExact = key.backend == RingBackend::Ntt16;
+  Product::Error fft = isExact ? Product::Error() : product.error(key.backend, secret);
+  // The largest factor magnifies the zero's noise, and the rounding of its words.
+  Variance salt = twoTo(2 * saltBits + 2) *
+                  (keyNoise(secret, key.backend) + (half + 1) * roundingTo(isExact ? 62 : 53));
   return {.levels = gain * (levels.variance + gadget.levels * ggsw.level),
           .rows = gadget.levels * digitEnergy(gadget) * ggsw.rows,
           .fft = half / 2 * (fft.overall + fft.lowest) + fft.overall,
-          .rounding = (half + 1) * roundingTo(gadget),
+          .rounding = (half + 1) * (roundingTo(gadget) + gridRounding(key.backend, secret)),
           .salt = salt,
           .tail = gain * (levels.tail + ggsw.level) + digitEnergy(gadget) * ggsw.rowsTail};
 }
@@ -286,19 +396,25 @@ TensorNoise tensorNoise(const SecretParameters &secret, const GgswParameters &ke
   double merged = 1 + entries * log2Of(entries) / (2.0 * secret.degree);
   // Only one side is cut into digits, so each is charged half of that rounding.
   Variance packing =
-      merged * traceEnergy(secret, key) + secret.degree / 2.0 * secrets * roundingTo(key.gadget);
+      merged * traceEnergy(secret, key) +
+      secret.degree / 2.0 * secrets * (roundingTo(key.gadget) + gridRounding(key.backend, secret));
 
-  // The rows are the other operand, shifted, so those of the lower levels are small.
+  // The rows are the other operand, shifted, so those of the lower levels are small. That does not
+  // help an exact back end, which rounds them all alike.
+  bool isExact = key.backend == RingBackend::Ntt16;
   Product product;
   for (int level = 1; level <= key.gadget.levels; ++level)
-    product.addRows(1, digitEnergy(key.gadget) *
-                           std::min(1.0, std::ldexp(scale, -2 * level * key.gadget.baseLog)));
+    product.addRows(
+        1, digitEnergy(key.gadget) *
+               (isExact ? 1 : std::min(1.0, std::ldexp(scale, -2 * level * key.gadget.baseLog))));
   // The secret's square picks out the few lowest frequencies, whose error is measured to be larger.
-  Variance fft = 1.5 * product.error(key.backend, secret.degree, key.limbs).overall;
+  Variance fft = 1.5 * (isExact ? product.offGrid(key.backend, secret)
+                                : product.error(key.backend, secret, key.limbs))
+                           .overall;
   return {.gain = scale * (secret.dimension() / 2.0 + 1) / 12,
           .packing = scale / 12 * packing,
-          .relinearisation =
-              rank * schemeSwitchNoise(secret, key) + secrets * (fft + wordRounding(key.limbs))};
+          .relinearisation = rank * schemeSwitchNoise(secret, key) +
+                             secrets * (fft + wordRounding(key.backend, secret, key.limbs))};
 }
 
 } // namespace lutc

@@ -19,6 +19,8 @@ struct RotationNoise {
   /// The part of the total, at most half, that comes from multiplying by the mean of a binary
   /// secret. Between coefficients d apart it has correlation 1 - 2d/N; the rest is independent.
   Variance correlated;
+  /// As in `ProductNoise`, for a rotation through a GGSW ciphertext of its monomial.
+  Variance tail;
 
   Variance total() const { return key + rounding + fft; }
 };
@@ -70,10 +72,22 @@ struct TensorNoise {
 
 /// What switching an LWE ciphertext from one secret to the other adds.
 KeySwitchNoise keySwitchNoise(const SecretParameters &from, const SecretParameters &to,
-                              Gadget gadget);
+                              Gadget gadget, KeySwitchKind kind = KeySwitchKind::Product);
 
 /// What the centred switch to modulus 2N adds, for a ring of degree N.
 Variance modulusSwitchNoise(const SecretParameters &secret, int degree);
+
+/// The degree that a selector's mask is switched for, when so many tables are interleaved.
+inline int switchedDegree(const RotationParameters &rotation, int degree, int stride = 1) {
+  return degree / std::max(stride, rotation.maskStep());
+}
+
+/// How many automorphisms a rotation takes, which depends on its selector's mask.
+struct AutomorphismCount {
+  double mean = 0, most = 0;
+};
+
+AutomorphismCount automorphismCount(int dimension, int degree, const RotationParameters &rotation);
 
 RotationNoise rotationNoise(const SecretParameters &from, const SecretParameters &to,
                             const RotationParameters &rotation);
@@ -88,7 +102,7 @@ double log2LimbFailure(const SecretParameters &secret, Gadget gadget, Limbs limb
 /// What packing into `boxes` boxes adds to any one coefficient.
 Variance packingNoise(const SecretParameters &secret, const PackingParameters &packing, int boxes);
 
-/// For the kind `Given`, that of a fresh encryption.
+/// For the kind `Given`, that of a fresh encryption once the back end has prepared it.
 GgswNoise ggswNoise(const SecretParameters &secret, const GgswParameters &key);
 
 /// The factor by which a CMUX multiplies the variance of a level's error.

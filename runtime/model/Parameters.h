@@ -48,14 +48,25 @@ struct Limbs {
   bool operator==(const Limbs &) const = default;
 };
 
-/// Only a small secret may be ternary.
-enum class Distribution { Binary, Ternary };
-enum class RotationKind { Ginx, GinxTernary };
+/// `Uniform5` is from -2 to 2, and `Gaussian` is rounded. Only a binary ring secret can pack tables
+/// or make GGSW bits.
+enum class Distribution { Binary, Ternary, Uniform5, Gaussian };
+enum class RotationKind { Ginx, GinxTernary, Unfolded, Automorphism, AutomorphismSparse };
+/// `Product` multiplies each row by a digit, and `Seeded` does so without keeping the rows' masks.
+/// `Lookup` has a row for each size of digit.
+enum class KeySwitchKind { Product, Lookup, Seeded };
 enum class PackingKind { Trace, BaseAware };
 /// `Given` stands for a plan whose only GGSW ciphertexts are the client's, so its key is empty.
 /// `Product` has the parts of `Trace`, and uses them for tensor products.
 enum class GgswKind { Trace, KeySwitch, Given, Product };
-enum class RingBackend { Fft, Fftw };
+enum class RingBackend { Fft, Fftw, Ntt16 };
+
+inline constexpr double gaussianSecretSigma = 3.19;
+
+/// The largest size that a coefficient of a secret can have.
+constexpr int largestCoefficient(Distribution distribution) {
+  return distribution == Distribution::Gaussian ? 31 : 1 + (distribution == Distribution::Uniform5);
+}
 
 /// A secret of `rank` (k) polynomials of `degree` (N) coefficients, and the noise of everything
 /// encrypted under it. A plain LWE secret has degree 1; any secret is also an LWE key of dimension
@@ -79,6 +90,7 @@ struct KeySwitchParameters {
   int from = 0;
   int to = 0;
   Gadget gadget;
+  KeySwitchKind kind = KeySwitchKind::Product;
 
   bool operator==(const KeySwitchParameters &) const = default;
 };
@@ -92,10 +104,16 @@ struct RotationParameters {
   Gadget mask;
   Gadget body;
   Limbs limbs;
-  /// A split key may have a larger modulus than its secret's, and then has its own noise. The
-  /// rotation's result is rounded to 64 bits again.
+  /// A key that is split or for `ntt16` may have a larger modulus than its secret's, and then has
+  /// its own noise. The rotation's result is rounded to 64 bits again.
   int log2Modulus = 64;
   double log2Sigma = 0;
+  /// How far one step can go: the key bits of an unfolded one, or the powers of the generator that
+  /// have an automorphism key. 0 for the other kinds.
+  int window = 0;
+  /// If this has levels, a selector first becomes a GGSW ciphertext of its monomial, and each table
+  /// then takes one external product.
+  Gadget monomial;
 
   bool isWide() const { return log2Modulus > 64; }
   /// The ring secret, with the modulus and the noise that this key is encrypted under.
@@ -106,11 +124,30 @@ struct RotationParameters {
     }
     return ring;
   }
-  Distribution distribution() const {
-    return kind == RotationKind::Ginx ? Distribution::Binary : Distribution::Ternary;
+  bool isGinx() const { return kind == RotationKind::Ginx || kind == RotationKind::GinxTernary; }
+  bool usesAutomorphisms() const { return !isGinx() && kind != RotationKind::Unfolded; }
+  bool suits(Distribution small) const {
+    return usesAutomorphisms() ||
+           small ==
+               (kind == RotationKind::GinxTernary ? Distribution::Ternary : Distribution::Binary);
   }
-  /// One for each coefficient of `from`, and value other than 0 that it can have.
-  int cmuxes(int dimension) const { return kind == RotationKind::Ginx ? dimension : 2 * dimension; }
+  /// What the exponents of a selector's mask are multiples of, at least.
+  int maskStep() const {
+    return kind == RotationKind::AutomorphismSparse ? 4 : 1 + usesAutomorphisms();
+  }
+  /// The external products of one rotation.
+  int products(int dimension) const {
+    if (kind == RotationKind::Unfolded)
+      return (dimension + window - 1) / window;
+    return kind == RotationKind::GinxTernary ? 2 * dimension : dimension + usesAutomorphisms();
+  }
+  /// The key's GGSW ciphertexts, which its automorphism keys follow.
+  int matrices(int dimension) const {
+    return products(dimension) << (kind == RotationKind::Unfolded ? window : 0);
+  }
+  int automorphismKeys() const {
+    return usesAutomorphisms() ? window + (kind == RotationKind::Automorphism) : 0;
+  }
   int rows(int rank) const { return rank * mask.levels + body.levels; }
   bool operator==(const RotationParameters &) const = default;
 };

@@ -22,9 +22,15 @@ constexpr Estimate ternaryEstimates[] = {
     {448, -10.05},  {512, -11.70},  {576, -13.35},  {640, -15.00},  {768, -18.30},  {896, -21.60},
     {1024, -24.95}, {1280, -31.55}, {1536, -38.25}, {2048, -51.60}, {3072, -78.25}, {4096, -105.00},
 };
-
-/// Below this many integer units, noise is open to algebraic attacks that the estimates leave out.
-constexpr double minimumSigma = 3.2;
+constexpr Estimate uniform5Estimates[] = {
+    {448, -11.10}, {512, -12.75}, {768, -19.35}, {1024, -25.90}, {2048, -52.40}, {4096, -105.80},
+};
+constexpr Estimate gaussianEstimates[] = {
+    {448, -12.20}, {512, -13.85}, {768, -20.45}, {1024, -27.05}, {2048, -53.55}, {4096, -106.95},
+};
+/// In the order of `Distribution`.
+constexpr std::span<const Estimate> allEstimates[] = {binaryEstimates, ternaryEstimates,
+                                                      uniform5Estimates, gaussianEstimates};
 
 std::optional<double> interpolate(std::span<const Estimate> estimates, int dimension) {
   if (dimension < estimates.front().dimension)
@@ -41,13 +47,12 @@ std::optional<double> interpolate(std::span<const Estimate> estimates, int dimen
 
 std::optional<double> secureLog2Sigma(Distribution distribution, int dimension, int log2Modulus) {
   bool isBinary = distribution == Distribution::Binary;
-  std::optional<double> estimate =
-      isBinary ? interpolate(binaryEstimates, dimension) : interpolate(ternaryEstimates, dimension);
+  std::optional<double> estimate = interpolate(allEstimates[size_t(distribution)], dimension);
   if (!estimate)
     return std::nullopt;
   // On small binary secrets a tuned dual attack does a little better than the estimator's search.
   double margin = isBinary && dimension < 1024 ? 0.4 : 0.2;
-  return std::max(*estimate + margin, std::log2(minimumSigma) - log2Modulus);
+  return std::max(*estimate + margin, log2MinimumSigma - log2Modulus);
 }
 
 bool isSecure(const SecretParameters &secret) {

@@ -1,7 +1,9 @@
 #include "runtime/ring/Ring.h"
 
 #include "runtime/base/Error.h"
+#include "runtime/model/Primes.h"
 #include "runtime/ring/FftRing.h"
+#include "runtime/ring/NttRing.h"
 #include "runtime/ring/SplitRing.h"
 
 #include <map>
@@ -27,7 +29,11 @@ void registerRingBackend(RingBackend backend, RingFactory factory) {
   registry().factories[backend] = factory;
 }
 
-std::shared_ptr<const Ring> makeRing(RingBackend backend, int degree, int rank, Limbs limbs) {
+std::shared_ptr<const Ring> makeRing(RingBackend backend, const SecretParameters &secret,
+                                     Limbs limbs) {
+  int degree = secret.degree, rank = secret.rank;
+  if (backend == RingBackend::Ntt16)
+    return makeNttRing(degree, rank, nttPrimesFor(secret.log2Sigma));
   if (limbs.isSplit())
     return makeSplitRing(degree, rank, limbs);
   std::lock_guard lock(registry().mutex);

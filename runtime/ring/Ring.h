@@ -58,7 +58,7 @@ public:
 
   /// The size of a prepared matrix: a multiple of 64.
   virtual size_t matrixBytes(GlweGadget gadget) const = 0;
-  /// Transforms one row into its place in `matrix`, which is aligned to 64 bytes. For a split key
+  /// Transforms one row into its place in `matrix`, which is aligned to 64 bytes. For a key
   /// whose modulus is above 2^64, `in` goes on with the next 64 bits of each coefficient.
   virtual void prepareRow(std::byte *matrix, GlweGadget gadget, int row, GlweView in,
                           RingScratch &scratch) const = 0;
@@ -88,8 +88,10 @@ public:
   const int rank;
 };
 
-/// Throws an Error if the back end lives in a library of its own and has not been registered.
-std::shared_ptr<const Ring> makeRing(RingBackend backend, int degree, int rank, Limbs limbs = {});
+/// For keys under `secret`, whose noise sets the primes of `ntt16`. Throws an Error if the back end
+/// lives in a library of its own and has not been registered.
+std::shared_ptr<const Ring> makeRing(RingBackend backend, const SecretParameters &secret,
+                                     Limbs limbs = {});
 
 using RingFactory = std::shared_ptr<const Ring> (*)(int degree, int rank);
 void registerRingBackend(RingBackend backend, RingFactory factory);

@@ -1,5 +1,5 @@
 find_package(benchmark QUIET)
 if(benchmark_FOUND)
   add_executable(kernel-bench KernelBench.cpp)
-  target_link_libraries(kernel-bench PRIVATE LutcBootstrap LutcRingFftw LutcSimd benchmark::benchmark)
+  target_link_libraries(kernel-bench PRIVATE LutcBootstrap LutcRingFftw benchmark::benchmark)
 endif()

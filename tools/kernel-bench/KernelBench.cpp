@@ -1,5 +1,4 @@
 // Times the runtime's primitives on one thread. The `each` column is seconds for one ciphertext.
-// Set LUTC_BENCH_TARGET to a Highway target's name, such as AVX2, to time that instead of the best.
 #include "runtime/base/Parallel.h"
 #include "runtime/bootstrap/Extraction.h"
 #include "runtime/bootstrap/Ggsw.h"
@@ -10,8 +9,6 @@
 
 #include <algorithm>
 #include <benchmark/benchmark.h>
-#include <cstdio>
-#include <hwy/targets.h>
 
 using namespace lutc;
 
@@ -85,7 +82,7 @@ void timeRotation(benchmark::State &state) {
                                .rotations[0];
   size_t batch = state.range(4);
   auto in = randomCiphertexts(batch, lweWords(key.from));
-  auto out = randomCiphertexts(batch, key.bits.ring->glweWords());
+  auto out = randomCiphertexts(batch, key.ggsws.ring->glweWords());
   auto boxes = randomCiphertexts(batch, 16);
   std::vector<RotationJob> jobs(batch);
   for (size_t i = 0; i < batch; ++i)
@@ -104,7 +101,7 @@ void timeBootstrap(benchmark::State &state) {
   const PreparedKeys &keys = keysFor(parameters);
   std::vector<Torus> large = randomCiphertexts(1, lweWords(parameters.secrets[0]))[0];
   std::vector<Torus> small(lweWords(parameters.secrets[1])), boxes = randomCiphertexts(1, 16)[0];
-  std::vector<Torus> rotated(keys.rotations[0].bits.ring->glweWords());
+  std::vector<Torus> rotated(keys.rotations[0].ggsws.ring->glweWords());
   KeySwitchScratch switchScratch(keys.keySwitches[0]);
   RotationScratch rotationScratch(keys.rotations[0]);
   while (state.KeepRunning()) {
@@ -208,26 +205,12 @@ void add(const char *name, void (*function)(benchmark::State &),
   }
 }
 
-bool chooseTarget(std::string_view name) {
-  for (int64_t target : hwy::SupportedAndGeneratedTargets()) {
-    if (name == hwy::TargetName(target)) {
-      hwy::SetSupportedTargetsForTest(target);
-      return true;
-    }
-  }
-  return false;
-}
-
 } // namespace
 
 int main(int argc, char **argv) {
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv))
     return 2;
-  if (const char *target = std::getenv("LUTC_BENCH_TARGET"); target && !chooseTarget(target)) {
-    std::fprintf(stderr, "error: this processor cannot run the target '%s'\n", target);
-    return 2;
-  }
   setThreadCount(1);
   lutc_register_fftw();
 
@@ -255,6 +238,14 @@ int main(int argc, char **argv) {
       {1, 8});
   add("rotationFftw", timeRotation<RingBackend::Fftw>, {"n", "N", "k", "levels", "batch"},
       {{600, 512, 3, 1}, {850, 2048, 1, 1}}, {1, 8});
+  add("rotationNtt16", timeRotation<RingBackend::Ntt16>, {"n", "N", "k", "levels", "batch"},
+      {{600, 512, 2, 2},
+       {600, 512, 3, 1},
+       {750, 1024, 2, 1},
+       {850, 2048, 1, 1},
+       {850, 2048, 1, 2},
+       {950, 4096, 1, 1}},
+      {1, 8});
   add("packing", timePacking<PackingKind::Trace>, {"N", "k", "levels", "boxes"},
       {{512, 3, 2}, {1024, 2, 2}, {2048, 1, 1}, {2048, 1, 2}, {2048, 1, 3}, {4096, 1, 2}}, {4, 16});
   add("packingBaseAware", timePacking<PackingKind::BaseAware>, {"N", "k", "levels", "boxes"},

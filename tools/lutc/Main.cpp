@@ -58,6 +58,8 @@ void addPlanOptions(CLI::App &command, Request &request) {
       ->check(CLI::Range(1, maxThreads));
   command.add_flag("--composable", options.composable,
                    "Make each result a valid input, any number of times");
+  command.add_flag("--deterministic", options.deterministic,
+                   "Use exact arithmetic, so that every machine gives the same result bytes");
   addTechniques(command, "--use", options.use, "Force a technique wherever it applies");
   addTechniques(command, "--avoid", options.avoid, "Forbid a technique");
   command

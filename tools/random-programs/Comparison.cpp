@@ -39,7 +39,8 @@ Configuration randomConfiguration(std::mt19937_64 &random, bool composable) {
   c.wideEntries = oneIn(2);
   c.tableChains = Configuration::Choice(random() % 3);
   c.shallow = oneIn(3);
-  c.fullDomain = Configuration::FullDomain(oneIn(4) ? upTo(2) : 0);
+  c.fullDomain = Configuration::FullDomain(oneIn(4) ? upTo(4) : 0);
+  c.sharedPicks = SharedPicks(oneIn(8) ? upTo(2) : 0);
   if (oneIn(3)) {
     c.verticalPacking = Configuration::Choice(random() % 3);
     c.diagrams = Configuration::Choice(random() % 3);

@@ -25,6 +25,7 @@ int main(int argc, char **argv) {
   app.add_option("--configurations", options.randomConfigurations,
                  "Random configurations for each program, besides the planner's [2]");
   app.add_option("--encrypt-every", encryptEvery, "Run one in so many encrypted; 0 for none [250]");
+  app.add_flag("--deterministic", options.plan.deterministic, "Allow only exact back ends");
   app.add_flag("--verbose", isVerbose, "Print each program before it runs");
   CLI11_PARSE(app, argc, argv);
 

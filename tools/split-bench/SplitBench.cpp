@@ -55,8 +55,8 @@ public:
 
   RotationKey prepareLongDoubles() {
     RotationKey prepared = prepare(log2Base());
-    prepared.bits = prepareWideMatrices(seeded.rotations[0], prepared.bits.count, ring, key,
-                                        makeLongDoubleRing(ring.degree, ring.rank));
+    prepared.ggsws = prepareWideMatrices(seeded.rotations[0], prepared.ggsws.count, ring, key,
+                                         makeLongDoubleRing(ring.degree, ring.rank));
     return prepared;
   }
 

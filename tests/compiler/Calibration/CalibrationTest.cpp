@@ -51,6 +51,18 @@ std::vector<Timing> timingsUnder(const Costs &costs, bool withFftw = true) {
   }
   shapes.push_back(keysOf(600, 2048, 1, 2));
   shapes.back().rotations[0].limbs = {2, 16};
+  for (auto [degree, rank, levels] :
+       {std::tuple{512, 1, 1}, {512, 1, 6}, {512, 6, 1}, {4096, 2, 2}})
+    shapes.push_back(keysOf(600, degree, rank, levels, RingBackend::Ntt16));
+  for (auto [kind, window] :
+       {std::pair{RotationKind::Unfolded, 4}, {RotationKind::Automorphism, 16}})
+    for (int dimension : {16, 600}) {
+      shapes.push_back(keysOf(dimension, 512, 1, 1));
+      shapes.back().rotations[0].kind = kind;
+      shapes.back().rotations[0].window = window;
+      shapes.back().keySwitches[0].kind =
+          window == 4 ? KeySwitchKind::Lookup : KeySwitchKind::Seeded;
+    }
   if (withFftw)
     shapes.push_back(keysOf(600, 1024, 2, 1, RingBackend::Fftw));
   const std::vector<BatchWork> batches{{.rotations = {1}},

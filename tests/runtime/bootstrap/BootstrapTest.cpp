@@ -76,7 +76,7 @@ template <class MakeJob>
 void expectEdges(const KeySet &keys, const Words &boxes, MakeJob makeJob) {
   const RotationKey &key = keys.prepared.rotations[0];
   RotationScratch scratch(key);
-  Words selector(lweWords(key.from)), rotated(key.bits.ring->glweWords());
+  Words selector(lweWords(key.from)), rotated(key.ggsws.ring->glweWords());
   Torus halfBox = centreOfBox(1, 2 * boxes.size());
   for (size_t box = 0; box < 2 * boxes.size(); box += 1 + boxes.size() / 8) {
     for (Torus offset : {-halfBox, halfBox - 1}) {

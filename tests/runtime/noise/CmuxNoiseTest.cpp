@@ -133,7 +133,7 @@ struct Case {
 
 TEST(CmuxNoise, EachTermIsAsModelled) {
   using enum GgswKind;
-  constexpr RingBackend fft = RingBackend::Fft;
+  constexpr RingBackend fft = RingBackend::Fft, ntt = RingBackend::Ntt16;
   SecretParameters quiet = ringSecret(1, 512, -62), wide = ringSecret(2, 256, -62);
   for (const auto &[name, keys, bitsPerKey, least] : std::vector<Case>{
            {"given, key noise", withoutRotation(ringSecret(2, 256, -42), {0, Given, fft, {18, 2}})},
@@ -141,6 +141,10 @@ TEST(CmuxNoise, EachTermIsAsModelled) {
             0.5},
            {"given, rounding", withoutRotation(quiet, {0, Given, fft, {6, 2}})},
            {"given, floating point", withoutRotation(quiet, {0, Given, fft, {24, 2}}), 64, 0.6},
+           {"given, ntt16's grid",
+            withoutRotation(ringSecret(1, 512, -53), {0, Given, ntt, {18, 3}})},
+           {"trace on ntt16",
+            withoutRotation(ringSecret(1, 512, -53), {0, Trace, ntt, {6, 5}, {10, 4}, {10, 4}})},
            {"trace, key noise",
             withoutRotation(ringSecret(2, 256, -48), {0, Trace, fft, {6, 5}, {8, 5}, {8, 5}})},
            {"trace, rounding", withoutRotation(wide, {0, Trace, fft, {6, 5}, {10, 3}, {10, 5}})},

@@ -2,47 +2,12 @@
 #include "runtime/bootstrap/Extraction.h"
 #include "runtime/bootstrap/Packing.h"
 #include "runtime/core/KeySwitch.h"
-#include "runtime/core/ModulusSwitch.h"
-#include "runtime/model/Noise.h"
-#include "runtime/ring/BinaryProduct.h"
-#include "runtime/ring/Polynomial.h"
-#include "tests/runtime/Crypto.h"
-
-#include <cstdio>
+#include "tests/runtime/noise/Comparison.h"
 
 using namespace lutc;
 using namespace lutc::test;
 
 namespace {
-
-constexpr int keyCount = 16;
-
-struct Bounds {
-  double low, high;
-};
-constexpr Bounds nearModel{0.85, 1.15};
-/// The floating-point term is fitted to the noisiest instruction set, so others fall below it.
-/// Above it there is room only for the sampling error.
-constexpr Bounds envelope{0.6, 1.1};
-
-void expectRatio(const std::string &name, const MeanSquare &measured, Variance predicted,
-                 Bounds bounds = nearModel) {
-  double ratio = measured.over(predicted);
-  std::printf("%-58s model 2^%.2f, measured/model %.3f\n", name.c_str(), predicted.log2(), ratio);
-  EXPECT_GE(measured.count, 4000u) << name;
-  EXPECT_GT(ratio, bounds.low) << name;
-  EXPECT_LT(ratio, bounds.high) << name;
-}
-
-std::string describe(Gadget gadget) {
-  return "2^" + std::to_string(gadget.baseLog) + "x" + std::to_string(gadget.levels);
-}
-
-std::string describe(const SecretParameters &secret) {
-  if (secret.degree == 1)
-    return "n=" + std::to_string(secret.rank) + " q=2^" + std::to_string(secret.log2Modulus);
-  return "N=" + std::to_string(secret.degree) + " k=" + std::to_string(secret.rank);
-}
 
 TEST(MeasuredNoise, Encryption) {
   Entropy entropy = Entropy::insecureForTests(1);
@@ -62,14 +27,28 @@ TEST(MeasuredNoise, KeySwitch) {
   Entropy entropy = Entropy::insecureForTests(2);
   SecretParameters from = ringSecret(2, 256, -50);
   // At each width, first the key's noise dominates and then the rounding does.
-  for (auto [to, gadget] : {std::pair{smallSecret(40, 16, -14.3), Gadget{2, 6}},
-                            {smallSecret(40, 16, -14.3), {1, 12}},
-                            {smallSecret(40, 16, -14.3), {2, 4}},
-                            {smallSecret(40, 32, -19), {3, 5}},
-                            {smallSecret(40, 32, -28), {4, 3}}}) {
+  struct Case {
+    SecretParameters to;
+    Gadget gadget;
+    KeySwitchKind kind = KeySwitchKind::Product;
+    Distribution large = Distribution::Binary;
+  };
+  using enum KeySwitchKind;
+  using enum Distribution;
+  for (auto [to, gadget, kind, large] : {Case{smallSecret(40, 16, -14.3), {2, 6}},
+                                         {smallSecret(40, 16, -14.3), {1, 12}},
+                                         {smallSecret(40, 16, -14.3), {2, 4}},
+                                         {smallSecret(40, 32, -19), {3, 5}},
+                                         {smallSecret(40, 32, -28), {4, 3}},
+                                         {smallSecret(40, 16, -12.3), {5, 3}, Lookup},
+                                         {smallSecret(40, 32, -15), {2, 8}, Lookup},
+                                         {smallSecret(40, 32, -28), {4, 3}, Lookup, Uniform5},
+                                         {{40, 1, Gaussian, 32, -28}, {4, 3}, Product, Gaussian},
+                                         {smallSecret(40, 16, -14.3), {2, 6}, Seeded}}) {
+    from.distribution = large;
     MeanSquare errors;
     for (int round = 0; round < keyCount; ++round) {
-      KeySet keys({.secrets = {from, to}, .keySwitches = {{0, 1, gadget}}}, entropy);
+      KeySet keys({.secrets = {from, to}, .keySwitches = {{0, 1, gadget, kind}}}, entropy);
       KeySwitchScratch scratch(keys.prepared.keySwitches[0]);
       Words out(lweWords(to));
       for (int sample = 0; sample < 256; ++sample) {
@@ -78,18 +57,10 @@ TEST(MeasuredNoise, KeySwitch) {
         errors.add(phase(out, keys[1]) - phase(in, keys[0]));
       }
     }
-    expectRatio("key switch " + describe(to) + " " + describe(gadget), errors,
-                keySwitchNoise(from, to, gadget).total());
+    expectRatio("key switch, " + std::string(nameOf(kind)) + " " + describe(to) + " " +
+                    describe(gadget),
+                errors, keySwitchNoise(from, to, gadget, kind).total());
   }
-}
-
-size_t switchedPhase(LweView ciphertext, const SecretKey &key, int degree) {
-  std::vector<uint32_t> words(ciphertext.size());
-  switchModulus(words, ciphertext, degree, key.parameters.distribution);
-  uint32_t sum = words.back();
-  for (size_t i = 0; i < key.coefficients.size(); ++i)
-    sum -= words[i] * uint32_t(key[i]);
-  return sum % (2 * degree);
 }
 
 TEST(MeasuredNoise, ModulusSwitch) {
@@ -97,6 +68,8 @@ TEST(MeasuredNoise, ModulusSwitch) {
   for (auto [secret, degree] : {std::pair{smallSecret(850, 32, -19), 2048},
                                 {smallSecret(600, 16, -12), 512},
                                 {{600, 1, Distribution::Ternary, 32, -19}, 1024},
+                                {{600, 1, Distribution::Uniform5, 32, -19}, 1024},
+                                {{600, 1, Distribution::Gaussian, 32, -19}, 2048},
                                 {smallSecret(600, 16, -12), 16384}}) {
     MeanSquare errors;
     Torus halfStep = (Torus{1} << 62) / degree;
@@ -111,76 +84,6 @@ TEST(MeasuredNoise, ModulusSwitch) {
                 modulusSwitchNoise(secret, degree));
   }
 }
-
-struct RotationCase {
-  SecretParameters ring;
-  Gadget mask, body;
-  RingBackend backend = RingBackend::Fft;
-  int steps = 32;
-  Limbs limbs;
-  int log2Modulus = 64;
-  RotationKind kind = RotationKind::Ginx;
-
-  KeyParameters keys() const {
-    RotationParameters key{1, 0, kind, backend, mask, body, limbs, log2Modulus};
-    key.log2Sigma = key.isWide() ? 2 - log2Modulus : 0;
-    return {.secrets = {ring, {steps, 1, key.distribution(), 32, -20}}, .rotations = {key}};
-  }
-  RotationNoise model() const {
-    return rotationNoise(keys().secrets[1], ring, keys().rotations[0]);
-  }
-  std::string name() const {
-    return (backend == RingBackend::Fftw ? "fftw " : "") + describe(ring) + " " + describe(mask) +
-           " " + describe(body) +
-           (limbs.isSplit()
-                ? " " + std::to_string(limbs.count) + " limbs, Q=2^" + std::to_string(log2Modulus)
-                : "");
-  }
-
-  /// Hands `use` the errors of all coefficients, for each rotation. Those of one rotation are far
-  /// from independent, so it is the count of rotations that sets the precision.
-  template <class Use>
-  void sample(int rotations, Use use) const {
-    lutc_register_fftw();
-    Entropy entropy = Entropy::insecureForTests(4);
-    for (int round = 0; round < keyCount; ++round) {
-      // The model is for a secret of average weight, from which so short a one can be far off.
-      SecretKeys secrets = generateSecretKeys(keys(), entropy);
-      SecretKey &bits = secrets.secrets[1];
-      for (int i = 0; i < steps; ++i)
-        bits.coefficients[i] = kind == RotationKind::Ginx ? (i + round) % 2 : (i + round) % 3 - 1;
-      PreparedKeys prepared = prepareKeys(generateEvaluationKeys(secrets, entropy));
-      RotationScratch scratch(prepared.rotations[0]);
-      BinaryProduct product(secrets.secrets[0].coefficients, ring.degree);
-
-      Words table = randomWords(ring.dimension() + ring.degree, entropy);
-      Words out(table.size()), expected(table.size());
-      for (int i = 0; i < rotations / keyCount; ++i) {
-        Words selector = randomWords(steps + 1, entropy);
-        blindRotate(std::array{RotationJob{out, selector, {}, table}}, prepared.rotations[0],
-                    scratch);
-        multiplyByMonomial(expected, table, ring.degree,
-                           2 * ring.degree - switchedPhase(selector, bits, ring.degree));
-        for (size_t j = 0; j < out.size(); ++j)
-          out[j] -= expected[j];
-        std::span<Torus> errors = std::span(out).last(ring.degree);
-        for (Torus &error : errors)
-          error = -error;
-        product.addTo(errors, std::span(out).first(ring.dimension()));
-        use(errors);
-      }
-    }
-  }
-
-  void expect(int rotations, Bounds bounds, const std::string &prefix = "rotation") const {
-    MeanSquare measured;
-    sample(rotations, [&](std::span<const Torus> errors) {
-      for (Torus error : errors)
-        measured.add(error);
-    });
-    expectRatio(prefix + " " + name(), measured, model().total(), bounds);
-  }
-};
 
 TEST(MeasuredNoise, Rotation) {
   RotationCase{ringSecret(1, 2048, -50.1), {23, 1}, {23, 1}}.expect(4096, nearModel);
@@ -310,6 +213,7 @@ TEST(MeasuredNoise, Packing) {
     Gadget gadget;
     int boxes, packings;
     Bounds bounds = nearModel;
+    RingBackend backend = RingBackend::Fft;
   };
   Entropy entropy = Entropy::insecureForTests(5);
   // The key's noise, the rounding and the floating-point error each dominate in turn.
@@ -318,8 +222,10 @@ TEST(MeasuredNoise, Packing) {
                     {ringSecret(1, 256, -50), {10, 2}, 128, 64},
                     {ringSecret(1, 256, -50), {10, 2}, 1, 4096},
                     {ringSecret(1, 2048, -50.1), {16, 2}, 16, 256, envelope},
-                    {ringSecret(1, 2048, -62), {20, 2}, 16, 512, envelope}}) {
-    PackingParameters packing{.gadget = test.gadget};
+                    {ringSecret(1, 2048, -62), {20, 2}, 16, 512, envelope},
+                    {ringSecret(1, 512, -39), {12, 2}, 8, 512, nearModel, RingBackend::Ntt16},
+                    {ringSecret(1, 1024, -62), {20, 2}, 16, 256, nearModel, RingBackend::Ntt16}}) {
+    PackingParameters packing{.backend = test.backend, .gadget = test.gadget};
     int width = test.secret.degree / test.boxes;
     MeanSquare errors;
     for (int round = 0; round < keyCount; ++round) {

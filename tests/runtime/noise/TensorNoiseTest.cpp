@@ -75,6 +75,10 @@ TEST(TensorNoise, EachTermDominatesInTurn) {
   plain.limbs = {};
   plain.gadget = {24, 2};
   plain.conversion = {5, 10};
+  GgswParameters exact{.backend = RingBackend::Ntt16,
+                       .gadget = {24, 2},
+                       .conversion = {5, 9},
+                       .schemeSwitch = {10, 5}};
   for (const TensorCase &test : std::initializer_list<TensorCase>{
            {"operands", quiet, fine, 1, 8, -28},
            {"operands of 5 pairs", ringSecret(2, 256, -62), fine, 5, 8, -29},
@@ -83,6 +87,7 @@ TEST(TensorNoise, EachTermDominatesInTurn) {
            {"trace rounding", quiet, coarseTrace, 2, 6, -62},
            {"the product's gadget", quiet, coarseGadget, 1, 6, -62},
            {"floating point", quiet, plain, 1, 4, -62, 0.5},
+           {"ntt16's grid", ringSecret(1, 512, -53), exact, 1, 4, -53, 0.5},
            {"relinearisation", quiet, coarseSwitch, 1, 6, -62}})
     expectModel(test);
 }

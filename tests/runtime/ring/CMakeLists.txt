@@ -1,1 +1,3 @@
-lutc_add_test(RingTests SOURCES RingTest.cpp LINK LutcCore LutcRingFftw LutcSimd)
+lutc_add_test(RingTests
+  SOURCES DecompositionTest.cpp NttTest.cpp RingTest.cpp
+  LINK LutcCore LutcRingFftw LutcSimd)

@@ -1,7 +1,7 @@
 // Every back end and instruction set against exact integer arithmetic.
 #include "runtime/base/Error.h"
-#include "runtime/ring/BinaryProduct.h"
 #include "runtime/ring/Polynomial.h"
+#include "runtime/ring/SecretProduct.h"
 #include "tests/runtime/Crypto.h"
 
 using namespace lutc;
@@ -50,7 +50,7 @@ struct Case {
   template <class Operation>
   void expect(const Words &expected, Operation operation) const {
     auto check = [&](RingBackend backend, Limbs limbs = {}) {
-      std::shared_ptr<const Ring> ring = makeRing(backend, shape.degree, shape.rank, limbs);
+      std::shared_ptr<const Ring> ring = makeRing(backend, {shape.rank, shape.degree}, limbs);
       RingScratch scratch = ring->makeScratch(shape.gadget);
       Buffer prepared(ring->matrixBytes(shape.gadget));
       for (int row = 0; row < shape.gadget.rows(shape.rank); ++row)
@@ -95,7 +95,7 @@ struct Case {
 };
 
 TEST(Ring, AnUnregisteredBackEndIsAnError) {
-  EXPECT_THROW(makeRing(RingBackend(-1), 256, 1), Error);
+  EXPECT_THROW(makeRing(RingBackend(-1), {1, 256}), Error);
 }
 
 TEST(Ring, CmuxIsRightAtEveryDegree) {
@@ -143,11 +143,15 @@ TEST(Ring, AutomorphismPermutesAndThenSwitchesKeys) {
   }
 }
 
-TEST(BinaryProduct, MatchesThePlainProductBitForBit) {
+TEST(SecretProduct, MatchesThePlainProductBitForBit) {
   Entropy entropy = Entropy::insecureForTests(5);
-  for (auto [rank, degree] : {std::pair{3, 256}, {1, 2048}}) {
-    SecretKey key = generateSecretKey(ringSecret(rank, degree, -40), entropy);
-    Words secret(key.coefficients.begin(), key.coefficients.end());
+  using enum Distribution;
+  for (auto [rank, degree, distribution] :
+       {std::tuple{3, 256, Binary}, {1, 2048, Binary}, {2, 512, Uniform5}, {1, 2048, Gaussian}}) {
+    SecretKey key = generateSecretKey({rank, degree, distribution}, entropy);
+    Words secret(key.coefficients.size());
+    for (size_t i = 0; i < secret.size(); ++i)
+      secret[i] = key[i];
     Words masks = randomWords(secret.size(), entropy), start = randomWords(degree, entropy);
     Words expected = start;
     for (int part = 0; part < rank; ++part)
@@ -155,13 +159,13 @@ TEST(BinaryProduct, MatchesThePlainProductBitForBit) {
                            std::span(masks).subspan(part * degree));
     forEachTarget([&, degree = degree](const char *) {
       Words out = start;
-      BinaryProduct(key.coefficients, degree).addTo(out, masks);
+      SecretProduct(key.coefficients, degree).addTo(out, masks);
       EXPECT_EQ(out, expected);
     });
   }
 }
 
-TEST(BinaryProduct, IsExactForTheLargestProducts) {
+TEST(SecretProduct, IsExactForTheLargestProducts) {
   constexpr int rank = 8, degree = 32768;
   std::vector<uint8_t> ones(rank * degree, 1);
   Words masks(ones.size(), ~Torus{0}), expected(degree);
@@ -169,7 +173,7 @@ TEST(BinaryProduct, IsExactForTheLargestProducts) {
     expected[j] = int64_t{rank} * (degree - 2 * j - 2);
   forEachTarget([&](const char *) {
     Words out(degree);
-    BinaryProduct(ones, degree).addTo(out, masks);
+    SecretProduct(ones, degree).addTo(out, masks);
     EXPECT_TRUE(out == expected);
   });
 }

@@ -1,4 +1,4 @@
-#include "runtime/ring/BinaryProduct.h"
+#include "runtime/ring/SecretProduct.h"
 
 #include <bit>
 
@@ -14,25 +14,25 @@ static uint64_t nearestInteger(double x) {
   return std::bit_cast<uint64_t>(x + shifter) - std::bit_cast<uint64_t>(shifter);
 }
 
-BinaryProduct::BinaryProduct(std::span<const uint8_t> secret, int degree)
+SecretProduct::SecretProduct(std::span<const uint8_t> secret, int degree)
     : rank(int(secret.size() / degree)), plan(degree, kernel.lanes),
       spectra(secret.size() * sizeof(double)),
       limbs((rank + 1) * realStride(degree) * sizeof(double)), sum(degree * sizeof(double)),
       work(FftKernel::workSize(plan, {rank, 1}) * sizeof(double)) {
   for (int part = 0; part < rank; ++part) {
     for (int j = 0; j < degree; ++j)
-      sum.data<double>()[j] = secret[part * degree + j] * secretScale;
+      sum.data<double>()[j] = int8_t(secret[part * degree + j]) * secretScale;
     kernel.prepare(plan, spectra.data<double>(), {rank, 1}, part, 0, sum.data<double>(),
                    work.data<double>());
   }
 }
 
-BinaryProduct::~BinaryProduct() {
+SecretProduct::~SecretProduct() {
   for (Buffer *buffer : {&spectra, &limbs, &sum, &work})
     wipe(buffer->data(), buffer->size());
 }
 
-void BinaryProduct::addTo(std::span<Torus> out, std::span<const Torus> masks) {
+void SecretProduct::addTo(std::span<Torus> out, std::span<const Torus> masks) {
   size_t degree = plan.degree;
   // One bit more than a limb, so that an unsigned limb is a signed digit as it stands.
   GlweGadget gadget{.mask = {limbBits + 1, 1}};

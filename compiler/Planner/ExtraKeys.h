@@ -1,4 +1,5 @@
-// The rotation keys for lifts that must be quieter than a lookup.
+// Further rotation keys under the first key set: for lifts that must be quieter than a lookup, and
+// for picks that share a selector.
 #pragma once
 
 #include "compiler/Planner/ParameterSearch.h"
@@ -16,5 +17,11 @@ double leastLiftSeconds(const PlanOptions &options, const RingOffers &ring, cons
 /// one. False if some lift then has none.
 bool addLiftKeys(FittedKeys &fitted, Workload &work, const RingOffers &ring, const Costs &costs,
                  llvm::function_ref<double(double seconds, uint64_t bytes)> scoreOf, size_t limit);
+
+/// Adds the key for the shared picks of `work`, and gives them to it. False if none is quiet
+/// enough.
+bool addPickKey(FittedKeys &fitted, Workload &work, RingOffers &ring, SharedPicks method,
+                const Costs &costs,
+                llvm::function_ref<double(double seconds, uint64_t bytes)> scoreOf);
 
 } // namespace lutc

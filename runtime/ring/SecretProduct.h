@@ -4,14 +4,14 @@
 
 namespace lutc {
 
-/// Multiplies masks by a binary secret, exactly. The masks are cut into limbs so short that every
+/// Multiplies masks by a secret, exactly. The masks are cut into limbs so short that every
 /// product is an integer of at most 40 bits, which the transform's error cannot move to a
 /// neighbour. One thread uses it at a time, and it wipes its memory when it is destroyed.
-class BinaryProduct {
+class SecretProduct {
 public:
-  /// `secret` is k polynomials of `degree` coefficients, each 0 or 1.
-  BinaryProduct(std::span<const uint8_t> secret, int degree);
-  ~BinaryProduct();
+  /// `secret` is k polynomials of `degree` coefficients, each a small signed byte.
+  SecretProduct(std::span<const uint8_t> secret, int degree);
+  ~SecretProduct();
 
   /// Adds the sum of each mask times its polynomial of the secret to `out`, modulo X^N + 1.
   void addTo(std::span<Torus> out, std::span<const Torus> masks);

@@ -1,4 +1,4 @@
-#include "compiler/Planner/LiftKeys.h"
+#include "compiler/Planner/ExtraKeys.h"
 
 #include "runtime/model/KeySize.h"
 
@@ -6,6 +6,9 @@ namespace lutc {
 
 using Rotation = RingOffers::Rotation;
 
+/// A product with a monomial has heavier tails than a Gaussian, but passes a margin about as seldom
+/// as one with this many times its variance, where the chance is near 2^-128.
+constexpr double monomialInflation = 4;
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
 Variance leastLiftUnit(const RingOffers &ring, const Workload &work) {
@@ -35,7 +38,7 @@ bool addLiftKeys(FittedKeys &fitted, Workload &work, const RingOffers &ring, con
   const SecretParameters &small = fitted.keys.secrets[1];
   // The keys that lifts can use so far, by their positions, with the noise for each coefficient.
   llvm::SmallVector<std::pair<int, Variance>> usable{
-      {0, rotationNoise({.rank = 1}, ring.secret, keys[0]).total()}};
+      {0, noisePerCoefficient(ring.secret, keys[0])}};
   fitted.liftKeys.resize(work.lifts.rbegin()->first + 1);
   // The quietest go first, since their keys can serve the others.
   for (const auto &[quietness, load] : llvm::reverse(work.lifts)) {
@@ -64,6 +67,30 @@ bool addLiftKeys(FittedKeys &fitted, Workload &work, const RingOffers &ring, con
     }
     work.rotations[chosen].add(load);
   }
+  return true;
+}
+
+bool addPickKey(FittedKeys &fitted, Workload &work, RingOffers &ring, SharedPicks method,
+                const Costs &costs, llvm::function_ref<double(double, uint64_t)> scoreOf) {
+  const SecretParameters &small = fitted.keys.secrets[1];
+  Variance allowed =
+      sharedPickNoiseBound / (method == SharedPicks::Ggsw ? monomialInflation : 1) * fitted.unit;
+  const RotationParameters *chosen = nullptr;
+  double least = infinity;
+  for (const RotationParameters &key : ring.pickKeys(method)) {
+    double score =
+        scoreOf(rotationSeconds(costs, work.sharedPicks, small.dimension(), ring.secret, key),
+                rotationBodyBytes(small, ring.secret, key));
+    if (score < least && rotationNoise(small, ring.secret, key).total() <= allowed) {
+      least = score;
+      chosen = &key;
+    }
+  }
+  if (!chosen)
+    return false;
+  fitted.pickKey = int(fitted.keys.rotations.size());
+  fitted.keys.rotations.emplace_back(*chosen).from = 1;
+  work.rotations[fitted.pickKey].add(work.sharedPicks);
   return true;
 }
 
