@@ -5,8 +5,6 @@ sides take turns, so a noisy machine slows both alike, and every result is decry
 """
 
 import argparse
-import os
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -16,9 +14,12 @@ from suite import (
     ROOT,
     BenchError,
     Program,
+    Server,
     check_cases,
     describe_processor,
+    format_bytes,
     format_seconds,
+    print_head,
     print_row,
 )
 
@@ -33,29 +34,16 @@ SCALING_ROWS = 64
 LARGEST_RATIO = 100
 
 
-def time_peer(peer: subprocess.Popen[str], case: str) -> float:
-    assert peer.stdin and peer.stdout
-    print(case, file=peer.stdin, flush=True)
-    reply = peer.stdout.readline()
-    if not reply:
-        raise BenchError(f"TFHE-rs stopped on {case}")
-    return float(reply)
-
-
-def format_bytes(count: int) -> str:
-    return f"{count / 1e6:,.1f} MB" if count >= 1e6 else f"{count / 1e3:.1f} kB"
-
-
 def compare(
-    program: Program, one_shot: Program, peer: subprocess.Popen[str], runs: int, threads: int
+    program: Program, one_shot: Program, peer: Server, runs: int, threads: int
 ) -> float | None:
     """Prints the case's row of the table. Returns how many times as fast lutc is."""
     has_peer = program.case in PEER_CASES
     ours, alone, theirs, units = [], [], [], []
     for _ in range(runs):
-        units.append(time_peer(peer, UNIT_CASE))
+        units.append(peer.ask(UNIT_CASE)[0])
         if has_peer:
-            theirs.append(time_peer(peer, program.case))
+            theirs.append(peer.ask(program.case)[0])
         ours.append(program.evaluate(threads))
         alone.append(ours[-1] if one_shot is program else one_shot.evaluate(threads))
     seconds = median(run.seconds for run in ours)
@@ -89,7 +77,7 @@ def describe_scaling(program: Program, runs: int) -> str:
     )
 
 
-def run_cases(args: argparse.Namespace, peer: subprocess.Popen[str]) -> None:
+def run_cases(args: argparse.Namespace, peer: Server) -> None:
     print(f"{describe_processor()}; threads: {args.threads}; median of {args.runs} runs.\n")
     columns = ["lutc, ms", "TFHE-rs, ms", "Ratio", "In TFHE-rs bootstraps", "Rotations"]
     columns += [
@@ -99,8 +87,7 @@ def run_cases(args: argparse.Namespace, peer: subprocess.Popen[str]) -> None:
         "Result",
         "Key generation, s",
     ]
-    print_row("Case", *columns)
-    print_row("---", *["---:"] * len(columns))
+    print_head("Case", *columns)
     ratios, notes = [], []
     for case in args.cases or PEER_CASES:
         with tempfile.TemporaryDirectory(prefix="lutc-bench-") as folder:
@@ -139,11 +126,8 @@ def main() -> int:
     args = parse_arguments()
     if args.check_arguments:
         return 0
-    environment = {**os.environ, "RAYON_NUM_THREADS": str(args.threads)}
     try:
-        with subprocess.Popen(
-            [args.peer], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=environment
-        ) as peer:
+        with Server(args.peer, {"RAYON_NUM_THREADS": str(args.threads)}) as peer:
             run_cases(args, peer)
     except (BenchError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)

@@ -6,7 +6,7 @@ import os
 import subprocess
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import cycle, islice
@@ -54,19 +54,20 @@ class Program:
     """A built example, with its keys."""
 
     def __init__(
-        self, lutc: Path, case: str, folder: Path, options: Sequence[str], threads: int
+        self, lutc: Path, case: str | Path, folder: Path, options: Sequence[str], threads: int
     ) -> None:
-        self.case = case
+        source = case if isinstance(case, Path) else source_of(case)
+        self.case = source.stem
         self.folder = Path(tempfile.mkdtemp(dir=folder))
-        self.executable = self.folder / case
+        self.executable = self.folder / self.case
         self.secret_key = ("--secret-key", str(self.folder / "secret.key"))
         self.eval_key = ("--eval-key", str(self.folder / "eval.key"))
-        inputs = source_of(case).with_suffix(".in.jsonl").read_text().splitlines()
-        results = source_of(case).with_suffix(".out.jsonl").read_text().splitlines()
+        inputs = source.with_suffix(".in.jsonl").read_text().splitlines()
+        results = source.with_suffix(".out.jsonl").read_text().splitlines()
         self.rows = cycle(zip(inputs, results, strict=True))
 
         options = ["--threads", str(threads), *options]
-        call(lutc, "build", source_of(case), "-o", self.executable, *options)
+        call(lutc, "build", source, "-o", self.executable, *options)
         start = time.perf_counter()
         call(self.executable, "keygen", *self.secret_key, *self.eval_key, "--threads", str(threads))
         self.keygen_seconds = time.perf_counter() - start
@@ -93,6 +94,33 @@ class Program:
         )
 
 
+class Server:
+    """A program that answers each line with some numbers, so that sides can take turns."""
+
+    def __init__(self, path: Path, environment: Mapping[str, str] | None = None) -> None:
+        self.name = path.name
+        self.process = subprocess.Popen(
+            [path],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+            env={**os.environ, **(environment or {})},
+        )
+
+    def ask(self, line: str) -> list[float]:
+        assert self.process.stdin and self.process.stdout
+        print(line, file=self.process.stdin, flush=True)
+        if reply := self.process.stdout.readline():
+            return [float(word) for word in reply.split()]
+        raise BenchError(f"{self.name} stopped on {line[:60]}")
+
+    def __enter__(self) -> "Server":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.process.communicate()
+
+
 def cases_in(folder: Path) -> list[str]:
     return sorted(path.name.removesuffix(".out.jsonl") for path in folder.glob("*.out.jsonl"))
 
@@ -106,6 +134,15 @@ def check_cases(parser: argparse.ArgumentParser, cases: list[str]) -> None:
 
 def format_seconds(seconds: float) -> str:
     return f"{1000 * seconds:,.{1 if seconds < 1 else 0}f}"
+
+
+def format_bytes(count: float) -> str:
+    return f"{count / 1e6:,.1f} MB" if count >= 1e6 else f"{count / 1e3:.1f} kB"
+
+
+def print_head(first: str, *numeric: str) -> None:
+    print_row(first, *numeric)
+    print_row("---", *["---:"] * len(numeric))
 
 
 def print_row(*cells: str) -> None:

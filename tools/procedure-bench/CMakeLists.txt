@@ -1,0 +1,2 @@
+add_executable(procedure-bench ProcedureBench.cpp)
+target_link_libraries(procedure-bench PRIVATE LutcBootstrap)
