@@ -181,8 +181,8 @@ void multiplyAdd(NttShape shape, const NttProduct &product) {
         automorphism->apply(spectra + row * degree, spectrum, p);
     }
     const auto *key = reinterpret_cast<const int16_t *>(product.matrix.data);
-    Multiplier{sums, spectra, key + prime * layout.primeWords(), operands, layout, p}.run(
-        pointsOf(prime));
+    multiply({sums, spectra, key + prime * layout.primeWords(), operands, layout, p},
+             pointsOf(prime));
     for (size_t i = 0; i < columns * shape.components; ++i)
       addInverse(product.out[i * shape.primes + prime].values.data(), sums + i * nttLength, p,
                  ahead);

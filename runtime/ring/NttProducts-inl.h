@@ -111,22 +111,36 @@ struct Multiplier {
     return load(spectra + (row * layout.shape.components + component) * size_t{nttLength} + place);
   }
 
-  HWY_NOINLINE void runComplete() const {
-    const int rows = layout.rows, chunk = capacity(p.prime * 5 / 4 + 16) & ~1;
-    const int16_t *cell = key;
+  HWY_INLINE void runComplete() const {
+    const size_t pairs = layout.rows / 2, chunk = capacity(p.prime * 5 / 4 + 16) / 2;
+    const bool hasLast = layout.rows % 2;
+    const int16_t *entry = key;
     for (size_t place = 0; place < nttLength; place += lanes) {
-      for (int row = 0; row < rows; row += 2)
-        operands[row / 2] = row + 1 < rows
-                                ? pairUp(digitAt(row, 0, place), digitAt(row + 1, 0, place))
-                                : alone(digitAt(row, 0, place));
-      for (int column = 0; column <= layout.shape.rank; ++column, cell += layout.cellWords())
-        for (int first = 0; first < rows; first += chunk) {
-          Sums sums;
-          for (int row = first; row < std::min(rows, first + chunk); row += 2)
-            sums.add(operands[row / 2],
-                     {load(cell + row * lanes), load(cell + row * lanes + layout.gapOf(row))});
-          finish(out + column * size_t{nttLength} + place, sums, first == 0);
+      const int16_t *digit = spectra + place;
+#pragma clang loop unroll(disable)
+      for (size_t i = 0; i < pairs; ++i, digit += 2 * size_t{nttLength})
+        operands[i] = pairUp(load(digit), load(digit + nttLength));
+      Pair last = alone(hasLast ? load(digit) : hn::Zero(tag));
+      int16_t *to = out + place;
+      for (int column = 0; column <= layout.shape.rank; ++column, to += nttLength) {
+        Sums sums;
+        size_t first = 0;
+        auto addPairs = [&](size_t end) HWY_ATTR {
+#pragma clang loop unroll(disable)
+          for (size_t i = first; i < end; ++i, entry += 2 * lanes)
+            sums.add(operands[i], {load(entry), load(entry + lanes)});
+        };
+        for (; HWY_UNLIKELY(first + chunk < pairs + hasLast); first += chunk, sums = Sums()) {
+          addPairs(first + chunk);
+          finish(to, sums, first == 0);
         }
+        addPairs(pairs);
+        if (hasLast) {
+          sums.add(last, {load(entry), load(entry)});
+          entry += lanes;
+        }
+        finish(to, sums, first == 0);
+      }
     }
   }
 
@@ -152,7 +166,7 @@ struct Multiplier {
 
   /// `Known` is w, or 0 if that is left to run time.
   template <int Known>
-  HWY_NOINLINE void runIncomplete(const NttFactors<nttLength> &points) const {
+  HWY_INLINE void runIncomplete(const NttFactors<nttLength> &points) const {
     const int w = Known ? Known : layout.shape.components, rows = layout.rows;
     const int chunk = capacity(p.prime / 2 + 16) / 4, perRow = 3 * (w - 1);
     const int16_t *cell = key;
@@ -194,19 +208,6 @@ struct Multiplier {
     }
   }
 
-  HWY_INLINE void run(const NttFactors<nttLength> &points) const {
-    switch (layout.shape.components) {
-    case 1:
-      return runComplete();
-    case 2:
-      return runIncomplete<2>(points);
-    case 4:
-      return runIncomplete<4>(points);
-    default:
-      return runIncomplete<0>(points);
-    }
-  }
-
   int16_t *out;
   const int16_t *spectra, *key;
   Pair *operands;
@@ -215,6 +216,24 @@ struct Multiplier {
   Modulus modulus = modulusOf(p);
   Words inverse = splat(p.inverse);
 };
+
+/// Stores of vectors may alias anything, so this works on a copy that registers can hold.
+template <int Known>
+HWY_NOINLINE void multiplyWith(const Multiplier &given, const NttFactors<nttLength> &points) {
+  const Multiplier own = given;
+  if constexpr (Known == 1)
+    own.runComplete();
+  else
+    own.runIncomplete<Known>(points);
+}
+
+HWY_INLINE void multiply(const Multiplier &multiplier, const NttFactors<nttLength> &points) {
+  int w = multiplier.layout.shape.components;
+  (w == 1   ? multiplyWith<1>
+   : w == 2 ? multiplyWith<2>
+   : w == 4 ? multiplyWith<4>
+            : multiplyWith<0>)(multiplier, points);
+}
 
 } // namespace lutc::HWY_NAMESPACE::ntt
 HWY_AFTER_NAMESPACE();
