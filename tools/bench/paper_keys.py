@@ -45,8 +45,9 @@ def with_bits(base: Json, kind: str, conversion: Gadget, scheme_switch: Gadget =
 
 
 def lee_gate(automorphisms: bool) -> Json:
-    """Table 2. Its modulus of 2^14 is the top of our 16-bit words. Its secrets for automorphisms are
-    Gaussians narrower than ours, so that set has a secret from -2 to 2 and a ternary ring secret."""
+    """Table 2. Its modulus of 2^14 is the top of our 16-bit words. Its secrets for
+    automorphisms are Gaussians narrower than ours, so that set has a secret from -2 to 2 and a
+    ternary ring secret."""
     switch = {"gadget": gadget((5, 3)), "kind": "lookup"}
     if automorphisms:
         ring = secret(2, 512, "ternary", 64, log2(3.21) - LOG2_MODULUS[2])

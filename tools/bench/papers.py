@@ -94,9 +94,7 @@ def lee_gates(bench: Bench) -> None:
 
 
 def lee_moduli(bench: Bench) -> None:
-    print(
-        "Lee, Kim and Shin, Table 7: rotations on ntt16, over one of 2^9 x 4 at N = 2048 in doubles.\n"
-    )
+    print("Lee, Kim and Shin, Table 7: rotations on ntt16, over their baseline on fft.\n")
     print_head("Set", "N", "k", "Primes", "Paper: time (estimated)", "Ours", "Paper: key", "Ours")
     base = paper_keys.lee_wide(2048, 1, 0, 2**11.9, (9, 4), (9, 4))
     unit, unit_bytes = bench.procedure("rotate", base), bench.once("rotate", base)[1]
@@ -122,9 +120,7 @@ def lee_moduli(bench: Bench) -> None:
 
 
 def guimaraes_functions(bench: Bench) -> None:
-    print(
-        "Guimarães, Tables 3.4 to 3.8: its set 6_4_6_3, with a key of 6.5 GB, and composable programs.\n"
-    )
+    print("Guimarães, Tables 3.4 to 3.8: its set 6_4_6_3, and composable programs.\n")
     print_head("Program", "Paper, ms", "Its log2 failure", "Ours, ms", "Our key")
     for case, milliseconds, failure in (
         ("table6", 457.9, -135),
@@ -144,9 +140,7 @@ def guimaraes_functions(bench: Bench) -> None:
 
 
 def guimaraes_procedures(bench: Bench) -> None:
-    print(
-        "Guimarães, Table 4.4, in ms: its set 4, and for the last three table4 under the planner's keys.\n"
-    )
+    print("Guimarães, Table 4.4, in ms: its set 4, and for the last three our table4.\n")
     print_head("Procedure", "Paper", "With VAES", "Ours", "With `seeded-keyswitch`")
     kinds = ("product", "seeded")
     plain = [paper_keys.guimaraes(4, kind) for kind in kinds]
@@ -178,9 +172,7 @@ def guimaraes_procedures(bench: Bench) -> None:
 
 
 def guimaraes_multi_value(bench: Bench) -> None:
-    print(
-        "Guimarães, Table 4.5: set-up + each table, in ms, under its four sets. Its figures are in brackets.\n"
-    )
+    print("Guimarães, Table 4.5: set-up + each table, in ms, with its figures in brackets.\n")
     print_head("Method", *(f"Set {number}" for number in range(1, 5)))
 
     def shared(keys: Json) -> tuple[float, float]:
@@ -243,9 +235,7 @@ def guimaraes_multi_value(bench: Bench) -> None:
 
 
 def liu(bench: Bench) -> None:
-    print(
-        "Liu, Micciancio and Polyakov, Table 2: the sign of a value in one ciphertext, and a 3-bit table.\n"
-    )
+    print("Liu, Micciancio and Polyakov, Table 2: a wide value's sign, and a 3-bit table.\n")
     print_head("Function", "Bits", "Paper, ms", "Ours, ms", "Rotations")
 
     def row(name: str, bits: int, paper: int, source: Path, *options: str) -> None:
