@@ -165,7 +165,7 @@ def guimaraes_procedures(bench: Bench) -> None:
         ("full-domain-chain", ("76.7", "76.8")),
     ):
         times = (
-            bench.program("table4", "--digit-bits", "4", "--use", technique + more)[0]
+            bench.program("table4", "--use", technique + more)[0]
             for more in ("", ",seeded-keyswitch")
         )
         print_row(f"`{technique}`", *paper, *map(format_seconds, times))
@@ -270,7 +270,7 @@ def liu(bench: Bench) -> None:
         f"const CUBES: [u3; 8] = {cubes};\nfn main(x: u3) -> u3 {{ CUBES[x] }}",
         [({"x": x}, cube) for x, cube in enumerate(cubes)],
     )
-    row("`eval-func`", 3, 884, source, "--digit-bits", "3", "--use", "eval-func")
+    row("`eval-func`", 3, 884, source, "--use", "eval-func")
 
 
 def wang(bench: Bench) -> None:
