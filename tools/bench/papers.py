@@ -15,6 +15,7 @@ from statistics import mean, median
 
 import paper_keys
 from paper_keys import Json
+from peer import Peer
 from suite import (
     ROOT,
     BenchError,
@@ -38,7 +39,7 @@ class Bench:
 
     def once(self, name: str, keys: Json, batch: int = 1) -> list[float]:
         """The seconds, the rotation key's bytes in memory, and all keys' bytes in a file."""
-        return self.procedures.ask(f"{name} {batch} {json.dumps(keys)}")
+        return [float(word) for word in self.procedures.ask(f"{name} {batch} {json.dumps(keys)}")]
 
     def procedure(self, name: str, keys: Json, batch: int = 1) -> float:
         return median(self.once(name, keys, batch)[0] for _ in range(self.args.runs))
@@ -70,14 +71,15 @@ def lee_gates(bench: Bench) -> None:
         "Paper's key, MiB",
         "Ours in memory, MiB",
     )
-    with Server(bench.args.peer, {"RAYON_NUM_THREADS": "1"}) as peer:
+    with Server(bench.args.peer) as server:
+        peer = Peer(server, bench.args.lutc)
         for name, seconds, size in (("ginx", 3.5, 14.4), ("automorphism", 6.0, 11.8)):
             keys = paper_keys.lee_gate(name == "automorphism")
             turns = [
                 (
                     mean(bench.once("gate", keys)[0] for _ in range(GATES)),
                     bench.once("gate", keys, GATES)[0] / GATES,
-                    peer.ask("nand")[0],
+                    peer.time("nand"),
                 )
                 for _ in range(3 * bench.args.runs)
             ]

@@ -6,7 +6,7 @@ import os
 import subprocess
 import tempfile
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import cycle, islice
@@ -97,21 +97,21 @@ class Program:
 class Server:
     """A program that answers each line with some numbers, so that sides can take turns."""
 
-    def __init__(self, path: Path, environment: Mapping[str, str] | None = None) -> None:
+    def __init__(self, path: Path, *arguments: str, threads: int = 1) -> None:
         self.name = path.name
         self.process = subprocess.Popen(
-            [path],
+            [path, *arguments],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
-            env={**os.environ, **(environment or {})},
+            env={**os.environ, "RAYON_NUM_THREADS": str(threads)},
         )
 
-    def ask(self, line: str) -> list[float]:
+    def ask(self, line: str) -> list[str]:
         assert self.process.stdin and self.process.stdout
         print(line, file=self.process.stdin, flush=True)
         if reply := self.process.stdout.readline():
-            return [float(word) for word in reply.split()]
+            return reply.split()
         raise BenchError(f"{self.name} stopped on {line[:60]}")
 
     def __enter__(self) -> "Server":

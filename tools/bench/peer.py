@@ -1,0 +1,71 @@
+"""Runs the programs of examples/suite on TFHE-rs, through tfhe-rs/src, and checks each result."""
+
+import json
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import cache
+from itertools import cycle
+from pathlib import Path
+
+from suite import SUITE, BenchError, Server, call
+
+# The files that a case's constants are in.
+CONSTANTS = {
+    **{case: (case,) for case in ("table4", "table6", "table12", "sbox", "dense")},
+    "sha256": ("sha256_k", "sha256_h"),
+}
+# The peer has no fixed point. It reads these as tables: of so many bits, at the fraction bits of
+# the input, with entries at those of the result.
+FIXED_POINT = {"sigmoid8": (8, 4, 8), "tanh16": (16, 12, 15)}
+
+
+def flatten(value: object) -> list[Fraction]:
+    if isinstance(value, dict):
+        return flatten(list(value.values()))
+    if isinstance(value, list):
+        return [leaf for item in value for leaf in flatten(item)]
+    assert isinstance(value, int | Fraction)
+    return [Fraction(value)]
+
+
+def numbers_of(text: str) -> list[Fraction]:
+    return flatten(json.loads(text, parse_float=Fraction))
+
+
+def encode(case: str, text: str, is_result: bool) -> list[int]:
+    if case not in FIXED_POINT:
+        return [int(number) for number in numbers_of(text)]
+    bits, *fraction_bits = FIXED_POINT[case]
+    return [int(x * (1 << fraction_bits[is_result])) % (1 << bits) for x in numbers_of(text)]
+
+
+@cache
+def constants_of(case: str, lutc: Path) -> list[int]:
+    if case not in FIXED_POINT:
+        texts = ((SUITE / f"{name}.json").read_text() for name in CONSTANTS.get(case, ()))
+        return [int(number) for text in texts for number in numbers_of(text)]
+    bits, fraction_bits, _ = FIXED_POINT[case]
+    signed = (word - (word >> bits - 1 << bits) for word in range(1 << bits))
+    rows = "".join(f'{{"x": {x / (1 << fraction_bits):.{fraction_bits}f}}}\n' for x in signed)
+    table = call(lutc, "run", SUITE / f"{case}.lut", "--mode", "clear", "--input", "-", stdin=rows)
+    return [entry for line in table.splitlines() for entry in encode(case, line, True)]
+
+
+class Peer:
+    def __init__(self, server: Server, lutc: Path) -> None:
+        self.server, self.lutc = server, lutc
+        self.rows: dict[str, Iterator[tuple[str, str]]] = {}
+
+    def time(self, case: str) -> float:
+        """Evaluates the case's next row."""
+        if case not in self.rows:
+            sides = (
+                (SUITE / f"{case}.{side}.jsonl").read_text().splitlines() for side in ("in", "out")
+            )
+            self.rows[case] = cycle(zip(*sides, strict=True))
+        row, result = next(self.rows[case])
+        words = (case, *encode(case, row, False), "|", *constants_of(case, self.lutc))
+        seconds, *got = self.server.ask(" ".join(map(str, words)))
+        if [int(word) for word in got] != (wanted := encode(case, result, True)):
+            raise BenchError(f"TFHE-rs gave {got} on {case}, not {wanted}")
+        return float(seconds)
