@@ -3,6 +3,7 @@
 #include "compiler/Checker/DiagramNoise.h"
 #include "runtime/model/FileSize.h"
 #include "runtime/model/KeySize.h"
+#include "runtime/model/Shrinking.h"
 
 #include <llvm/ADT/TypeSwitch.h>
 
@@ -109,10 +110,16 @@ public:
         live[result] = std::move(state);
     }
     double margin = std::exp2(-interface.result.phaseBits - 1);
+    Variance shrinking = shrinkingNoise(keys, interface.result);
+    if (interface.result.shrinking.isPacked) {
+      const PackingParameters &key = resultPackingKey(keys, interface.result);
+      addTraceSteps(key.secret, key.gadget, key.limbs,
+                    2 * size_t(body.getTerminator()->getNumOperands()));
+    }
     for (Value digit : body.getTerminator()->getOperands()) {
       analysis.resultVariances.push_back(stateOf(digit).noise.variance());
       analysis.resultTails.push_back(stateOf(digit).noise.tail());
-      failure.add(log2FailureWithin(margin, stateOf(digit).noise));
+      failure.add(log2FailureWithin(margin, stateOf(digit).noise, shrinking));
     }
     analysis.log2Failure = failure.log2();
     return std::move(analysis);
@@ -165,6 +172,8 @@ private:
     return sources.try_emplace(unknown, sources.size()).first->second;
   }
 
+  /// The digits of a public-key ciphertext are correlated. Their encoding has a variance so much
+  /// larger that they may be taken for independent, as `findViolations` checks.
   NoiseForm inputNoise(uint64_t unknown, unsigned parameter) {
     const Encoding &encoding = interface.parameters[parameter];
     if (declarations.interface().composable || encoding.maxTail.value > 0)

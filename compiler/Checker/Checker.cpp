@@ -3,6 +3,7 @@
 #include "dialect/Lut/Lut.h"
 #include "runtime/base/Error.h"
 #include "runtime/model/KeySize.h"
+#include "runtime/model/PublicKey.h"
 #include "runtime/model/Security.h"
 
 #include <llvm/Support/FormatVariadic.h>
@@ -26,6 +27,8 @@ public:
             declared.signature.name, entry.log2Failure, limits.log2Failure);
       checkParameters(declared);
       checkPublicSlots(entry.function);
+      if (interface.composable && declared.result.isShrunk())
+        add("the result of '{0}' is shrunk, so it cannot be an input", declared.signature.name);
       if (interface.composable)
         checkComposable(entry, declared);
     }
@@ -54,13 +57,20 @@ private:
       if (!isSecure(secret))
         add("secret {0}, of dimension {1} with sigma 2^{2:F2}, has less than 128 bits of security",
             index, secret.dimension(), secret.log2Sigma);
+    if (interface.keys.hasPublicKey && !interface.keys.secrets.empty() &&
+        !isSecure(ephemeralSecret(interface.keys.secrets[0])))
+      found.emplace_back("the public key's ephemeral secret has less than 128 bits of security");
   }
 
   void checkParameters(const EntryInterface &entry) {
     for (auto [parameter, encoding] : llvm::zip(entry.signature.parameters, entry.parameters)) {
       if (parameter.isPublic)
         continue;
-      Variance fresh = interface.keys.secrets[encoding.secret].variance();
+      if (encoding.isShrunk())
+        add("'{0}' is shrunk, as only a result can be", parameter.name);
+      if (interface.keys.hasPublicKey && (encoding.isGgsw() || encoding.secret != 0))
+        add("'{0}' is in a form that the public key cannot encrypt", parameter.name);
+      Variance fresh = inputNoiseBound(interface.keys, parameter.shape, encoding);
       if (!(encoding.maxVariance >= fresh))
         add("'{0}' is given variance 2^{1:F2}, but a fresh encryption has 2^{2:F2}", parameter.name,
             encoding.maxVariance.log2(), fresh.log2());

@@ -63,7 +63,7 @@ private:
 
   Value scaledUp(Location loc, Value value, int shift) {
     if (shift < 0)
-      throw Error("a parameter's phases are coarser than the result's");
+      throw Error("a parameter's phases are coarser than what reads them");
     return shift > 0 ? builder.linear(loc, value, {int64_t(1) << shift}) : value;
   }
 
@@ -80,9 +80,8 @@ private:
   }
 
   void lowerOp(digit::WideInputOp op) {
-    if (entry.parameters.at(op.getParameter()).phaseBits != digit::bitsOf(op))
-      throw Error("a wide input does not have the bits of its parameter's phases");
-    values[op] = inputOf(op);
+    int finer = entry.parameters.at(op.getParameter()).phaseBits - digit::bitsOf(op);
+    values[op] = scaledUp(op.getLoc(), inputOf(op), finer);
   }
 
   void lowerOp(digit::LiftOp op) {

@@ -66,6 +66,9 @@ static void checkOptions(const PlanOptions &options) {
     if (options.composable && options.use.contains(techniqueOf(form)))
       throw UsageError(quoted(techniqueOf(form)) +
                        " cannot go with --composable, under which inputs have the form of results");
+  if (auto forced = forcedAmong({InputGgsw, InputGgswPacked}); options.publicKey && !forced.empty())
+    throw UsageError(quoted(forced[0]) +
+                     " cannot go with --public-key, whose noise is too much for GGSW inputs");
   if (options.avoid.contains(Fft) && options.avoid.contains(Fftw) &&
       options.avoid.contains(SplitFft) && options.avoid.contains(Ntt16))
     throw UsageError(
@@ -255,7 +258,51 @@ std::vector<Configuration> Candidates::cmuxSeeds() const {
   return seeds;
 }
 
+/// Each style of circuit, from the fastest to the quietest, with each way to encode inputs.
+std::vector<Configuration> Candidates::seedsFor(const Interface &existing) const {
+  const Encoding &result = existing.entries.front().result;
+  Configuration plain{.selectorBits = result.phaseBits - 1,
+                      .digitBits = result.digitBits,
+                      .columnBits = result.digitBits,
+                      .bitwiseInBits = hasBitwise && result.digitBits == 1};
+  std::vector<Configuration> styles{plain};
+  auto add = [&](Configuration from) -> Configuration & { return styles.emplace_back(from); };
+  for (Choice diagrams : {Choice::IfCheaper, Choice::Always}) {
+    add(plain).diagrams = hasChoices ? diagrams : Choice::Never;
+    styles.back().verticalPacking = hasTables ? diagrams : Choice::Never;
+    styles.back().bitsPerRotation = diagrams == Choice::Always ? 1 : 2;
+  }
+  for (WideInputs inputs : {WideInputs::Whole, WideInputs::Digits})
+    if (hasLongSums || hasShortProducts || !existing.composable) {
+      add(plain).wideSums = Choice::IfCheaper;
+      styles.back().wideInputs = inputs;
+      styles.back().tensorProducts = hasShortProducts;
+    }
+  add(plain).packing = false;
+  add(styles.back()).multiValue = false;
+  add(styles.back()).columnBits = 1;
+
+  llvm::SmallVector<Form> forms{Form::Lwe};
+  for (const EntryInterface &entry : existing.entries)
+    for (const Encoding &encoding : entry.parameters)
+      if (!llvm::is_contained(forms, encoding.form))
+        forms.push_back(encoding.form);
+  std::vector<Configuration> seeds;
+  for (Configuration seed : styles)
+    for (Form form : forms)
+      for (int inputBits : {result.digitBits, 1})
+        for (bool packedTables : {false, true}) {
+          std::tie(seed.inputForm, seed.inputBits, seed.packedTables) =
+              std::tie(form, inputBits, packedTables);
+          if (!llvm::is_contained(seeds, constrained(seed)))
+            seeds.push_back(constrained(seed));
+        }
+  return seeds;
+}
+
 std::vector<Configuration> Candidates::seeds() const {
+  if (options.interface)
+    return seedsFor(*options.interface);
   std::vector<Configuration> seeds;
   auto add = [&](Configuration seed) {
     if (seed = constrained(seed); !llvm::is_contained(seeds, seed))

@@ -26,6 +26,7 @@ private:
   void constrainWide(Configuration &configuration) const;
   std::vector<Configuration> cmuxSeeds() const;
   std::vector<Configuration> wideSeeds() const;
+  std::vector<Configuration> seedsFor(const Interface &existing) const;
   bool forcesPacking() const;
   bool forcesWide() const;
 

@@ -7,6 +7,11 @@
 #include <array>
 #include <cstddef>
 #include <limits>
+#include <utility>
+
+namespace mlir {
+class Operation;
+} // namespace mlir
 
 namespace lutc {
 
@@ -56,6 +61,12 @@ struct Demand {
   int tapOffset = 0;
   /// The most that a fresh encryption may have.
   double freshNoise = freshNoiseBound;
+  /// The most phases that any parameter has.
+  size_t inputPhases = 0;
+  /// How many bits finer than the circuit needs an existing interface's inputs are, at most.
+  int spareInputBits = 0;
+  /// Where the noisiest selector of a lookup comes from, for messages.
+  std::pair<double, mlir::Operation *> noisiest{};
   /// The widest tensor product, the longest, and the most that any may add; 0 pairs if none.
   int productBits = 0, productPairs = 0;
   double productNoise = std::numeric_limits<double>::infinity();
@@ -83,6 +94,8 @@ struct Demand {
     cmuxNoise = std::max(cmuxNoise, other.cmuxNoise);
     tapOffset = std::max(tapOffset, other.tapOffset);
     freshNoise = std::min(freshNoise, other.freshNoise);
+    if (other.noisiest.first > noisiest.first)
+      noisiest = other.noisiest;
     addProduct(other.productBits, other.productPairs, other.productNoise);
   }
 

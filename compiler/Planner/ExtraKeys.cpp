@@ -70,11 +70,14 @@ bool addLiftKeys(FittedKeys &fitted, Workload &work, const RingOffers &ring, con
   return true;
 }
 
+double pickNoiseBound(SharedPicks method) {
+  return sharedPickNoiseBound / (method == SharedPicks::Ggsw ? monomialInflation : 1);
+}
+
 bool addPickKey(FittedKeys &fitted, Workload &work, RingOffers &ring, SharedPicks method,
                 const Costs &costs, llvm::function_ref<double(double, uint64_t)> scoreOf) {
   const SecretParameters &small = fitted.keys.secrets[1];
-  Variance allowed =
-      sharedPickNoiseBound / (method == SharedPicks::Ggsw ? monomialInflation : 1) * fitted.unit;
+  Variance allowed = pickNoiseBound(method) * fitted.unit;
   const RotationParameters *chosen = nullptr;
   double least = infinity;
   for (const RotationParameters &key : ring.pickKeys(method)) {

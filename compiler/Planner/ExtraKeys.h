@@ -18,6 +18,9 @@ double leastLiftSeconds(const PlanOptions &options, const RingOffers &ring, cons
 bool addLiftKeys(FittedKeys &fitted, Workload &work, const RingOffers &ring, const Costs &costs,
                  llvm::function_ref<double(double seconds, uint64_t bytes)> scoreOf, size_t limit);
 
+/// The most noise that the key for shared picks may have, in units.
+double pickNoiseBound(SharedPicks method);
+
 /// Adds the key for the shared picks of `work`, and gives them to it. False if none is quiet
 /// enough.
 bool addPickKey(FittedKeys &fitted, Workload &work, RingOffers &ring, SharedPicks method,

@@ -4,6 +4,8 @@
 #include "compiler/Planner/Costs.h"
 #include "compiler/Planner/Techniques.h"
 
+#include <optional>
+
 namespace lutc {
 
 inline constexpr int maxSelectorBits = 7;
@@ -18,6 +20,10 @@ struct PlanOptions {
   bool composable = false;
   /// Allows only exact back ends.
   bool deterministic = false;
+  /// Whether inputs may be encrypted under a public key.
+  bool publicKey = false;
+  /// The keys and encodings to plan for, if they exist already. `adoptInterface` sets it.
+  std::optional<Interface> interface;
   TechniqueSet use, avoid;
   std::optional<int> digitBits;
   Costs costs;

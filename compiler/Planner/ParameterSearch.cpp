@@ -3,6 +3,7 @@
 #include "compiler/Planner/ExtraKeys.h"
 #include "runtime/model/FileSize.h"
 #include "runtime/model/KeySize.h"
+#include "runtime/model/PublicKey.h"
 
 #include <bit>
 #include <limits>
@@ -23,10 +24,9 @@ constexpr size_t stepsPerTrial = 400;
 constexpr size_t stepsPerLiftKey = 60;
 /// Many GGSW keys differ little in cost, so one is tried only if it might gain this share.
 constexpr double leastGain = 0.01;
-/// The share of the failure budget that a composable interface leaves for programs to come.
-constexpr double log2Reserve = 2;
-/// Chernoff's bound, which the checking pass needs after products of errors, is this much looser.
-constexpr double log2ChernoffLoss = 5;
+/// A composable interface leaves enough of the failure budget for programs to come that are so many
+/// times as long, or have so many roundings.
+constexpr double log2Reserve = 2, log2ReservedRoundings = 20;
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
 /// The first dimension from `least` on whose fresh noise, in the widest words, is at most `limit`.
@@ -57,16 +57,25 @@ double deviationsFor(double log2Chance) {
 
 } // namespace
 
+double log2ChanceOfRounding(const PlanOptions &options, const Demand &demand) {
+  double roundings = std::log2(demand.rotations() + demand.results.count);
+  if (options.composable)
+    roundings = std::max(roundings + log2Reserve, log2ReservedRoundings);
+  return options.log2Failure - (demand.hasHiddenTails() ? log2ChernoffLoss : 0) - roundings;
+}
+
+double circuitSeconds(const Costs &costs, const Workload &work, KeyParameters keys, int boxes) {
+  keys.packings.resize(std::min<size_t>(keys.packings.size(), 1));
+  return totalSeconds(costs, work, keys, boxes);
+}
+
 /// One search: every ring, GGSW key and rotation gadget, and for each the small secrets in turn.
 class ParameterSearch::Fitting {
 public:
   Fitting(ParameterSearch &search, const Demand &demand, const Workload &work)
       : search(search), options(search.options), demand(demand), work(work),
-        log2Chance(options.log2Failure - (options.composable ? log2Reserve : 0) -
-                   (demand.hasHiddenTails() ? log2ChernoffLoss : 0) -
-                   std::log2(demand.rotations() + demand.results.count)),
-        deviations(deviationsFor(log2Chance)), packingKinds(options.packingKinds()),
-        keySwitchKinds(options.keySwitchKinds()) {}
+        log2Chance(log2ChanceOfRounding(options, demand)), deviations(deviationsFor(log2Chance)),
+        packingKinds(options.packingKinds()), keySwitchKinds(options.keySwitchKinds()) {}
 
   std::optional<FittedKeys> run() {
     for (RingOffers &each : search.rings) {
@@ -79,7 +88,8 @@ public:
       leastSwitchNoise =
           modulusSwitchNoise({.rank = 1, .distribution = ring->distribution}, ring->secret.degree)
               .value;
-      freshUnit = (1 / demand.freshNoise) * ring->secret.variance();
+      freshUnit = (1 / demand.freshNoise) *
+                  inputNoiseBound(ring->secret, options.publicKey, demand.inputPhases);
       if (demand.cmuxNoise == 0) {
         tryLookups();
         continue;
@@ -422,6 +432,7 @@ private:
 
   /// Returns whether the keys are within the limit on their size.
   bool keepIfBest(FittedKeys fitted, const Workload &total) {
+    fitted.keys.hasPublicKey = options.publicKey;
     uint64_t bytes = evaluationKeyBodyBytes(fitted.keys);
     if (bytes > options.maxKeyBytes || (bytes + fileOverheadBound > options.maxKeyBytes &&
                                         evalKeyFileBytes(fitted.keys) > options.maxKeyBytes))

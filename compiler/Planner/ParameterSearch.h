@@ -12,6 +12,15 @@ namespace lutc {
 
 enum class Objective { Time, KeySize };
 
+/// Chernoff's bound, which the checking pass needs after products of errors, is this much looser.
+inline constexpr double log2ChernoffLoss = 5;
+
+/// How seldom each rounding must fail.
+double log2ChanceOfRounding(const PlanOptions &options, const Demand &demand);
+
+/// `totalSeconds`, which leaves out a second packing key: that one packs only results.
+double circuitSeconds(const Costs &costs, const Workload &work, KeyParameters keys, int boxes);
+
 struct FittedKeys {
   /// Secret 0 is the ring's. Key set i has key switch i, rotation i and secret i + 1.
   KeyParameters keys;

@@ -7,10 +7,14 @@
 #include "compiler/Lowering/LutToCircuit.h"
 #include "compiler/Planner/Candidates.h"
 #include "compiler/Planner/EmitDigits.h"
-#include "compiler/Planner/ParameterSearch.h"
+#include "compiler/Planner/ExistingInterface.h"
+#include "compiler/Planner/ExistingKeys.h"
 #include "compiler/Planner/Quantities.h"
+#include "compiler/Planner/ResultShrinking.h"
 #include "runtime/base/Error.h"
+#include "runtime/model/Digits.h"
 #include "runtime/model/FileSize.h"
+#include "runtime/model/PublicKey.h"
 
 #include <deque>
 
@@ -23,6 +27,13 @@ constexpr size_t leastStepBudget = 60'000'000, budgetInFirstPlans = 4;
 constexpr size_t seedsImproved = 4;
 /// The loosest first. The step from one level of rotation gadget to two lies near 256.
 constexpr double noiseCaps[] = {1 << 18, 256, 1024, 64, 1 << 14, 16};
+/// Keys that exist cost the same under any cap, so the loosest that fits them is the best.
+constexpr double fallingCaps[] = {1 << 18, 1 << 14, 4096, 1024, 512, 256, 128, 64, 32, 16, 8, 4, 2};
+/// Besides a refresh, a composable interface's keys allow for a selector of refreshed digits whose
+/// squared weights add up to this many times the square of its boxes.
+constexpr double reservedSelectorNoise = 1;
+/// Beyond this, more caution would not make the checking pass accept a plan for existing keys.
+constexpr double maxCaution = 1 << 16;
 /// Besides the policy's own. These matter only beside lookups, whose noise is the unit.
 constexpr double otherCmuxNoises[] = {0.5, 128};
 /// Likewise. With the last, the lookups' own key is quiet enough for most lifts.
@@ -40,8 +51,12 @@ struct Outcome {
   size_t rotations = 0;
   std::optional<FittedKeys> fitted;
   std::string ruledOut;
+  /// How far existing keys are from serving, which leads the search towards circuits that they do.
+  double log2Failure = std::numeric_limits<double>::infinity();
 
   bool beats(const Outcome &other) const {
+    if (!fitted && !other.fitted)
+      return log2Failure < other.log2Failure;
     return fitted && (!other.fitted || fitted->score < other.fitted->score * (1 - 1e-9));
   }
 };
@@ -51,10 +66,13 @@ struct Lowered {
   Configuration configuration;
   std::deque<Circuit> circuits;
   std::deque<Placer> placers;
+  /// As in `Demand`.
+  size_t inputPhases = 0;
+  int spareInputBits = 0;
 };
 
 /// Gives the plan's interface these keys, and the encodings what depends on them.
-void adoptKeys(Plan &plan, const FittedKeys &fitted) {
+void adoptKeys(Plan &plan, const FittedKeys &fitted, const PlanOptions &options) {
   // The slack covers rounding, since the checking pass adds the same terms in another order.
   auto limit = [&](Encoding &encoding, InterfaceNoise noise) {
     encoding.maxVariance = (1 + 1e-6) * noise.variance * fitted.unit;
@@ -65,14 +83,18 @@ void adoptKeys(Plan &plan, const FittedKeys &fitted) {
   for (EntryInterface &entry : interface.entries) {
     const Roundings &results = plan.demand.results;
     limit(entry.result, plan.interfaceNoise.value_or(InterfaceNoise{results.noise, results.tail}));
-    for (Encoding &input : entry.parameters) {
-      input.maxVariance = fitted.keys.secrets[0].variance();
+    for (auto [parameter, input] : llvm::zip(entry.signature.parameters, entry.parameters)) {
+      input.maxVariance = parameter.isPublic ? fitted.keys.secrets[0].variance()
+                                             : inputNoiseBound(fitted.keys, parameter.shape, input);
       if (plan.interfaceNoise)
         limit(input, *plan.interfaceNoise);
       if (input.isGgsw())
         input.gadget = fitted.keys.ggsws.at(0).gadget;
     }
   }
+  if (options.interface)
+    keepEncodings(interface, *options.interface);
+  shrinkResults(interface, options, log2ChanceOfRounding(options, plan.demand));
   digit::setInterface(*plan.digits, interface);
   (*plan.digits)
       ->setAttr(digit::liftKeysAttrName,
@@ -85,11 +107,17 @@ void adoptKeys(Plan &plan, const FittedKeys &fitted) {
 
 class Search {
 public:
-  Search(mlir::ModuleOp program, const PlanOptions &options, Objective objective)
+  Search(mlir::ModuleOp program, const PlanOptions &options, Objective objective,
+         double caution = 1)
       : program(program), options(options), symbols(program), candidates(program, options),
-        parameters(options, objective) {
+        parameters(options, objective), caution(caution) {
     for (auto function : program.getOps<mlir::func::FuncOp>())
       functions.emplace_back(function, symbols);
+    if (!options.interface)
+      return;
+    existing.emplace(options, caution);
+    for (const FunctionLowering &function : functions)
+      requireSameParameters(*options.interface, function.signature);
   }
 
   /// Whether it found a plan.
@@ -150,6 +178,22 @@ public:
     return llvm::max_element(counts, llvm::less_second())->first;
   }
 
+  const Outcome &nearestOutcome() const {
+    return llvm::min_element(outcomes, [](auto &a, auto &b) { return a.second.beats(b.second); })
+        ->second;
+  }
+
+  /// Why existing keys do not serve, going by the configuration that came nearest.
+  std::string nearestMiss() const {
+    const Outcome &nearest = nearestOutcome();
+    std::string note = "\nnote: without --interface it gets new keys";
+    if (nearest.log2Failure < -1)
+      note += ", and with --failure " + formatChance(std::ceil(nearest.log2Failure)) +
+              " it can keep these";
+    return "the program cannot be compiled for this interface: " +
+           (std::isfinite(nearest.log2Failure) ? nearest.ruledOut : commonestReason()) + note;
+  }
+
   Plan finish() {
     const Outcome &outcome = bestOutcome();
     Plan plan{.configuration = best->configuration,
@@ -157,7 +201,9 @@ public:
               .alternatives = alternatives(),
               .demand = outcome.demand,
               .work = outcome.work,
-              .interfaceNoise = outcome.policy.interface};
+              .interfaceNoise = outcome.policy.interface,
+              .program = program,
+              .caution = caution};
     const Configuration &configuration = plan.configuration;
     plan.interface.composable = options.composable;
     for (auto [function, circuit, placer] : llvm::zip(functions, best->circuits, best->placers)) {
@@ -170,7 +216,7 @@ public:
         encoding.phaseBits = std::max(encoding.phaseBits, placer.wideScales().inputBits(int(i)));
       }
     }
-    adoptKeys(plan, *outcome.fitted);
+    adoptKeys(plan, *outcome.fitted, options);
     return plan;
   }
 
@@ -200,6 +246,10 @@ private:
 
   std::unique_ptr<Lowered> lower(const Configuration &configuration) {
     auto lowered = std::make_unique<Lowered>(configuration);
+    for (const FunctionLowering &function : functions)
+      for (size_t i = 0; i < function.signature.parameters.size(); ++i)
+        noteInput(*lowered, function, i, 0);
+    lowered->spareInputBits = 0;
     SelectorFinder &finder =
         finders.try_emplace(configuration.selectorSize(), configuration.selectorSize())
             .first->second;
@@ -209,9 +259,34 @@ private:
                              stepLimit() - std::min(spent, stepLimit()));
       function.lower(builder, circuit);
       spent += builder.steps();
-      lowered->placers.emplace_back(circuit, lowered->configuration, options);
+      const Placer &placer =
+          lowered->placers.emplace_back(circuit, lowered->configuration, options);
+      for (size_t i = 0; i < function.signature.parameters.size(); ++i)
+        noteInput(*lowered, function, i, placer.wideScales().inputBits(int(i)));
     }
     return lowered;
+  }
+
+  /// Throws `Unfit` if the parameter's ciphertexts exist, and the configuration cannot read them.
+  void noteInput(Lowered &lowered, const FunctionLowering &function, size_t parameter,
+                 int phaseBits) const {
+    const Signature &signature = function.signature;
+    if (signature.parameters[parameter].isPublic || (!options.publicKey && !options.interface))
+      return;
+    Encoding encoding = function.encodingOf(parameter, lowered.configuration);
+    encoding.phaseBits = std::max(encoding.phaseBits, phaseBits);
+    if (options.publicKey && encoding.isGgsw())
+      throw Unfit("a public key cannot encrypt GGSW inputs");
+    lowered.inputPhases =
+        std::max(lowered.inputPhases, phaseCount(signature.parameters[parameter].shape, encoding));
+    if (!options.interface)
+      return;
+    if (std::string reason = encodingMismatch(*options.interface, signature, parameter, encoding);
+        !reason.empty())
+      throw Unfit(reason);
+    if (const Encoding *old = existingEncoding(*options.interface, signature, parameter))
+      lowered.spareInputBits =
+          std::max(lowered.spareInputBits, old->phaseBits - encoding.phaseBits);
   }
 
   std::string brokenRule(const TechniqueCounts &counts) const {
@@ -227,7 +302,9 @@ private:
   Outcome place(const Lowered &lowered, const NoisePolicy &policy) {
     Outcome outcome{.policy = policy};
     outcome.demand = {.boxes = lowered.configuration.selectorSize(),
-                      .narrowBoxes = policy.narrowBoxes};
+                      .narrowBoxes = policy.narrowBoxes,
+                      .inputPhases = lowered.inputPhases,
+                      .spareInputBits = lowered.spareInputBits};
     size_t packings = 0, bootstrappedBits = 0;
     std::vector<BatchWork> batches;
     for (const Placer &placer : lowered.placers) {
@@ -242,10 +319,13 @@ private:
         total += count;
     }
     // A composable interface can refresh any digit, whether or not this program does.
-    if (policy.interface)
-      outcome.demand.standard.add(policy.interface->variance, policy.interface->tail);
+    if (policy.interface) {
+      double reserved = existing ? 0 : reservedSelectorNoise * std::pow(outcome.demand.boxes, 2);
+      outcome.demand.standard.add(std::max(policy.interface->variance, reserved),
+                                  policy.interface->tail);
+    }
     for (BatchWork &batch : batches) {
-      int bitKeySet = outcome.demand.bitKeySet();
+      int bitKeySet = existing ? existing->bitKeySet() : outcome.demand.bitKeySet();
       batch.rotations[bitKeySet] += std::exchange(batch.rotations.back(), 0);
       batch.keySwitches[bitKeySet] += std::exchange(batch.keySwitches.back(), 0);
       outcome.work.add(batch, options.threads);
@@ -290,8 +370,14 @@ private:
     if (policy.narrowBoxes > 0 &&
         (narrow == 0 || narrow >= outcome.rotations - outcome.demand.circuitBootstraps()))
       outcome.ruledOut = "one of its two key sets is unused";
-    if (outcome.ruledOut.empty())
+    if (outcome.ruledOut.empty() && existing) {
+      auto [fitted, reason, log2Failure] =
+          existing->test(outcome.demand, outcome.work, policy.interface);
+      std::tie(outcome.fitted, outcome.ruledOut, outcome.log2Failure) =
+          std::tie(fitted, reason, log2Failure);
+    } else if (outcome.ruledOut.empty()) {
       outcome.fitted = fit(outcome.demand, outcome.work);
+    }
     if (outcome.ruledOut.empty() && !outcome.fitted)
       outcome.ruledOut = noKeys;
     return outcome;
@@ -305,6 +391,8 @@ private:
 
   /// What this work would score if nothing in it were noisy, which no policy can beat.
   double lowerBound(const Outcome &loosest) {
+    if (existing)
+      return 0;
     Demand demand = loosest.demand;
     demand.scaleNoise(0);
     std::optional<FittedKeys> fitted = fit(demand, loosest.work);
@@ -334,7 +422,8 @@ private:
   }
 
   Outcome bestPolicy(const Lowered &lowered) {
-    Outcome chosen = bestPolicyWith(lowered, NoisePolicy().cmuxNoise);
+    std::optional<double> known = existing ? existing->cmuxShare() : std::nullopt;
+    Outcome chosen = bestPolicyWith(lowered, known.value_or(NoisePolicy().cmuxNoise));
     bool isMixed =
         chosen.demand.cmuxNoise > 0 && chosen.demand.lookups() > size_t(options.composable);
     for (double cmuxNoise : otherCmuxNoises)
@@ -379,15 +468,17 @@ private:
     };
 
     std::vector<std::optional<InterfaceNoise>> levels{std::nullopt};
-    if (options.composable)
+    if (options.composable && existing)
+      levels = {existing->levelFor(loosest.demand)};
+    else if (options.composable)
       levels = interfaceLevels(loosest.resultNoise);
     // A circuit that cannot win, even with a cheaper second key set, is only priced.
     bool canWin = !best || isClose(lowerBound(loosest));
     for (std::optional<InterfaceNoise> level : levels) {
       policy.interface = level;
       double reached = std::numeric_limits<double>::infinity();
-      for (double cap : noiseCaps) {
-        if (cap >= reached || (chosen.fitted && (!canWin || spent > budget)))
+      for (double cap : existing ? llvm::ArrayRef(fallingCaps) : llvm::ArrayRef(noiseCaps)) {
+        if (cap >= reached || (chosen.fitted && (existing || !canWin || spent > budget)))
           continue;
         policy.cap = cap;
         double noise = consider(policy);
@@ -400,7 +491,7 @@ private:
     for (double liftNoise : otherLiftNoises)
       if (policy.liftNoise = liftNoise; hasWide && canWin && spent < budget)
         consider(policy);
-    if (!chosen.fitted || !canWin || spent > budget)
+    if ((!chosen.fitted && !std::isfinite(chosen.log2Failure)) || !canWin || spent > budget)
       return chosen;
 
     policy = chosen.policy;
@@ -450,6 +541,8 @@ private:
   mlir::SymbolTable symbols;
   Candidates candidates;
   ParameterSearch parameters;
+  double caution;
+  std::optional<ExistingKeys> existing;
   std::deque<FunctionLowering> functions;
   std::map<int, SelectorFinder> finders;
   std::map<Configuration, Outcome> outcomes;
@@ -467,6 +560,8 @@ std::optional<Plan> planOrExplainLimit(mlir::ModuleOp program, PlanOptions optio
   uint64_t allowed = std::exchange(options.maxKeyBytes, std::numeric_limits<uint64_t>::max());
   if (Search smallest(program, options, Objective::KeySize); smallest.run()) {
     uint64_t bytes = evalKeyFileBytes(smallest.bestOutcome().fitted->keys);
+    // The limit holds again for a key that packs results.
+    options.maxKeyBytes = allowed;
     if (bytes <= allowed)
       return smallest.finish();
     throw Error(
@@ -491,12 +586,28 @@ std::optional<Plan> planOrExplainLimit(mlir::ModuleOp program, PlanOptions optio
   return std::nullopt;
 }
 
+/// The estimate takes every selector for the noisiest, so the checking pass may still accept a
+/// circuit that misses the budget by less than their number.
+std::optional<Plan> nearestPlan(mlir::ModuleOp program, PlanOptions options,
+                                const Outcome &nearest) {
+  double excess = nearest.log2Failure - options.log2Failure;
+  if (excess > std::log2(nearest.demand.rotations() + 1))
+    return std::nullopt;
+  options.log2Failure = nearest.log2Failure + 1e-6;
+  return tryPlanProgram(program, options);
+}
+
 } // namespace
 
 Plan planProgram(mlir::ModuleOp program, const PlanOptions &options) {
   Search search(program, options, Objective::Time);
   if (search.run())
     return search.finish();
+  if (options.interface) {
+    if (std::optional<Plan> plan = nearestPlan(program, options, search.nearestOutcome()))
+      return std::move(*plan);
+    throw Error(search.nearestMiss());
+  }
   if (search.lackedKeys())
     if (std::optional<Plan> plan = planOrExplainLimit(program, options))
       return std::move(*plan);
@@ -517,6 +628,16 @@ std::optional<Plan> planWith(mlir::ModuleOp program, const PlanOptions &options,
 }
 
 bool refit(Plan &plan, const PlanOptions &options, double factor) {
+  if (options.interface) {
+    double caution = plan.caution * plan.caution * factor;
+    Search search(plan.program, options, Objective::Time, caution);
+    if (caution > maxCaution)
+      return false;
+    if (!search.run())
+      throw Error(search.nearestMiss());
+    plan = search.finish();
+    return true;
+  }
   plan.demand.scaleNoise(factor);
   if (std::optional<InterfaceNoise> &noise = plan.interfaceNoise)
     noise = {noise->variance * factor, noise->tail * factor};
@@ -524,7 +645,7 @@ bool refit(Plan &plan, const PlanOptions &options, double factor) {
       ParameterSearch(options, Objective::Time).fit(plan.demand, plan.work);
   if (!fitted)
     return false;
-  adoptKeys(plan, *fitted);
+  adoptKeys(plan, *fitted, options);
   return true;
 }
 

@@ -32,6 +32,10 @@ struct Plan {
   Demand demand;
   Workload work;
   std::optional<InterfaceNoise> interfaceNoise;
+  /// Existing keys cannot be fitted again, so the search runs again, with all noise so many times
+  /// its estimate.
+  mlir::ModuleOp program;
+  double caution = 1;
 };
 
 /// Plans every entry point of a lut module under one set of keys, leaving the module as it is.
@@ -45,7 +49,8 @@ std::optional<Plan> tryPlanProgram(mlir::ModuleOp program, const PlanOptions &op
 std::optional<Plan> planWith(mlir::ModuleOp program, const PlanOptions &options,
                              const Configuration &configuration);
 
-/// Fits the keys again, for a circuit `factor` times as noisy. False if none then meet the limits.
+/// Fits the keys again, or the circuit if the keys exist, for `factor` times the noise. False if
+/// nothing then meets the limits. The planned program must still exist.
 bool refit(Plan &plan, const PlanOptions &options, double factor);
 
 } // namespace lutc

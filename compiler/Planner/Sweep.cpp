@@ -11,6 +11,8 @@ constexpr size_t maxSharedTables = 512;
 constexpr int maxSpread = 16;
 /// Refreshing a value that is hardly noisier than a refreshed one gains nothing.
 constexpr double leastWorthRefreshing = 1.5;
+/// Under such a cap even a quiet value is refreshed, if its error may be a copy of another's.
+constexpr double capOfLastResort = 4;
 
 NoiseForm sharedForm(NoiseSource source, llvm::ArrayRef<int> table, int boxes) {
   llvm::SmallVector<NoiseTap, 16> taps;
@@ -116,6 +118,8 @@ int Sweep::rotateBy(NodeId selector, const Step &step, int earliest) {
   Value &value = values[selector];
   int depth = std::max(value.depth, earliest);
   Demand &demand = result.demand;
+  if (value.variance >= demand.noisiest.first)
+    demand.noisiest = {value.variance, circuit.nodes[selector].origin};
   if (step.isNarrow) {
     double factor = double(boxes) / policy.narrowBoxes;
     demand.narrow.add(factor * factor * value.variance, factor * factor * value.tail);
@@ -174,7 +178,10 @@ bool Sweep::canRefresh(Digit digit) const {
   // With multi-value alone, a refresh is itself noisy.
   int size = circuit.nodes[digit.node].range.size();
   double floor = options.avoid.contains(Technique::Direct) ? size * size : 1;
-  return size <= boxes && values[digit.node].variance > leastWorthRefreshing * floor;
+  const Value &value = values[digit.node];
+  bool isLoose = value.variance > 0 && value.noise.termCount() == 0;
+  return size <= boxes && (value.variance > leastWorthRefreshing * floor ||
+                           (isLoose && policy.cap <= capOfLastResort && floor == 1));
 }
 
 void Sweep::refresh(NodeId id) {

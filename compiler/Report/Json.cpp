@@ -2,6 +2,7 @@
 #include "compiler/Report/Report.h"
 #include "runtime/model/Names.h"
 #include "runtime/model/Primes.h"
+#include "runtime/model/PublicKey.h"
 
 #include <llvm/Support/JSON.h>
 
@@ -115,7 +116,8 @@ Array arrayOf(const auto &items) {
   return array;
 }
 
-/// The secrets as keys number them, and then each other modulus that a key is under.
+/// The secrets as keys number them, then each other modulus that a key is under, and last the
+/// ephemeral secret of a public key.
 Array secretsOf(const KeyParameters &keys) {
   Array all = arrayOf(keys.secrets);
   auto add = [&](const SecretParameters &secret, RingBackend backend) {
@@ -129,6 +131,14 @@ Array secretsOf(const KeyParameters &keys) {
     add(key.encryptedUnder(keys.secrets[key.to]), key.backend);
   for (const GgswParameters &key : keys.ggsws)
     add(keys.secrets[key.secret], key.backend);
+  for (const PackingParameters &key : keys.packings)
+    if (key.kind == PackingKind::Trace)
+      add(keys.secrets[key.secret], key.backend);
+  if (keys.hasPublicKey) {
+    Object ephemeral = objectOf(ephemeralSecret(keys.secrets[0]));
+    ephemeral["ephemeral"] = true;
+    all.push_back(std::move(ephemeral));
+  }
   return all;
 }
 
@@ -141,6 +151,7 @@ std::string formatJson(const Report &report) {
              {"chosen", report.alternatives[0].description},
              {"threads", report.options.threads},
              {"composable", report.options.composable},
+             {"public_key", keys.hasPublicKey},
              {"deterministic", !keys.uses(RingBackend::Fft) && !keys.uses(RingBackend::Fftw)},
              {"digit_bits", report.configuration.digitBits},
              {"selector_bits", report.configuration.selectorBits},

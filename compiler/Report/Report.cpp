@@ -2,9 +2,11 @@
 #include "compiler/Report/Report.h"
 
 #include "compiler/Codegen/Schedule.h"
+#include "compiler/Planner/ParameterSearch.h"
 #include "dialect/Digit/Digit.h"
 #include "runtime/model/Digits.h"
 #include "runtime/model/KeySize.h"
+#include "runtime/model/Shrinking.h"
 
 namespace lutc {
 namespace {
@@ -86,7 +88,7 @@ void addSizes(Report &report, const Schedule &schedule, const EntryInterface &en
     if (encoding.form != Form::Lwe)
       ++report.techniques[techniqueOf(encoding.form)];
   }
-  report.resultBytes = ciphertext * results;
+  report.resultBytes = sizeof(Torus) * storedWords(entry.signature.result, entry.result, ring);
   size_t bitRows = keys.ggsws.empty() ? 0 : (ring.rank + 1) * keys.ggsws[0].gadget.levels;
   report.memoryBytes = evaluationKeyMemoryBytes(keys) + report.inputBytes +
                        ciphertext * (schedule.slotCount + schedule.selectorCount + results) +
@@ -127,7 +129,7 @@ void addLines(Report &report, mlir::func::FuncOp digits, const EntryAnalysis &an
     Workload load;
     load.add(work[key], 1);
     total += line.timeShare =
-        totalSeconds(report.options.costs, load, keys, report.configuration.selectorSize());
+        circuitSeconds(report.options.costs, load, keys, report.configuration.selectorSize());
     report.lines.push_back(line);
   }
   for (LineReport &line : report.lines)
@@ -194,7 +196,7 @@ Report makeReport(const CheckedPlan &checked, const PlanOptions &options, size_t
     report.depth += !batch.rotations.empty();
   }
   report.seconds =
-      totalSeconds(options.costs, work, interface.keys, report.configuration.selectorSize());
+      circuitSeconds(options.costs, work, interface.keys, report.configuration.selectorSize());
   addSizes(report, schedule, interface.entries[entry]);
   addLines(report, (*checked.plan.digits).lookupSymbol<mlir::func::FuncOp>(report.entry), analysis,
            counter);

@@ -2,6 +2,7 @@
 
 #include "runtime/model/Names.h"
 #include "runtime/model/Primes.h"
+#include "runtime/model/PublicKey.h"
 
 namespace lutc {
 
@@ -59,6 +60,8 @@ std::vector<ParameterRow> parameterRows(const KeyParameters &keys) {
   std::vector<ParameterRow> rows;
   for (auto [i, secret] : llvm::enumerate(keys.secrets))
     rows.push_back({formatv("secret {0}", i), valuesOf(secret)});
+  if (keys.hasPublicKey)
+    rows.push_back({"ephemeral secret", valuesOf(ephemeralSecret(keys.secrets[0]))});
   for (const KeySwitchParameters &key : keys.keySwitches)
     rows.push_back(
         {formatv("key switch {0} -> {1}", key.from, key.to),

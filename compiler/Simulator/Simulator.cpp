@@ -4,6 +4,7 @@
 #include "dialect/Tfhe/Path.h"
 #include "runtime/base/Error.h"
 #include "runtime/model/Noise.h"
+#include "runtime/model/Shrinking.h"
 
 #include <llvm/ADT/TypeSwitch.h>
 
@@ -257,8 +258,12 @@ private:
   }
 
   void add(func::ReturnOp op) {
-    for (Value result : op.getOperands())
-      results.push_back(positions.at(result));
+    double shrinking = std::sqrt(shrinkingNoise(keys, interface.result).value);
+    for (Value result : op.getOperands()) {
+      results.push_back(shrinking > 0 ? valueCount++ : positions.at(result));
+      if (shrinking > 0)
+        steps.emplace_back(AddNoise{results.back(), positions.at(result), shrinking});
+    }
   }
 
   const tfhe::Declarations &declarations;

@@ -49,9 +49,12 @@ void declareKeys(OpBuilder &builder, Location location, const KeyParameters &key
 
 void declareEncoding(OpBuilder &builder, Location location, StringRef name,
                      const Encoding &encoding) {
-  auto op = EncodingOp::create(builder, location, name, secretName(encoding.secret),
-                               encoding.digitBits, encoding.phaseBits,
-                               APFloat(encoding.maxVariance.value), nullptr, nullptr, nullptr);
+  auto op =
+      EncodingOp::create(builder, location, name, secretName(encoding.secret), encoding.digitBits,
+                         encoding.phaseBits, APFloat(encoding.maxVariance.value), nullptr, nullptr,
+                         nullptr, nullptr, encoding.shrinking.isPacked);
+  if (encoding.isShrunk())
+    op.setShrunkBits(encoding.shrinking.bits);
   if (encoding.maxTail.value > 0)
     op.setMaxTail(APFloat(encoding.maxTail.value));
   if (encoding.form != Form::Lwe)
@@ -69,7 +72,8 @@ Encoding EncodingOp::toEncoding(int secret) {
           .maxVariance = {getMaxVariance().convertToDouble()},
           .maxTail = {getMaxTail() ? getMaxTail()->convertToDouble() : 0},
           .form = getForm() ? *spelled<Form>(*getForm()) : Form::Lwe,
-          .gadget = getGadget() ? toGadget(*getGadget()) : Gadget()};
+          .gadget = getGadget() ? toGadget(*getGadget()) : Gadget(),
+          .shrinking = {int(getShrunkBits().value_or(0)), getPacked()}};
 }
 
 void declareInterface(ModuleOp module, const Interface &interface) {
@@ -78,6 +82,8 @@ void declareInterface(ModuleOp module, const Interface &interface) {
   Location location = module.getLoc();
   if (interface.composable)
     module->setAttr(composableAttribute, builder.getUnitAttr());
+  if (interface.keys.hasPublicKey)
+    module->setAttr(publicKeyAttribute, builder.getUnitAttr());
   declareKeys(builder, location, interface.keys);
 
   std::vector<Encoding> known;
@@ -152,6 +158,7 @@ Declarations::Declarations(ModuleOp module) {
     polynomials[op.getSymNameAttr()] = op;
 
   declared.composable = module->hasAttr(composableAttribute);
+  keys.hasPublicKey = module->hasAttr(publicKeyAttribute);
   for (auto op : module.getOps<EntryOp>()) {
     auto function = module.lookupSymbol<func::FuncOp>(op.getFunctionAttr());
     functions.push_back(function);

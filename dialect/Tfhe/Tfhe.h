@@ -31,6 +31,8 @@ inline std::string ggswName(int index) { return "ggsw." + std::to_string(index);
 inline constexpr llvm::StringLiteral signatureAttribute = "lut.signature";
 /// The unit attribute of a module whose interface is composable.
 inline constexpr llvm::StringLiteral composableAttribute = "tfhe.composable";
+/// The unit attribute of a module whose inputs may be encrypted under a public key.
+inline constexpr llvm::StringLiteral publicKeyAttribute = "tfhe.public_key";
 
 /// The function that computes the public slots of the entry point `name`.
 inline std::string publicFunctionName(llvm::StringRef name) { return name.str() + ".public"; }

@@ -160,7 +160,8 @@ LogicalResult verifyBody(func::FuncOp function, SymbolTableCollection &tables,
 } // namespace
 
 LogicalResult TfheDialect::verifyOperationAttribute(Operation *op, NamedAttribute attribute) {
-  if (attribute.getName() != composableAttribute || !isa<ModuleOp>(op))
+  if ((attribute.getName() != composableAttribute && attribute.getName() != publicKeyAttribute) ||
+      !isa<ModuleOp>(op))
     return op->emitOpError() << "cannot have the attribute " << attribute.getName();
   return success();
 }
@@ -231,6 +232,8 @@ LogicalResult EncodingOp::verifySymbolUses(SymbolTableCollection &tables) {
   if (toEncoding(0).isGgsw() != (getGadget() && getDigitBits() == 1))
     return emitOpError(
         "needs a gadget and digits of one bit for the GGSW forms, and only for them");
+  if (getShrunkBits() ? *getShrunkBits() < getPhaseBits() || *getShrunkBits() > 63 : getPacked())
+    return emitOpError("needs from its phase's bits to 63 bits to be shrunk");
   return getGadget() ? verifyGadget(*this, *getGadget(), secret) : success();
 }
 

@@ -38,27 +38,34 @@ Interface chosenInterface(const CommandOptions &options) {
 } // namespace
 
 void keygenCommand(const Interface &interface, const CommandOptions &options) {
-  requireDistinct(options.secretKey, {options.evalKey, options.interface});
-  requireDistinct(options.evalKey, {options.interface});
+  requireDistinct(options.secretKey, {options.evalKey, options.publicKey, options.interface});
+  requireDistinct(options.evalKey, {options.publicKey, options.interface});
+  requireDistinct(options.publicKey, {options.interface});
   OutputFile secretFile(options.secretKey, {.isSecret = true, .force = options.force});
   OutputFile evalFile(options.evalKey, {.force = options.force});
   Entropy entropy;
   KeySetId id = newKeySetId(entropy);
   SecretKeys secrets = generateSecretKeys(interface.keys, entropy);
+  std::optional<OutputFile> publicFile;
+  if (!options.publicKey.empty())
+    writePublicKey(
+        publicFile.emplace(options.publicKey, OutputFile::Options{.force = options.force}), id,
+        generatePublicKey(secrets, entropy));
   writeSecretKey(secretFile, id, secrets);
   writeEvalKey(evalFile, id, generateEvaluationKeys(secrets, entropy));
   // The secret goes last, so that no failure costs the old one.
   evalFile.commit();
+  if (publicFile)
+    publicFile->commit();
   secretFile.commit();
+  if (interface.keys.hasPublicKey && !publicFile)
+    std::cerr << "note: these keys have no public key, since --public-key named no file for it\n";
 }
 
-void encryptCommand(const Interface &interface, const CommandOptions &options) {
-  requireDistinct(options.output, {options.rows.file.value_or(""), options.interface});
-  const EntryInterface &entry = interface.entries[findEntry(interface, options.entry)];
-  RowStream rows(entry.signature, options.rows, Wanted::SomeEncrypted);
-  auto [id, secrets] = readSecretKey(options.secretKey, interface.keys);
-
-  CiphertextLayout layout = inputLayout(interface, entry, rows.front());
+template <class Key>
+static void writeInputs(const Interface &interface, const EntryInterface &entry, RowStream &rows,
+                        const CiphertextLayout &layout, const KeyFile<Key> &key,
+                        const std::string &path) {
   // In a composable program it is usual for the others to come from results.
   for (const Parameter &parameter : entry.signature.parameters)
     if (!parameter.isPublic && !interface.composable &&
@@ -70,8 +77,8 @@ void encryptCommand(const Interface &interface, const CommandOptions &options) {
     words += seededWords(column, layout.secrets);
   size_t blockRows = std::clamp<size_t>(seededBlockWords / words, 1, seededBlockRows);
 
-  OutputFile file(options.output);
-  CiphertextWriter writer(file, id, layout);
+  OutputFile file(path);
+  CiphertextWriter writer(file, key.id, layout);
   Entropy entropy;
   Progress progress({.activity = "encrypting", .rows = rows.size()});
   for (size_t next = 0; next < rows.size();) {
@@ -84,11 +91,24 @@ void encryptCommand(const Interface &interface, const CommandOptions &options) {
         copies.push_back(rows.at(next++));
       block = copies;
     }
-    writer.writeSeeded(encryptRows(layout, entry.signature, block, secrets, entropy));
+    writer.writeSeeded(encryptRows(layout, entry.signature, block, key.keys, entropy));
     progress.show(double(next));
   }
   writer.finish();
   file.commit();
+}
+
+void encryptCommand(const Interface &interface, const CommandOptions &options) {
+  requireDistinct(options.output,
+                  {options.rows.file.value_or(""), options.interface, options.publicKey});
+  const EntryInterface &entry = interface.entries[findEntry(interface, options.entry)];
+  RowStream rows(entry.signature, options.rows, Wanted::SomeEncrypted);
+  if (options.publicKey.empty())
+    writeInputs(interface, entry, rows, inputLayout(interface, entry, rows.front()),
+                readSecretKey(options.secretKey, interface.keys), options.output);
+  else
+    writeInputs(interface, entry, rows, publicInputLayout(interface, entry, rows.front()),
+                readPublicKey(options.publicKey, interface.keys), options.output);
 }
 
 void decryptCommand(const Interface &interface, const CommandOptions &options) {

@@ -12,6 +12,7 @@ namespace {
 
 const std::string secretHelp = "The secret key, which stays with the data's owner";
 const std::string evalHelp = "The evaluation key, which the server gets";
+const std::string publicHelp = "The public key, with which anyone can encrypt";
 const std::string statsHelp = "Where to write times and counts, as JSON";
 
 CLI::Option *addPath(CLI::App &command, const std::string &name, std::string &path,
@@ -96,11 +97,13 @@ CommandLine::CommandLine(const Tool &tool) : tool(tool), app(tool.description) {
     addInterface(*command, /*isRequired=*/true);
     addPath(*command, "--secret-key", options.secretKey, secretHelp)->required();
     addPath(*command, "--eval-key", options.evalKey, evalHelp)->required();
+    addPath(*command, "--public-key", options.publicKey, publicHelp);
     command->add_flag("--force", options.force, "Replace an existing secret key");
   }
   if (auto *command = addCommand("encrypt", tool.encrypt, "Encrypt all or some parameters")) {
     addInterface(*command, /*isRequired=*/true);
-    addPath(*command, "--secret-key", options.secretKey, secretHelp)->required();
+    CLI::Option *secret = addPath(*command, "--secret-key", options.secretKey, secretHelp);
+    addPath(*command, "--public-key", options.publicKey, publicHelp)->excludes(secret);
     addRows(*command, "Values that hold for every row");
     addPath(*command, "-o,--output", options.output, "Where to write the ciphertexts")->required();
   }
@@ -140,6 +143,8 @@ void CommandLine::run(int argc, char **argv) {
   }
   if (!chosen)
     throw UsageError("a command is needed, one of: " + commandNames);
+  if (chosen == &tool.encrypt && options.secretKey.empty() && options.publicKey.empty())
+    throw UsageError("--secret-key is required, or else --public-key");
   if (input == "-" && options.interface == "-")
     throw UsageError("the interface and the rows cannot both come from standard input");
   if (!input.empty())

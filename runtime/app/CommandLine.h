@@ -9,7 +9,7 @@ namespace lutc {
 
 /// What the command line says. A path that was not given is empty.
 struct CommandOptions {
-  std::string interface, entry, secretKey, evalKey, output, stats;
+  std::string interface, entry, secretKey, evalKey, publicKey, output, stats;
   /// The files that are named without an option.
   std::vector<std::string> files;
   RowSource rows;

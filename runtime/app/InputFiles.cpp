@@ -249,7 +249,8 @@ std::vector<EncryptedValue> InputFiles::readRow() {
       EncryptedValue &value = values[i] = file->row[column];
       if (digits == std::dynamic_extent)
         continue;
-      size_t words = value.seed ? 1 : lweWords(interface.keys.secrets[value.encoding.secret]);
+      size_t words =
+          value.hasOnlyBodies() ? 1 : lweWords(interface.keys.secrets[value.encoding.secret]);
       value.words = value.words.subspan(firstDigit * words, digits * words);
       value.first += firstDigit;
     }

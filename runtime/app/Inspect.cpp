@@ -27,6 +27,8 @@ void describeKeys(std::ostream &out, const KeyParameters &keys) {
       << "  security: " << (hasSecureKeys(keys) ? "at least" : "LESS THAN") << " 128 bits\n"
       << "  evaluation key: " << evalKeyFileBytes(keys) << " bytes\n";
   describeSecrets(out, keys.secrets);
+  if (keys.hasPublicKey)
+    out << "  a public key can encrypt under secret 0\n";
 }
 
 void describeKeySet(std::ostream &out, const KeySetId &id) {
@@ -38,7 +40,10 @@ void describeValue(std::ostream &out, const std::string &name, const Shape &shap
   out << name << ": " << formatShape(shape) << ", as "
       << countOf(digitCount(shape, encoding), "digit") << " of "
       << countOf(encoding.digitBits, "bit") << " (" << nameOf(encoding.form) << ") under secret "
-      << encoding.secret << "\n";
+      << encoding.secret << (encoding.shrinking.isPacked ? ", packed" : "");
+  if (encoding.isShrunk())
+    out << ", shrunk to " << countOf(encoding.shrinking.bits, "bit") << " a word";
+  out << "\n";
 }
 
 void describeInterface(std::ostream &out, const Interface &interface) {
@@ -80,12 +85,18 @@ std::string describeFile(const std::string &path) {
     out << "evaluation key\n";
     describeKeySet(out, id);
     describeKeys(out, parameters);
+  } else if (kind == FileKind::PublicKey) {
+    auto [id, key] = readPublicKey(path);
+    out << "public key\n";
+    describeKeySet(out, id);
+    describeKeys(out, key.parameters);
   } else if (kind && path.ends_with(partialSuffix)) {
     UnfinishedResults found = readUnfinishedResults(path);
     out << "unfinished ";
     describeRows(out, found.keySetId, found.layout, found.rows);
   } else if (kind || resemblesContainer(path)) {
     CiphertextReader reader(path);
+    out << (reader.hasPublicRows() ? "public-key " : "");
     describeRows(out, reader.keySetId(), reader.layout(), reader.rowCount());
   } else {
     describeInterface(out, readInterfaceFile(path));

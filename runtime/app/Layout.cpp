@@ -1,5 +1,7 @@
 #include "runtime/app/Layout.h"
 
+#include "runtime/model/PublicKey.h"
+
 namespace lutc {
 
 CiphertextLayout inputLayout(const Interface &interface, const EntryInterface &entry,
@@ -16,6 +18,14 @@ CiphertextLayout inputLayout(const Interface &interface, const EntryInterface &e
     encoding.maxTail = {};
     layout.columns.push_back({parameter.name, parameter.shape, encoding});
   }
+  return layout;
+}
+
+CiphertextLayout publicInputLayout(const Interface &interface, const EntryInterface &entry,
+                                   const Row &example) {
+  CiphertextLayout layout = inputLayout(interface, entry, example);
+  for (auto &[name, shape, encoding] : layout.columns)
+    encoding.maxVariance = inputNoiseBound(interface.keys, shape, encoding);
   return layout;
 }
 

@@ -8,6 +8,9 @@ namespace lutc {
 /// One column, freshly encrypted, for each encrypted parameter that `example` has a value for.
 CiphertextLayout inputLayout(const Interface &interface, const EntryInterface &entry,
                              const Row &example);
+/// The same under the public key.
+CiphertextLayout publicInputLayout(const Interface &interface, const EntryInterface &entry,
+                                   const Row &example);
 CiphertextLayout resultLayout(const Interface &interface, const EntryInterface &entry);
 
 /// Throws an `Error` that says why, unless the file at `path` is under the interface's secrets.

@@ -21,18 +21,25 @@ static Stats runRows(const lutc_program &program, const std::string &entryName, 
   Stopwatch generating;
   SecretKeys secrets = generateSecretKeys(interface.keys, entropy);
   SeededKeys keys = generateEvaluationKeys(secrets, entropy);
+  std::optional<PublicKey> publicKey;
+  if (interface.keys.hasPublicKey)
+    publicKey = generatePublicKey(secrets, entropy);
   stats.keygenSeconds = generating.seconds();
 
   size_t printed = 0;
   auto produce = [&](size_t row) {
-    return encryptRow(interface, entry, rows.at(row), secrets, entropy);
+    return publicKey ? encryptRow(interface, entry, rows.at(row), *publicKey, entropy)
+                     : encryptRow(interface, entry, rows.at(row), secrets, entropy);
+  };
+  auto valueOf = [&](const Ciphertexts &result) {
+    return storedValue(result, digitCount(entry.signature.result, entry.result), entry.result,
+                       interface.keys.secrets[entry.result.secret]);
   };
   Task task{.activity = "evaluating", .rows = rows.size(), .prints = true};
   evaluateRows(program, index, std::move(keys), task, stats, produce,
                [&](std::span<const Ciphertexts> chunk) {
                  for (const Ciphertexts &result : chunk)
-                   printRow(out, results, {{.encoding = entry.result, .words = result}}, printed++,
-                            secrets);
+                   printRow(out, results, {valueOf(result)}, printed++, secrets);
                  flushResults(out);
                });
   return stats;

@@ -41,7 +41,7 @@ void evaluateRows(const lutc_program &program, size_t entry, SeededKeys keys, co
     while (row < task.rows && chunk.size() < chunkRows)
       chunk.push_back(produce(row++));
     Stopwatch evaluating;
-    std::vector<Ciphertexts> results = evaluator.evaluate(chunk);
+    std::vector<Ciphertexts> results = evaluator.evaluateAndShrink(chunk);
     stats.evalSeconds += evaluating.seconds();
     progress.makeRoom();
     consume(results);

@@ -13,7 +13,8 @@ namespace lutc {
 size_t findEntry(const Interface &interface, const std::string &name);
 
 /// Evaluates the rows that the task has left, in chunks of bounded size, and fills in what `stats`
-/// says about evaluation. Shows progress if standard error is a terminal.
+/// says about evaluation. `consume` gets results as files hold them. Shows progress if standard
+/// error is a terminal.
 void evaluateRows(const lutc_program &program, size_t entry, SeededKeys keys, const Task &task,
                   Stats &stats, const std::function<EncryptedRow(size_t row)> &produce,
                   const std::function<void(std::span<const Ciphertexts>)> &consume);

@@ -1,7 +1,9 @@
 #include "runtime/bootstrap/Forms.h"
 
 #include "runtime/bootstrap/Extraction.h"
+#include "runtime/core/BitPacking.h"
 #include "runtime/core/Glwe.h"
+#include "runtime/model/Shrinking.h"
 
 #include <algorithm>
 #include <cassert>
@@ -42,7 +44,30 @@ Torus phaseOfGgsw(const EncryptedValue &value, size_t bit, const SecretKey &key,
   return (phase(top, key) + weight / 2) / weight << (64 - encoding.phaseBits);
 }
 
+/// Leaves the body as it is.
+void copyMasks(GlweRef out, const EncryptedValue &value, size_t polynomial,
+               const SecretParameters &secret) {
+  size_t words = secret.dimension();
+  std::ranges::copy(value.masks.subspan(polynomial * words, words), out.begin());
+}
+
 } // namespace
+
+EncryptedValue storedValue(std::span<const Torus> words, size_t digits, const Encoding &encoding,
+                           const SecretParameters &secret) {
+  if (!encoding.isShrunk())
+    return {.encoding = encoding, .words = words};
+  auto all =
+      std::make_shared<std::vector<Torus>>(shrunkValueCount(secret, encoding.shrinking, digits));
+  unpackBits(*all, words, encoding.shrinking.bits);
+  if (!encoding.shrinking.isPacked)
+    return {.encoding = encoding, .words = *all, .owner = all};
+  return {.encoding = encoding,
+          .words = std::span(*all).last(digits),
+          .owner = all,
+          .masks = std::span(*all).first(all->size() - digits),
+          .spacing = shrunkSpacing(secret, digits)};
+}
 
 SeededCiphertexts encryptPhases(std::span<const Torus> phases, const Encoding &encoding,
                                 const SecretKey &key, Entropy &entropy) {
@@ -63,7 +88,8 @@ SeededCiphertexts encryptPhases(std::span<const Torus> phases, const Encoding &e
 SecretVector<Torus> phasesOf(const EncryptedValue &value, const SecretKey &key) {
   const SecretParameters &secret = key.parameters;
   const Encoding &encoding = value.encoding;
-  size_t count = value.words.size() / (value.seed ? bodyWords(encoding, secret) : lweWords(secret));
+  size_t count =
+      value.words.size() / (value.hasOnlyBodies() ? bodyWords(encoding, secret) : lweWords(secret));
   size_t each = encoding.isPacked() ? secret.degree : 1;
   SecretVector<Torus> phases(count * each);
   std::vector<Torus> lwe(lweWords(secret)), glwe(glweWords(secret));
@@ -84,7 +110,14 @@ SecretVector<Torus> phasesOf(const EncryptedValue &value, const SecretKey &key) 
 void readLwe(LweRef out, const EncryptedValue &value, size_t phase, const SecretParameters &secret,
              GlweRef spare) {
   assert(value.encoding.form != Form::Ggsw);
-  if (!value.seed) {
+  if (!value.masks.empty()) {
+    size_t start = value.first * bodyWords(value.encoding, secret);
+    size_t position = (start + phase) * value.spacing;
+    copyMasks(spare, value, position / secret.degree, secret);
+    extract(out, spare.first(glweWords(secret)),
+            std::array{Tap{.position = int64_t(position % secret.degree)}});
+    out.back() = value.words[phase];
+  } else if (!value.seed) {
     std::ranges::copy(value.words.subspan(phase * out.size(), out.size()), out.begin());
   } else if (value.encoding.isPacked()) {
     GlweView polynomial = RowReader(value, phase / secret.degree, secret).next(spare);
@@ -97,7 +130,13 @@ void readLwe(LweRef out, const EncryptedValue &value, size_t phase, const Secret
 void readGlwe(GlweRef out, const EncryptedValue &value, size_t polynomial,
               const SecretParameters &secret) {
   assert(value.encoding.isPacked());
-  RowReader(value, polynomial, secret).next(out);
+  if (value.seed) {
+    RowReader(value, polynomial, secret).next(out);
+    return;
+  }
+  copyMasks(out, value, value.first + polynomial, secret);
+  std::ranges::copy(value.words.subspan(polynomial * secret.degree, secret.degree),
+                    &out[secret.dimension()]);
 }
 
 void readGgsw(std::byte *out, const EncryptedValue &value, size_t bit, const GgswKey &key,

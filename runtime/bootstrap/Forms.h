@@ -10,14 +10,24 @@ namespace lutc {
 /// One parameter or result of one row.
 struct EncryptedValue {
   Encoding encoding;
-  /// Bodies, if there is a seed. Otherwise whole LWE ciphertexts, back to back.
+  /// Bodies, if there is a seed or there are `masks`. Otherwise whole LWE ciphertexts, back to
+  /// back.
   std::span<const Torus> words;
   std::optional<Seed> seed;
-  /// The position of its first ciphertext under the seed.
+  /// The position of its first ciphertext under the seed, or among those that share `masks`.
   uint64_t first = 0;
-  /// Keeps `words` alive.
+  /// Keeps `words` and `masks` alive.
   std::shared_ptr<const void> owner;
+  /// Of GLWE ciphertexts, whose coefficients that lie `spacing` apart are the phases in turn.
+  std::span<const Torus> masks;
+  size_t spacing = 1;
+
+  bool hasOnlyBodies() const { return seed || !masks.empty(); }
 };
+
+/// A value of so many digits from its words in a file, which it copies if they are shrunk.
+EncryptedValue storedValue(std::span<const Torus> words, size_t digits, const Encoding &encoding,
+                           const SecretParameters &secret);
 
 /// Packed forms need a whole number of polynomials.
 SeededCiphertexts encryptPhases(std::span<const Torus> phases, const Encoding &encoding,

@@ -20,32 +20,42 @@ void requireReadable(const lutc_secret_key &key, const CiphertextReader &reader,
   requireSameKeySet("the secret key", key.file.id, path, reader.keySetId());
 }
 
+/// `key` is a secret or a public key's handle.
+void encryptTo(const char *path, const auto &key, const char *entry, lutc_rows rows,
+               decltype(inputLayout) layoutOf) {
+  const Interface &interface = key.interface;
+  const EntryInterface &chosen = interface.entries[entryIndex(interface, entry)];
+  std::vector<Row> clear = readClearRows(chosen.signature, rows, Wanted::SomeEncrypted);
+  CiphertextLayout layout = layoutOf(interface, chosen, clear.front());
+  size_t words = 1;
+  for (const Column &column : layout.columns)
+    words += seededWords(column, layout.secrets);
+  size_t blockRows = std::clamp<size_t>(blockWords / words, 1, maxBlockRows);
+
+  OutputFile file(requiredPath(path, "output_path"));
+  CiphertextWriter writer(file, key.file.id, layout);
+  Entropy entropy;
+  for (size_t first = 0; first < clear.size(); first += blockRows) {
+    std::span block = std::span(clear).subspan(first, std::min(blockRows, clear.size() - first));
+    writer.writeSeeded(encryptRows(layout, chosen.signature, block, key.file.keys, entropy));
+  }
+  writer.finish();
+  file.commit();
+}
+
 } // namespace
 
 // NOLINTBEGIN(readability-identifier-naming): C names
 
 lutc_status lutc_encrypt(const lutc_secret_key *key, const char *entry, lutc_rows rows,
                          const char *output_path) {
-  return guard([&] {
-    const Interface &interface = required(key, "key").interface;
-    const EntryInterface &chosen = interface.entries[entryIndex(interface, entry)];
-    std::vector<Row> clear = readClearRows(chosen.signature, rows, Wanted::SomeEncrypted);
-    CiphertextLayout layout = inputLayout(interface, chosen, clear.front());
-    size_t words = 1;
-    for (const Column &column : layout.columns)
-      words += seededWords(column, layout.secrets);
-    size_t blockRows = std::clamp<size_t>(blockWords / words, 1, maxBlockRows);
+  return guard([&] { encryptTo(output_path, required(key, "key"), entry, rows, inputLayout); });
+}
 
-    OutputFile file(requiredPath(output_path, "output_path"));
-    CiphertextWriter writer(file, key->file.id, layout);
-    Entropy entropy;
-    for (size_t first = 0; first < clear.size(); first += blockRows) {
-      std::span block = std::span(clear).subspan(first, std::min(blockRows, clear.size() - first));
-      writer.writeSeeded(encryptRows(layout, chosen.signature, block, key->file.keys, entropy));
-    }
-    writer.finish();
-    file.commit();
-  });
+lutc_status lutc_encrypt_public(const lutc_public_key *key, const char *entry, lutc_rows rows,
+                                const char *output_path) {
+  return guard(
+      [&] { encryptTo(output_path, required(key, "key"), entry, rows, publicInputLayout); });
 }
 
 lutc_status lutc_decrypt(const lutc_secret_key *key, const char *path, char **text) {

@@ -18,6 +18,11 @@ struct lutc_secret_key {
   lutc::KeyFile<lutc::SecretKeys> file;
 };
 
+struct lutc_public_key {
+  lutc::Interface interface;
+  lutc::KeyFile<lutc::PublicKey> file;
+};
+
 struct lutc_eval_key {
   lutc::KeyFile<lutc::SeededKeys> file;
 };

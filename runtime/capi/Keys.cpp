@@ -73,3 +73,34 @@ lutc_status lutc_eval_key_save(const lutc_eval_key *key, const char *path) {
 }
 
 void lutc_eval_key_free(lutc_eval_key *key) { delete key; }
+
+lutc_status lutc_public_key_create(const lutc_secret_key *key, lutc_public_key **out) {
+  clear(out);
+  return guard([&] {
+    const auto &[id, secrets] = required(key, "key").file;
+    required(out, "out");
+    Entropy entropy;
+    *out = new lutc_public_key{key->interface, {id, generatePublicKey(secrets, entropy)}};
+  });
+}
+
+lutc_status lutc_public_key_load(const lutc_interface *interface, const char *path,
+                                 lutc_public_key **out) {
+  clear(out);
+  return guard([&] {
+    const Interface &agreed = required(interface, "interface").interface;
+    required(out, "out");
+    *out = new lutc_public_key{agreed, readPublicKey(requiredPath(path, "path"), agreed.keys)};
+  });
+}
+
+lutc_status lutc_public_key_save(const lutc_public_key *key, const char *path) {
+  return guard([&] {
+    const auto &[id, keys] = required(key, "key").file;
+    OutputFile file(requiredPath(path, "path"));
+    writePublicKey(file, id, keys);
+    file.commit();
+  });
+}
+
+void lutc_public_key_free(lutc_public_key *key) { delete key; }

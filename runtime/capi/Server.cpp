@@ -104,7 +104,8 @@ lutc_status lutc_evaluate(const lutc_server *server, const lutc_job *job, const 
       std::vector<EncryptedRow> chunk(std::min(chunkRows, open.count - done));
       for (EncryptedRow &row : chunk)
         row = open.readRow();
-      writer.writeWhole(evaluator.evaluate(chunk));
+      writer.writeWhole(evaluator.evaluateAndShrink(chunk),
+                        interface.entries[open.entry].result.isShrunk());
       if (job->progress && job->progress(job->user, done + chunk.size(), open.count) != 0)
         throw Cancelled();
     }

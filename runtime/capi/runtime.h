@@ -24,6 +24,7 @@ typedef struct lutc_program lutc_program;
 typedef struct lutc_interface lutc_interface;
 typedef struct lutc_secret_key lutc_secret_key;
 typedef struct lutc_eval_key lutc_eval_key;
+typedef struct lutc_public_key lutc_public_key;
 /* A program, with an evaluation key in the form that it computes with. */
 typedef struct lutc_server lutc_server;
 
@@ -71,6 +72,13 @@ lutc_status lutc_eval_key_load(const lutc_interface *interface, const char *path
 lutc_status lutc_eval_key_save(const lutc_eval_key *key, const char *path);
 void lutc_eval_key_free(lutc_eval_key *key);
 
+/* A key with which anyone can encrypt. The program must have been built with `--public-key`. */
+lutc_status lutc_public_key_create(const lutc_secret_key *key, lutc_public_key **out);
+lutc_status lutc_public_key_load(const lutc_interface *interface, const char *path,
+                                 lutc_public_key **out);
+lutc_status lutc_public_key_save(const lutc_public_key *key, const char *path);
+void lutc_public_key_free(lutc_public_key *key);
+
 /* ---- The client ---- */
 
 /* Rows in the clear: set either `text`, or `values` and `value_count`. */
@@ -87,6 +95,8 @@ typedef struct lutc_rows {
  * and below, a null `entry` means `main`, or else the only one. */
 lutc_status lutc_encrypt(const lutc_secret_key *key, const char *entry, lutc_rows rows,
                          const char *output_path);
+lutc_status lutc_encrypt_public(const lutc_public_key *key, const char *entry, lutc_rows rows,
+                                const char *output_path);
 
 /* A line of JSON for each row. Release the text with `lutc_free`. */
 lutc_status lutc_decrypt(const lutc_secret_key *key, const char *path, char **text);

@@ -1,8 +1,8 @@
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 
 add_library(LutcCore STATIC
-  Gaussian.cpp Glwe.cpp KeySwitch.cpp KeySwitchKernel.cpp Keys.cpp Lwe.cpp ModulusSwitch.cpp
-  Random.cpp RotationKeys.cpp WideKey.cpp)
+  BitPacking.cpp Gaussian.cpp Glwe.cpp KeySwitch.cpp KeySwitchKernel.cpp Keys.cpp Lwe.cpp
+  ModulusSwitch.cpp PublicKey.cpp Random.cpp RotationKeys.cpp WideKey.cpp)
 target_link_libraries(LutcCore PUBLIC LutcRing LutcParallel PRIVATE LutcSimd OpenSSL::Crypto)
 # Otherwise the square root of a secret value is guarded by a branch.
 set_source_files_properties(Gaussian.cpp PROPERTIES COMPILE_OPTIONS -fno-math-errno)

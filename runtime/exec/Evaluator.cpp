@@ -2,6 +2,7 @@
 
 #include "runtime/base/Error.h"
 #include "runtime/exec/Executor.h"
+#include "runtime/exec/Shrinker.h"
 #include "runtime/model/Digits.h"
 #include "runtime/model/Json.h"
 
@@ -31,14 +32,14 @@ void checkInputs(const EncryptedRow &row, const EntryInterface &interface,
     const Encoding &encoding = interface.parameters[i];
     const SecretParameters &secret = keys.secrets[encoding.secret];
     const EncryptedValue &value = row.parameters[i];
-    size_t words = value.seed ? bodyWords(encoding, secret) : lweWords(secret);
+    size_t words = value.hasOnlyBodies() ? bodyWords(encoding, secret) : lweWords(secret);
     size_t count = ciphertextCount(parameters[i].shape, encoding, secret);
     if (value.words.size() != count * words)
       throw Error("'" + parameters[i].name + "' needs " + std::to_string(count) +
                   " ciphertexts of " + std::to_string(words) + " words, but a row has " +
                   std::to_string(value.words.size()) + " words in all");
-    if (count > 0 &&
-        (!value.encoding.hasDigitsOf(encoding) || (!value.seed && encoding.form != Form::Lwe)))
+    if (count > 0 && (!value.encoding.hasDigitsOf(encoding) ||
+                      (!value.hasOnlyBodies() && encoding.form != Form::Lwe)))
       throw Error("'" + parameters[i].name + "' is not encoded as the program reads it");
   }
 }
@@ -90,6 +91,7 @@ Evaluator::Evaluator(const lutc_program &program, size_t index, const PreparedKe
   size_t digitWords = lweWords(parameters.secrets[interface.result.secret]);
   resultWords = digitWords * digitCount(interface.signature.result, interface.result);
   context = std::make_unique<lutc_context>(entry, keys, digitWords, expectedRows);
+  shrinker = std::make_unique<Shrinker>(interface.result, keys);
 }
 
 Evaluator::~Evaluator() = default;
@@ -109,6 +111,12 @@ std::vector<Ciphertexts> Evaluator::evaluate(std::span<const EncryptedRow> rows)
     }
     context->run(memory);
   }
+  return results;
+}
+
+std::vector<std::vector<Torus>> Evaluator::evaluateAndShrink(std::span<const EncryptedRow> rows) {
+  std::vector<Ciphertexts> results = evaluate(rows);
+  shrinker->shrink(results);
   return results;
 }
 

@@ -8,6 +8,8 @@
 
 namespace lutc {
 
+class Shrinker;
+
 /// Throws an `Error` if the program was compiled for another version of the runtime.
 Interface interfaceOf(const lutc_program &program);
 
@@ -34,6 +36,8 @@ public:
   /// The result of each row. Any number of rows may be given: they run `rowsAtOnce()` at a time.
   /// Throws an `Error` if a row does not match the entry's interface.
   std::vector<Ciphertexts> evaluate(std::span<const EncryptedRow> rows);
+  /// The same results as files hold them: shrunk, if their encoding says so.
+  std::vector<std::vector<Torus>> evaluateAndShrink(std::span<const EncryptedRow> rows);
 
   /// The number of rows to give `evaluate` when streaming.
   size_t rowsAtOnce() const;
@@ -48,6 +52,7 @@ private:
   EntryInterface interface;
   size_t resultWords = 0;
   std::unique_ptr<lutc_context> context;
+  std::unique_ptr<Shrinker> shrinker;
 };
 
 /// The entry's public slots for one row. Throws an `Error` if a public value is missing or outside

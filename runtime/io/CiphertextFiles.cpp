@@ -3,13 +3,21 @@
 #include "runtime/io/Text.h"
 #include "runtime/model/Json.h"
 #include "runtime/model/KeySize.h"
+#include "runtime/model/PublicKey.h"
+#include "runtime/model/Shrinking.h"
 
 namespace lutc {
 
-static constexpr std::string_view seededTag = "SEED", wholeTag = "FULL";
+static constexpr std::string_view seededTag = "SEED", wholeTag = "FULL", publicTag = "PUBL",
+                                  shrunkTag = "TINY";
 
 static size_t wholeWords(const Column &column, const std::vector<SecretParameters> &secrets) {
-  return digitCount(column.shape, column.encoding) * lweWords(secrets[column.encoding.secret]);
+  return storedWords(column.shape, column.encoding, secrets[column.encoding.secret]);
+}
+
+static size_t maskWords(const Column &column, const std::vector<SecretParameters> &secrets,
+                        size_t rows) {
+  return sharedMaskWords(secrets[column.encoding.secret], rows * seededWords(column, secrets));
 }
 
 size_t seededWords(const Column &column, const std::vector<SecretParameters> &secrets) {
@@ -24,16 +32,24 @@ void validateLayout(const CiphertextLayout &layout) {
   for (const Column &column : layout.columns) {
     const Encoding &encoding = column.encoding;
     const SecretParameters &secret = layout.secrets[encoding.secret];
-    bool isRing = secret.degree >= minRingDegree && secret.degree <= maxRingDegree &&
-                  secret.rank <= maxRingRank && secret.log2Modulus == 64 &&
-                  secret.distribution == Distribution::Binary;
-    if (encoding.form != Form::Lwe && !isRing)
+    bool isBinaryRing = isRingSecret(secret) && secret.distribution == Distribution::Binary;
+    if ((encoding.form != Form::Lwe && !isBinaryRing) ||
+        (encoding.shrinking.isPacked && !isRingSecret(secret)))
       throw Error("bad description: only LWE ciphertexts can be under a small secret");
+    if (encoding.isShrunk() && (!layout.isResult || layout.composable))
+      throw Error("bad description: only a result that is no input can be shrunk");
     words += double(ciphertextCount(column.shape, encoding, secret)) *
              double(std::max(bodyWords(encoding, secret), lweWords(secret)));
   }
   if (words > 0x1p40)
     throw Error("one encrypted row would take more than the limit of 8 TiB");
+}
+
+bool suitsPublicKey(const CiphertextLayout &layout) {
+  return !layout.isResult && std::ranges::all_of(layout.columns, [&](const Column &column) {
+    return column.encoding.secret == 0 && !column.encoding.isGgsw() &&
+           isRingSecret(layout.secrets[0]);
+  });
 }
 
 static CiphertextLayout readLayout(std::string_view header) {
@@ -51,6 +67,10 @@ CiphertextRow rowOf(const CiphertextLayout &layout, const std::shared_ptr<const 
     size_t words = column.bodies.size() / rows->count;
     values.push_back({encoding, std::span(column.bodies).subspan(row * words, words), column.seed,
                       row * words / bodyWords(encoding, layout.secrets[encoding.secret]), rows});
+    if (!rows->masks.empty()) {
+      values.back().seed.reset();
+      values.back().masks = rows->masks[i];
+    }
   }
   return values;
 }
@@ -62,17 +82,19 @@ CiphertextWriter::CiphertextWriter(OutputFile &file, const KeySetId &id,
 void CiphertextWriter::writeSeeded(const SeededRows &rows) {
   std::array<uint64_t, 1> count{rows.count};
   std::vector parts{bytesOf(count)};
-  for (const SeededCiphertexts &column : rows.columns)
-    parts.insert(parts.end(), {bytesOf(column.seed), bytesOf(column.bodies)});
-  writer.writeSection(seededTag, parts);
+  bool isPublic = !rows.masks.empty();
+  for (size_t i = 0; i < rows.columns.size(); ++i)
+    parts.insert(parts.end(), {isPublic ? bytesOf(rows.masks[i]) : bytesOf(rows.columns[i].seed),
+                               bytesOf(rows.columns[i].bodies)});
+  writer.writeSection(isPublic ? publicTag : seededTag, parts);
 }
 
-void CiphertextWriter::writeWhole(std::span<const std::vector<Torus>> rows) {
+void CiphertextWriter::writeWhole(std::span<const std::vector<Torus>> rows, bool areShrunk) {
   std::array<uint64_t, 1> count{rows.size()};
   std::vector parts{bytesOf(count)};
   for (const std::vector<Torus> &row : rows)
     parts.push_back(bytesOf(row));
-  writer.writeSection(wholeTag, parts);
+  writer.writeSection(areShrunk ? shrunkTag : wholeTag, parts);
 }
 
 BlockFormat::BlockFormat(const ContainerReader &reader) : layout(reader.parseHeader(readLayout)) {
@@ -82,21 +104,34 @@ BlockFormat::BlockFormat(const ContainerReader &reader) : layout(reader.parseHea
   }
 }
 
+std::optional<uint64_t> BlockFormat::blockBytes(std::string_view tag, size_t rows) const {
+  if (tag == wholeTag || tag == shrunkTag)
+    return rows * wholeRowWords * sizeof(Torus);
+  if (tag != seededTag && tag != publicTag)
+    return std::nullopt;
+  uint64_t bytes = rows * seededRowWords * sizeof(Torus);
+  for (const Column &column : layout.columns)
+    bytes += tag == seededTag ? seedBytes : maskWords(column, layout.secrets, rows) * sizeof(Torus);
+  return bytes;
+}
+
 size_t BlockFormat::readRowCount(ContainerReader &from) const {
-  if (from.tag() != seededTag && from.tag() != wholeTag)
+  if (!blockBytes(from.tag(), 0))
     from.failMalformed("the section " + quote(from.tag()) + " is unknown to this version of lutc");
   std::array<uint64_t, 1> count;
   from.read(writableBytesOf(count));
   size_t rows = count[0];
-  uint64_t bytes = from.tag() == wholeTag
-                       ? rows * wholeRowWords * sizeof(Torus)
-                       : rows * seededRowWords * sizeof(Torus) + layout.columns.size() * seedBytes;
+  if (bool isShrunk = layout.isResult && layout.columns[0].encoding.isShrunk();
+      isShrunk != (from.tag() == shrunkTag))
+    from.failMalformed("its header and a block disagree on whether it is shrunk");
+  if (from.tag() == publicTag && !suitsPublicKey(layout))
+    from.failMalformed("a public key cannot have encrypted its columns");
   auto isLwe = [](const Column &column) { return column.encoding.form == Form::Lwe; };
   if (from.tag() == wholeTag && !std::ranges::all_of(layout.columns, isLwe))
     from.failMalformed("only LWE ciphertexts can be stored with their masks");
   if (from.tag() == seededTag && layout.isResult)
     from.failMalformed("a result cannot be stored without its masks");
-  if (rows == 0 || rows > maxBlockRows || bytes != from.unread()) {
+  if (rows == 0 || rows > maxBlockRows || blockBytes(from.tag(), rows) != from.unread()) {
     // If the count is damaged, the checksum says so.
     from.closeSection();
     from.failMalformed("a block's size does not fit its count of rows");
@@ -109,6 +144,7 @@ CiphertextReader::CiphertextReader(const std::string &path)
   ContainerReader ahead(path, FileKind::Ciphertexts);
   while (ahead.nextSection()) {
     totalRows += format.readRowCount(ahead);
+    hasPublicBlock |= ahead.tag() == publicTag;
     ahead.closeSection();
   }
   lastChecksum = ahead.position().checksum;
@@ -121,12 +157,16 @@ void CiphertextReader::readBlock() {
   nextRow = 0;
   seeded = nullptr;
   whole = nullptr;
-  if (reader.tag() == seededTag) {
+  if (reader.tag() == seededTag || reader.tag() == publicTag) {
     seeded = std::make_shared<SeededRows>(blockRows);
     for (const Column &described : layout().columns) {
       SeededCiphertexts &column = seeded->columns.emplace_back();
       column.bodies.resize(blockRows * seededWords(described, layout().secrets));
-      reader.read(writableBytesOf(column.seed));
+      if (reader.tag() == seededTag)
+        reader.read(writableBytesOf(column.seed));
+      else
+        reader.read(writableBytesOf(
+            seeded->masks.emplace_back(maskWords(described, layout().secrets, blockRows))));
       reader.read(writableBytesOf(column.bodies));
     }
   } else {
@@ -145,7 +185,11 @@ CiphertextRow CiphertextReader::readRow() {
   const Torus *words = whole->data() + nextRow++ * format.wholeRowWords;
   for (const Column &column : layout().columns) {
     size_t count = wholeWords(column, layout().secrets);
-    row.push_back({.encoding = column.encoding, .words = {words, count}, .owner = whole});
+    EncryptedValue &value =
+        row.emplace_back(storedValue({words, count}, digitCount(column.shape, column.encoding),
+                                     column.encoding, layout().secrets[column.encoding.secret]));
+    if (!value.owner)
+      value.owner = whole;
     words += count;
   }
   return row;

@@ -13,11 +13,13 @@ constexpr size_t maxBlockRows = 1 << 16;
 /// A value for each column.
 using CiphertextRow = std::vector<EncryptedValue>;
 
-/// Fresh rows without their masks.
+/// Fresh rows, whose masks come from seeds or are shared.
 struct SeededRows {
   size_t count = 0;
   /// For each column, the ciphertexts of all the rows, row by row.
   std::vector<SeededCiphertexts> columns;
+  /// Under a public key, each column's masks, which take the place of its seed.
+  std::vector<std::vector<Torus>> masks;
 };
 
 /// The row's values keep `rows` alive.
@@ -31,12 +33,17 @@ size_t seededWords(const Column &column, const std::vector<SecretParameters> &se
 /// bounds.
 void validateLayout(const CiphertextLayout &layout);
 
+/// Whether a public key can encrypt every column.
+bool suitsPublicKey(const CiphertextLayout &layout);
+
 /// What a file's header says about its blocks.
 struct BlockFormat {
   explicit BlockFormat(const ContainerReader &reader);
 
   /// Reads the open section's row count, and checks its length against that.
   size_t readRowCount(ContainerReader &from) const;
+  /// Of a block's payload after its count of rows. Nothing for a tag that is no block's.
+  std::optional<uint64_t> blockBytes(std::string_view tag, size_t rows) const;
 
   CiphertextLayout layout;
   /// Of one row in each kind of block.
@@ -55,7 +62,7 @@ public:
   }
   void writeSeeded(const SeededRows &rows);
   /// Each row is the words of all its columns.
-  void writeWhole(std::span<const std::vector<Torus>> rows);
+  void writeWhole(std::span<const std::vector<Torus>> rows, bool areShrunk = false);
   /// Marks the end. The caller then commits the file.
   void finish() { writer.finish(); }
 
@@ -74,6 +81,7 @@ public:
   /// It covers the whole file.
   const ChecksumChain::Checksum &checksum() const { return lastChecksum; }
   CiphertextRow readRow();
+  bool hasPublicRows() const { return hasPublicBlock; }
 
 private:
   void readBlock();
@@ -82,6 +90,7 @@ private:
   BlockFormat format;
   ChecksumChain::Checksum lastChecksum{};
   size_t totalRows = 0, blockRows = 0, nextRow = 0;
+  bool hasPublicBlock = false;
   /// The block being read: one of these is null.
   std::shared_ptr<SeededRows> seeded;
   std::shared_ptr<std::vector<Torus>> whole;

@@ -4,7 +4,9 @@
 #include "runtime/io/Text.h"
 #include "runtime/model/Json.h"
 #include "runtime/model/KeySize.h"
+#include "runtime/model/PublicKey.h"
 #include "runtime/model/Security.h"
+#include "runtime/model/Shrinking.h"
 
 #include <nlohmann/json.hpp>
 
@@ -96,11 +98,19 @@ void validate(const Interface &interface) {
   if (interface.entries.empty())
     throw Error("bad description: there is no entry point");
   for (const EntryInterface &entry : interface.entries) {
-    CiphertextLayout layout{interface.keys.secrets, {{"", entry.signature.result, entry.result}}};
+    validateLayout({interface.keys.secrets,
+                    {{"", entry.signature.result, entry.result}},
+                    /*isResult=*/true,
+                    interface.composable});
+    if (entry.result.shrinking.isPacked)
+      resultPackingKey(interface.keys, entry.result);
+    CiphertextLayout layout{interface.keys.secrets};
     for (size_t i = 0; i < entry.parameters.size(); ++i)
       if (const Parameter &parameter = entry.signature.parameters[i]; !parameter.isPublic)
         layout.columns.push_back({parameter.name, parameter.shape, entry.parameters[i]});
     validateLayout(layout);
+    if (interface.keys.hasPublicKey && !suitsPublicKey(layout))
+      throw Error("bad description: a public key cannot encrypt an input in its form");
   }
 }
 
@@ -148,6 +158,7 @@ Interface readInterfaceFile(const std::string &path) {
 
 bool hasSecureKeys(const KeyParameters &keys) {
   return std::ranges::all_of(keys.secrets, isSecure) &&
+         (!keys.hasPublicKey || isSecure(ephemeralSecret(keys.secrets[0]))) &&
          std::ranges::all_of(keys.rotations, [&](const RotationParameters &key) {
            return isSecure(key.encryptedUnder(keys.secrets[key.to]));
          });

@@ -3,13 +3,14 @@
 #include "runtime/model/Json.h"
 #include "runtime/model/KeySize.h"
 #include "runtime/model/Names.h"
+#include "runtime/model/PublicKey.h"
 
 namespace lutc {
 namespace {
 
 constexpr std::string_view secretTag = "SECR", keySwitchTag = "KSWI", rotationTag = "ROTA",
                            packingTag = "PACK", conversionTag = "GGSW", schemeSwitchTag = "SCHE",
-                           zeroTag = "ZERO";
+                           zeroTag = "ZERO", publicTag = "PUBK";
 static_assert(sizeof(Seed) == seedBytes);
 
 void requireParameters(const ContainerReader &reader, const std::string &path,
@@ -103,6 +104,36 @@ KeyFile<SecretKeys> readSecretKey(const std::string &path, const KeyParameters &
 KeyFile<SecretKeys> readSecretKey(const std::string &path) {
   ContainerReader reader(path, FileKind::SecretKey);
   return readSecrets(reader, readParameters(reader));
+}
+
+void writePublicKey(OutputFile &file, const KeySetId &id, const PublicKey &key) {
+  ContainerWriter writer(file, FileKind::PublicKey, id, toJson(key.parameters));
+  writer.writeSection(publicTag, {bytesOf(key.zeros.seed), bytesOf(key.zeros.bodies)});
+  writer.finish();
+}
+
+static KeyFile<PublicKey> readZeros(ContainerReader &reader, const KeyParameters &expected) {
+  if (!expected.hasPublicKey)
+    reader.failMalformed("its parameters have no public key");
+  size_t words = publicKeyWords(expected.secrets[0]);
+  reader.expectSection(publicTag, seedBytes + words * sizeof(Torus));
+  PublicKey key{expected, {.bodies = std::vector<Torus>(words)}};
+  reader.read(writableBytesOf(key.zeros.seed));
+  reader.read(writableBytesOf(key.zeros.bodies));
+  reader.closeSection();
+  reader.expectEnd();
+  return {reader.keySetId(), std::move(key)};
+}
+
+KeyFile<PublicKey> readPublicKey(const std::string &path, const KeyParameters &expected) {
+  ContainerReader reader(path, FileKind::PublicKey);
+  requireParameters(reader, path, expected);
+  return readZeros(reader, expected);
+}
+
+KeyFile<PublicKey> readPublicKey(const std::string &path) {
+  ContainerReader reader(path, FileKind::PublicKey);
+  return readZeros(reader, readParameters(reader));
 }
 
 /// `readKey` takes one section of the given tag and size of bodies.

@@ -1,7 +1,7 @@
-// Secret key and evaluation key files. Every fault is thrown as an `Error` that names the file.
+// Secret, evaluation and public key files. Every fault is thrown as an `Error` that names the file.
 #pragma once
 
-#include "runtime/core/Keys.h"
+#include "runtime/core/PublicKey.h"
 #include "runtime/io/Container.h"
 
 namespace lutc {
@@ -17,13 +17,16 @@ KeySetId newKeySetId(Entropy &entropy);
 /// The caller commits the file.
 void writeSecretKey(OutputFile &file, const KeySetId &id, const SecretKeys &keys);
 void writeEvalKey(OutputFile &file, const KeySetId &id, const SeededKeys &keys);
+void writePublicKey(OutputFile &file, const KeySetId &id, const PublicKey &key);
 
 /// Each refuses a file that was not made for `expected`, before it reads the keys.
 KeyFile<SecretKeys> readSecretKey(const std::string &path, const KeyParameters &expected);
 KeyFile<SeededKeys> readEvalKey(const std::string &path, const KeyParameters &expected);
+KeyFile<PublicKey> readPublicKey(const std::string &path, const KeyParameters &expected);
 
 /// For whatever parameters the file names.
 KeyFile<SecretKeys> readSecretKey(const std::string &path);
+KeyFile<PublicKey> readPublicKey(const std::string &path);
 /// Checks the whole file without holding its keys in memory.
 KeyFile<KeyParameters> verifyEvalKey(const std::string &path);
 

@@ -30,7 +30,8 @@ UnfinishedResults readUnfinishedResults(const std::string &path) {
 
 ResultFile::ResultFile(const std::string &path, const KeySetId &id, const CiphertextLayout &layout,
                        const Job &job)
-    : file(path), canResume(!file.isDirect() && job.rows > 1) {
+    : file(path), canResume(!file.isDirect() && job.rows > 1),
+      isShrunk(layout.columns.at(0).encoding.isShrunk()) {
   if (job.resumes && file.isDirect())
     throw UsageError("--resume needs -o to name a regular file");
   if (canResume && file.adoptPartial()) {
@@ -66,7 +67,7 @@ void ResultFile::resume(const Job &job) {
 }
 
 void ResultFile::write(std::span<const std::vector<Torus>> block) {
-  writer->writeWhole(block);
+  writer->writeWhole(block, isShrunk);
   rows += block.size();
   if (canResume && !file.isKept())
     file.keepPartial();

@@ -48,7 +48,7 @@ private:
   OutputFile file;
   std::optional<CiphertextWriter> writer;
   size_t rows = 0;
-  bool canResume = false;
+  bool canResume = false, isShrunk = false;
 };
 
 } // namespace lutc

@@ -17,6 +17,16 @@ enum class Form {
   GgswPacked
 };
 
+/// How a result that is no input is made small before it is written.
+struct Shrinking {
+  /// What each word is rounded to; 0 if the ciphertexts stay as they are.
+  int bits = 0;
+  /// Whether the digits first become coefficients of GLWE ciphertexts, by the last packing key.
+  bool isPacked = false;
+
+  bool operator==(const Shrinking &) const = default;
+};
+
 /// Each leaf is cut into digits, and digit d has the phase d / 2^phaseBits.
 struct Encoding {
   int secret = 0;
@@ -28,7 +38,10 @@ struct Encoding {
   Form form = Form::Lwe;
   /// Of the two GGSW forms.
   Gadget gadget;
+  /// Only for a result. Its noise comes on top of `maxVariance`.
+  Shrinking shrinking;
 
+  bool isShrunk() const { return shrinking.bits > 0; }
   bool isPacked() const { return form == Form::GlwePacked || form == Form::GgswPacked; }
   bool isGgsw() const { return form == Form::Ggsw || form == Form::GgswPacked; }
   /// Whether they differ at most in their noise.

@@ -112,6 +112,8 @@ Json write(const KeyParameters &keys) {
             {"packings", writeList(keys.packings)}};
   if (!keys.ggsws.empty())
     json["ggsws"] = writeList(keys.ggsws);
+  if (keys.hasPublicKey)
+    json["public_key"] = true;
   return json;
 }
 
@@ -126,6 +128,9 @@ Json write(const Encoding &encoding) {
     json["form"] = nameOf(encoding.form);
   if (encoding.gadget.levels > 0)
     json["gadget"] = write(encoding.gadget);
+  if (encoding.isShrunk())
+    json["shrinking"] = {{"bits", encoding.shrinking.bits},
+                         {"packed", encoding.shrinking.isPacked}};
   return json;
 }
 
@@ -309,8 +314,9 @@ Limbs readLimbs(const Object &key) {
 }
 
 KeyParameters readKeys(const Json &json) {
-  Object object(json, {"secrets", "key_switches", "rotations", "packings", "ggsws"});
+  Object object(json, {"secrets", "key_switches", "rotations", "packings", "ggsws", "public_key"});
   KeyParameters keys;
+  keys.hasPublicKey = object.has("public_key") && object.flag("public_key");
   keys.secrets = object.list("secrets", readSecret);
   int last = int(keys.secrets.size()) - 1;
   keys.keySwitches = object.list("key_switches", [&](const Json &item) {
@@ -367,8 +373,8 @@ KeyParameters readKeys(const Json &json) {
 
 /// An unused encoding, as a public parameter has, may be all zeros.
 Encoding readEncoding(const Json &json, size_t secretCount, bool isUsed = true) {
-  Object object(
-      json, {"secret", "digit_bits", "phase_bits", "max_variance", "max_tail", "form", "gadget"});
+  Object object(json, {"secret", "digit_bits", "phase_bits", "max_variance", "max_tail", "form",
+                       "gadget", "shrinking"});
   Encoding encoding;
   encoding.secret = object.integer("secret", 0, std::max(int(secretCount), int(!isUsed)) - 1);
   encoding.digitBits = object.integer("digit_bits", int(isUsed), 63);
@@ -383,6 +389,11 @@ Encoding readEncoding(const Json &json, size_t secretCount, bool isUsed = true) 
           "the GGSW forms, and no others, have a gadget and digits of one bit");
   if (isGgsw)
     encoding.gadget = readGadget(object["gadget"]);
+  if (object.has("shrinking")) {
+    Object shrinking(object["shrinking"], {"bits", "packed"});
+    encoding.shrinking = {shrinking.integer("bits", std::max(encoding.phaseBits, 1), 63),
+                          shrinking.flag("packed")};
+  }
   return encoding;
 }
 

@@ -36,7 +36,7 @@ static void validateRingSecret(const SecretParameters &secret) {
 static void validateBinaryRing(const SecretParameters &secret) {
   validateRingSecret(secret);
   require(secret.distribution == Distribution::Binary,
-          "only a binary ring secret can have packing and GGSW keys");
+          "only a binary ring secret can have base-aware packing and GGSW keys");
 }
 
 static void validateBackend(RingBackend backend, const SecretParameters &secret) {
@@ -88,6 +88,11 @@ static void validateRotation(const RotationParameters &rotation, const SecretPar
           "2^58 units");
 }
 
+bool isRingSecret(const SecretParameters &secret) {
+  return secret.degree >= minRingDegree && secret.degree <= maxRingDegree &&
+         secret.rank <= maxRingRank && secret.log2Modulus == 64;
+}
+
 void validateKeyParameters(const KeyParameters &keys) {
   auto secret = [&](int index) {
     require(index >= 0 && size_t(index) < keys.secrets.size(), "a key names an unknown secret");
@@ -95,6 +100,8 @@ void validateKeyParameters(const KeyParameters &keys) {
   };
   for (const SecretParameters &each : keys.secrets)
     validateSecret(each);
+  if (keys.hasPublicKey)
+    validateRingSecret(secret(0));
   for (const KeySwitchParameters &keySwitch : keys.keySwitches) {
     secret(keySwitch.from);
     int log2Modulus = secret(keySwitch.to).log2Modulus;
@@ -106,7 +113,8 @@ void validateKeyParameters(const KeyParameters &keys) {
   for (const RotationParameters &rotation : keys.rotations)
     validateRotation(rotation, secret(rotation.from), secret(rotation.to));
   for (const PackingParameters &packing : keys.packings) {
-    validateBinaryRing(secret(packing.secret));
+    (packing.kind == PackingKind::Trace ? validateRingSecret
+                                        : validateBinaryRing)(secret(packing.secret));
     validateBackend(packing.backend, secret(packing.secret));
     validateGadget(packing.gadget, 64);
     validateLimbs(packing.limbs, packing.backend);

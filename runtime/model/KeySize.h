@@ -22,6 +22,9 @@ constexpr int maxAutomorphismStride = 4;
 /// bits than the modulus that it encrypts under. Security is a separate matter: see `isSecure`.
 void validateKeyParameters(const KeyParameters &keys);
 
+/// Whether the runtime has GLWE ciphertexts under this secret.
+bool isRingSecret(const SecretParameters &secret);
+
 /// What each coefficient of a rotation key's bodies takes beyond its top 64 bits.
 inline size_t extraBytes(const RotationParameters &rotation) {
   return (rotation.log2Modulus - 64 + 7) / 8;

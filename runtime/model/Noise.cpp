@@ -178,15 +178,14 @@ Variance wordRounding(RingBackend backend, const SecretParameters &secret, Limbs
 
 AutomorphismNoise automorphismNoise(const SecretParameters &secret, Gadget gadget,
                                     RingBackend backend, Limbs limbs) {
-  double quarter = secret.dimension() / 4.0;
+  SecretEnergy energy(secret);
   Product product = automorphismProduct(secret, gadget);
   Product::Error fft = product.error(backend, secret, limbs);
   Variance words = wordRounding(backend, secret, limbs);
   fft = {fft.overall + words, fft.lowest + words};
-  Variance meanRounding = quarter * roundingTo(gadget);
-  return {secret.degree * product.energy() * keyNoise(secret, backend) + meanRounding +
-              (quarter + 1) * fft.overall,
-          meanRounding, quarter * fft.lowest};
+  return {secret.degree * product.energy() * keyNoise(secret, backend) +
+              energy.spread * roundingTo(gadget) + (energy.spread + 1) * fft.overall,
+          energy.mean * roundingTo(gadget), energy.mean * fft.lowest};
 }
 
 /// The variances of a trace's errors, summed over the coefficients: as they are, and times each
@@ -351,6 +350,18 @@ Variance packingNoise(const SecretParameters &secret, const PackingParameters &p
     total += count * independent + coherent * meanFft + 2.0 / boxes * meanRounding;
   }
   return total;
+}
+
+Variance wordRoundingNoise(const SecretParameters &secret, int bits) {
+  SecretEnergy energy(secret);
+  return (energy.mean + energy.spread + 1) * (roundingTo(bits) + 2 * roundingTo(64));
+}
+
+Variance publicEncryptionNoise(const SecretParameters &secret, const SecretParameters &ephemeral) {
+  // The key's errors meet the ephemeral secret, and the masks' errors meet the lasting one.
+  SecretEnergy lasting(secret), passing(ephemeral);
+  return (passing.mean + passing.spread) * freshNoise(secret) +
+         (lasting.mean + lasting.spread + 1) * freshNoise(ephemeral);
 }
 
 GgswNoise ggswNoise(const SecretParameters &secret, const GgswParameters &key) {

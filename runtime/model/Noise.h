@@ -102,6 +102,12 @@ double log2LimbFailure(const SecretParameters &secret, Gadget gadget, Limbs limb
 /// What packing into `boxes` boxes adds to any one coefficient.
 Variance packingNoise(const SecretParameters &secret, const PackingParameters &packing, int boxes);
 
+/// What rounding each word of a ciphertext to so many bits adds, with no centring.
+Variance wordRoundingNoise(const SecretParameters &secret, int bits);
+
+/// Of one coefficient that was encrypted under the public key of `secret`.
+Variance publicEncryptionNoise(const SecretParameters &secret, const SecretParameters &ephemeral);
+
 /// For the kind `Given`, that of a fresh encryption once the back end has prepared it.
 GgswNoise ggswNoise(const SecretParameters &secret, const GgswParameters &key);
 

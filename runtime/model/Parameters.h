@@ -49,7 +49,7 @@ struct Limbs {
 };
 
 /// `Uniform5` is from -2 to 2, and `Gaussian` is rounded. Only a binary ring secret can pack tables
-/// or make GGSW bits.
+/// or make GGSW bits, though any can pack results.
 enum class Distribution { Binary, Ternary, Uniform5, Gaussian };
 enum class RotationKind { Ginx, GinxTernary, Unfolded, Automorphism, AutomorphismSparse };
 /// `Product` multiplies each row by a digit, and `Seeded` does so without keeping the rows' masks.
@@ -190,6 +190,8 @@ struct KeyParameters {
   std::vector<RotationParameters> rotations;
   std::vector<PackingParameters> packings;
   std::vector<GgswParameters> ggsws;
+  /// Whether anyone may encrypt inputs under secret 0.
+  bool hasPublicKey = false;
 
   bool operator==(const KeyParameters &) const = default;
 

@@ -10,6 +10,8 @@
 #include "runtime/io/KeyFiles.h"
 #include "runtime/io/ResultFile.h"
 #include "runtime/model/Json.h"
+#include "runtime/model/PublicKey.h"
+#include "runtime/model/Shrinking.h"
 
 #include <sys/mman.h>
 
@@ -78,6 +80,18 @@ void useInterface(const Interface &interface) {
       std::make_shared<SeededRows>(encryptRows(layout, entry.signature, {&row, 1}, keys, entropy));
   std::ostringstream out;
   printRow(out, layout, rowOf(layout, seeded, 0), 0, keys);
+  if (!interface.keys.hasPublicKey)
+    return;
+  keys.parameters.hasPublicKey = true;
+  *seeded =
+      encryptRows(layout, entry.signature, {&row, 1}, generatePublicKey(keys, entropy), entropy);
+  printRow(out, layout, rowOf(layout, seeded, 0), 0, keys);
+}
+
+void usePublicKey(const std::string &path) {
+  Entropy entropy = Entropy::insecureForTests(1);
+  encrypt(std::array<Torus, 3>{}, readPublicKey(path, readPublicKey(path).keys.parameters).keys,
+          entropy);
 }
 
 /// As a parameter of a program that takes the file's first column, or the last item of that.
@@ -126,7 +140,9 @@ void mutateJson(std::string &text, std::minstd_rand &random) {
     if (encoding != text.npos)
       text.insert(encoding, pick(R"("form":"glwe-packed",)",
                                  R"("form":"ggsw","gadget":{"base_log":7,"levels":1},)",
-                                 R"("form":"ggsw-packed","gadget":{"base_log":7,"levels":2},)"));
+                                 R"("form":"ggsw-packed","gadget":{"base_log":7,"levels":2},)",
+                                 R"("shrinking":{"bits":13,"packed":true},)",
+                                 R"("shrinking":{"bits":63,"packed":false},)"));
     return;
   case 1:
     if (size_t end = text.find('}', shape); end != text.npos) {
@@ -195,11 +211,15 @@ void fitBlocks(std::vector<Section> &sections, size_t rows) {
   validateLayout(layout);
   for (auto &[tag, payload] : sections) {
     size_t size = sizeof(rows);
-    for (const Column &column : layout.columns)
-      size += tag == "SEED" ? seedBytes + rows * sizeof(Torus) * seededWords(column, layout.secrets)
-                            : rows * sizeof(Torus) * digitCount(column.shape, column.encoding) *
-                                  lweWords(layout.secrets[column.encoding.secret]);
-    if ((tag == "SEED" || tag == "FULL") && size < 1 << 16) {
+    bool isWhole = tag == "FULL" || tag == "TINY";
+    for (const Column &column : layout.columns) {
+      const SecretParameters &secret = layout.secrets[column.encoding.secret];
+      size_t words = rows * (isWhole ? storedWords(column.shape, column.encoding, secret)
+                                     : seededWords(column, layout.secrets));
+      size += sizeof(Torus) * (words + (tag == "PUBL" ? sharedMaskWords(secret, words) : 0)) +
+              (tag == "SEED" ? seedBytes : 0);
+    }
+    if ((isWhole || tag == "SEED" || tag == "PUBL") && size < 1 << 16) {
       payload.resize(size);
       std::memcpy(payload.data(), &rows, sizeof(rows));
     }
@@ -220,6 +240,10 @@ std::string mutateContainer(const std::string &bytes, std::minstd_rand &random) 
   case 1:
     mutateBytes(chosen->tag, 0);
     chosen->tag.resize(4);
+    if (random() % 2) {
+      chosen->tag = std::array{"SEED", "FULL", "PUBL", "TINY"}[random() % 4];
+      unlessRefused([&] { fitBlocks(sections, 1 + random() % 2); });
+    }
     break;
   case 2:
     sections.erase(chosen);
@@ -259,6 +283,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   unlessRefused([&] { useInterface(readInterfaceFile(path)); });
   unlessRefused([&] { readSecretKey(path, readSecretKey(path).keys.parameters); });
   unlessRefused([&] { readEvalKey(path, verifyEvalKey(path).keys); });
+  unlessRefused([&] { usePublicKey(path); });
   unlessRefused([&] { useCiphertexts(path); });
   unlessRefused([&] { readUnfinishedResults(path); });
   return 0;

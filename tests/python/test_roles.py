@@ -99,3 +99,14 @@ def test_state_lasts_from_call_to_call(fibonacci: lutc.Program) -> None:
     assert np.ravel(client.decrypt(state)).tolist() == [3, 1]
     swapped = server.evaluate(bind={"a": (state, 1), "b": (state, 0)})
     assert np.ravel(client.decrypt(swapped)).tolist() == [3, 0]
+
+
+def test_a_third_party_encrypts_for_a_changed_program(keys: Keys, tmp_path: Path) -> None:
+    first = lutc.compile("fn main(x: u3) -> u6 { x * x }", public_key=True)
+    client, key = lutc.keygen(first.interface)
+    client.public_key().save(tmp_path / "public")
+    inputs = lutc.PublicKey.load(first.interface, tmp_path / "public").encrypt({"x": [7, 2]})
+    changed = lutc.compile("fn main(x: u3) -> u6 { x * x + x }", interface=first.interface)
+    assert client.decrypt(lutc.Server(changed, key).evaluate(inputs)).tolist() == [56, 6]
+    with pytest.raises(lutc.Error, match="--public-key"):
+        keys[0].public_key()

@@ -15,8 +15,8 @@ struct Request {
   /// `--threads`, which also says how many run; 0 for all.
   int threads = 0;
   std::string entry;
-  /// The file that `options.costs` came from, if any.
-  std::string costsFile;
+  /// The files that `options.costs` and `options.interface` came from, if any.
+  std::string costsFile, interfaceFile;
   /// Of each kind of noise.
   size_t samples = 4000;
   RowSource rows;

@@ -16,6 +16,7 @@ Compilation::Compilation(const Request &request) : request(request) {
   for (const std::string &path : {request.output, request.stats})
     if (std::filesystem::equivalent(request.program, path, ignored) ||
         std::filesystem::equivalent(request.costsFile, path, ignored) ||
+        std::filesystem::equivalent(request.interfaceFile, path, ignored) ||
         std::filesystem::equivalent(request.rows.file.value_or(""), path, ignored))
       throw UsageError("'" + path + "' is an input of this command, so it cannot be the output");
   context.printOpOnDiagnostic(false);

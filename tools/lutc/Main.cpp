@@ -1,7 +1,9 @@
 // The command line. Exit status: 0 done, 1 a bad program or data, 2 bad usage.
 #include "compiler/Calibration/CostsFile.h"
+#include "compiler/Planner/ExistingInterface.h"
 #include "compiler/Planner/Quantities.h"
 #include "runtime/base/Error.h"
+#include "runtime/io/InterfaceFile.h"
 #include "tools/lutc/Commands.h"
 
 #include <CLI/CLI.hpp>
@@ -58,6 +60,13 @@ void addPlanOptions(CLI::App &command, Request &request) {
       ->check(CLI::Range(1, maxThreads));
   command.add_flag("--composable", options.composable,
                    "Make each result a valid input, any number of times");
+  command.add_flag("--public-key", options.publicKey,
+                   "Allow for inputs that anyone encrypts under a public key");
+  command
+      .add_option("--interface", request.interfaceFile,
+                  "Compile for the keys and ciphertexts of an earlier program's interface")
+      ->type_name("FILE")
+      ->check([](const std::string &path) { return path.empty() ? "the file name is empty" : ""; });
   command.add_flag("--deterministic", options.deterministic,
                    "Use exact arithmetic, so that every machine gives the same result bytes");
   addTechniques(command, "--use", options.use, "Force a technique wherever it applies");
@@ -75,6 +84,14 @@ void addPlanOptions(CLI::App &command, Request &request) {
       ->type_name("FILE");
 }
 
+/// After all other options, since the interface must agree with them.
+void loadInterface(Request &request) {
+  if (request.interfaceFile == "-" && request.rows.file == "-")
+    throw UsageError("the interface and the rows cannot both come from standard input");
+  if (!request.interfaceFile.empty())
+    adoptInterface(request.options, readSecureInterfaceFile(request.interfaceFile));
+}
+
 void addChoice(CLI::App &command, const std::string &flag, std::string &value,
                const std::vector<std::string> &choices, const std::string &help) {
   command.add_option(flag, value, help + " [" + value + "]")->check(CLI::IsMember(choices));
@@ -83,7 +100,10 @@ void addChoice(CLI::App &command, const std::string &flag, std::string &value,
 void addCommands(CLI::App &app, Request &request) {
   auto add = [&](const std::string &name, void (*action)(const Request &),
                  const std::string &help) {
-    return app.add_subcommand(name, help)->callback([&request, action] { action(request); });
+    return app.add_subcommand(name, help)->callback([&request, action] {
+      loadInterface(request);
+      action(request);
+    });
   };
   auto addCompiling = [&](const std::string &name, void (*action)(const Request &),
                           const std::string &help) {

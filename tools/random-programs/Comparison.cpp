@@ -4,6 +4,7 @@
 #include "compiler/Interpreter/DigitInterpreter.h"
 #include "compiler/Pipeline/Pipeline.h"
 #include "compiler/Planner/Candidates.h"
+#include "compiler/Planner/ExistingInterface.h"
 #include "compiler/Simulator/Simulator.h"
 #include "frontend/Frontend.h"
 #include "runtime/app/App.h"
@@ -60,32 +61,29 @@ Configuration randomConfiguration(std::mt19937_64 &random, bool composable) {
 
 class Comparer {
 public:
-  Comparer(const RandomProgram &program, const ComparisonOptions &options)
-      : program(program), options(options) {}
+  Comparer(const RandomProgram &program, ComparisonOptions options)
+      : program(program), options(std::move(options)) {}
 
   /// What is running, for the message of a fault.
   std::string stage = "the front end";
 
   /// Whether the options apply to the program.
   bool run() {
-    std::string diagnostics;
-    llvm::raw_string_ostream stream(diagnostics);
-    mlir::OwningOpRef<mlir::ModuleOp> module =
-        compileText(context, program.source, "random.lut", stream);
-    if (!module)
-      throw Error(diagnostics);
+    mlir::OwningOpRef<mlir::ModuleOp> module = compile(program.source);
     signature = lut::signatureOf(mainOf(*module));
     expectRight("the lut interpreter", LutInterpreter(mainOf(*module)));
     stage = "the optimiser";
     optimizeLut(*module);
     expectRight("the optimised lut", LutInterpreter(mainOf(*module)));
 
+    if (!options.earlierSource.empty())
+      adoptEarlierInterface();
     stage = "the planner";
     std::optional<Plan> chosen = options.plan.use.empty() ? planProgram(*module, options.plan)
                                                           : tryPlanProgram(*module, options.plan);
     if (!chosen)
       return false;
-    compareBelow(std::move(*chosen), options.encrypted);
+    Interface interface = compareBelow(std::move(*chosen), options.encrypted);
 
     std::mt19937_64 random(options.seed);
     for (unsigned i = 0; i < options.randomConfigurations; ++i) {
@@ -93,6 +91,11 @@ public:
       stage = "planning with " + describe(configuration);
       if (std::optional<Plan> plan = planWith(*module, options.plan, configuration))
         compareBelow(std::move(*plan), false);
+    }
+    if (options.replans) {
+      stage = "planning for its own interface";
+      adoptInterface(options.plan, std::move(interface));
+      compareBelow(planProgram(*module, options.plan), false);
     }
     return true;
   }
@@ -103,6 +106,39 @@ private:
     Leaves run(const Row &row) const { return simulator.run(row).leaves; }
   };
 
+  mlir::OwningOpRef<mlir::ModuleOp> compile(const std::string &source) {
+    std::string diagnostics;
+    llvm::raw_string_ostream stream(diagnostics);
+    mlir::OwningOpRef<mlir::ModuleOp> module = compileText(context, source, "random.lut", stream);
+    if (!module)
+      throw Error(diagnostics);
+    return module;
+  }
+
+  void adoptEarlierInterface() {
+    stage = "planning the earlier program";
+    mlir::OwningOpRef<mlir::ModuleOp> earlier = compile(options.earlierSource);
+    optimizeLut(*earlier);
+    PlanOptions plan{.composable = true, .publicKey = options.plan.publicKey};
+    Interface interface = checkPlan(planProgram(*earlier, plan), plan).analysis.interface;
+    // Under another name, its parameters' types do not bind those of `main`.
+    interface.entries.front().signature.name = "earlier";
+    adoptInterface(options.plan, std::move(interface));
+  }
+
+  void requireKept(const Interface &planned) const {
+    const std::optional<Interface> &existing = options.plan.interface;
+    if (!existing)
+      return;
+    bool isKept = planned.keys == existing->keys;
+    const EntryInterface &entry = planned.entries.front(), &old = existing->entries.front();
+    for (auto [i, parameter] : llvm::enumerate(entry.signature.parameters))
+      isKept &= parameter.isPublic ||
+                entry.parameters[i] == (existing->composable ? old.result : old.parameters[i]);
+    if (!isKept || (existing->composable && entry.result != old.result))
+      throw Error("it changed the interface");
+  }
+
   void expectRight(const std::string &name, const auto &runner) {
     stage = name;
     for (auto [i, row, expected] : llvm::enumerate(program.rows, program.expected))
@@ -112,15 +148,16 @@ private:
                                   formatValue(signature.result, expected)));
   }
 
-  void compareBelow(Plan plan, bool encrypted) {
+  Interface compareBelow(Plan plan, bool encrypted) {
     std::string with = " with " + describe(plan.configuration);
     stage = "the checking pass" + with;
     CheckedPlan checked = checkPlan(std::move(plan), options.plan);
+    requireKept(checked.analysis.interface);
     expectRight("the digit interpreter" + with, DigitInterpreter(mainOf(*checked.plan.digits)));
     Simulator simulator(mainOf(*checked.tfhe), options.seed);
     expectRight("the simulator" + with, SimulatedLeaves{simulator});
     if (!encrypted)
-      return;
+      return checked.analysis.interface;
 
     stage = "the encrypted run" + with;
     lowerToLlvm(*checked.tfhe, options.plan);
@@ -131,10 +168,11 @@ private:
       expected << formatValue(signature.result, leaves) << '\n';
     if (printed.str() != expected.str())
       throw Error("it gave\n" + printed.str() + "not\n" + expected.str());
+    return checked.analysis.interface;
   }
 
   const RandomProgram &program;
-  const ComparisonOptions &options;
+  ComparisonOptions options;
   mlir::MLIRContext context{mlir::MLIRContext::Threading::DISABLED};
   Signature signature;
 };

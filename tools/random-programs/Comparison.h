@@ -14,6 +14,11 @@ struct ComparisonOptions {
   uint64_t seed = 0;
   /// Whether the planner's choice also runs under real keys.
   bool encrypted = false;
+  /// If not empty, the source of another program. Its composable interface is planned for, in place
+  /// of new keys.
+  std::string earlierSource;
+  /// Whether the planner's choice is also planned again for its own interface.
+  bool replans = false;
 };
 
 struct Comparison {

@@ -12,7 +12,7 @@ int main(int argc, char **argv) {
   size_t count = 5000, encryptEvery = 250;
   uint64_t seed = 1;
   unsigned operatorBits = 0;
-  bool isVerbose = false;
+  bool isVerbose = false, hasEarlier = false;
   std::string use;
   ComparisonOptions options{.randomConfigurations = 2};
   app.add_option("count", count, "How many programs to compare [5000]");
@@ -26,6 +26,9 @@ int main(int argc, char **argv) {
                  "Random configurations for each program, besides the planner's [2]");
   app.add_option("--encrypt-every", encryptEvery, "Run one in so many encrypted; 0 for none [250]");
   app.add_flag("--deterministic", options.plan.deterministic, "Allow only exact back ends");
+  app.add_flag("--earlier-interface", hasEarlier,
+               "Plan for the composable interface of the program with the next seed");
+  app.add_flag("--own-interface", options.replans, "Plan each again for its own interface");
   app.add_flag("--verbose", isVerbose, "Print each program before it runs");
   CLI11_PARSE(app, argc, argv);
 
@@ -43,6 +46,9 @@ int main(int argc, char **argv) {
     RandomProgram program = operators.empty() ? generateProgram(options.seed) : operators[i];
     options.plan.composable = options.seed % 3 == 0 && !use.starts_with("input-");
     options.plan.threads = options.seed % 4 == 0 ? 16 : 1;
+    options.plan.publicKey = options.seed % 7 == 2 && !use.starts_with("input-ggsw");
+    if (hasEarlier)
+      options.earlierSource = generateProgram(options.seed + 1).source;
     options.encrypted = encryptEvery > 0 && (passed + failed + 1) % encryptEvery == 0;
     if (isVerbose)
       std::cout << "seed " << options.seed << "\n" << program.source << '\n' << std::flush;

@@ -7,6 +7,20 @@
 // RUN:   | FileCheck %s --check-prefix=WEAK
 // WEAK: error: secret 1, of dimension 500 with sigma 2^-18.00, has less than 128 bits of security
 
+// A result's rounding counts towards failure, and a packed result needs its key.
+// DEFINE: %{result} = sed 's/^tfhe.entry.*/tfhe.entry @main [@bit] -> @out\ntfhe.encoding @out @ring digit_bits 1 phase_bits 2 max_variance 1.0e-6
+// RUN: %{result} shrunk_bits 10/' %s | lutc-opt --tfhe-check | FileCheck %s --check-prefix=KEPT
+// KEPT: shrunk_bits 10
+// RUN: %{result} shrunk_bits 9/' %s | not lutc-opt --tfhe-check 2>&1 | FileCheck %s --check-prefix=COARSE
+// COARSE: error: 'main' fails with probability 2^-3{{[0-9.]+}}, but
+// RUN: %{result} shrunk_bits 12 packed/' %s | not lutc-opt --tfhe-check 2>&1 | FileCheck %s --check-prefix=KEY
+// KEY: error: a result is packed, but the last packing key is no trace
+
+// Under a public key, an input must be given that key's noise.
+// RUN: lutc-opt %s | sed 's/^module {/module attributes {tfhe.public_key} {/' \
+// RUN:   | not lutc-opt --tfhe-check 2>&1 | FileCheck %s --check-prefix=PUBLIC
+// PUBLIC: error: 'x' is given variance 2^-99.66, but a fresh encryption has 2^-88.78
+
 tfhe.secret @ring "binary" rank 1 degree 2048 bits 64 log2_sigma -50.0
 tfhe.secret @small "binary" rank 860 degree 1 bits 32 log2_sigma -18.0
 tfhe.keyswitch_key @down @ring -> @small gadget [3, 5]

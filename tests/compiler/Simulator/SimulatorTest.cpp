@@ -47,6 +47,21 @@ TEST(Simulator, DrawsTheVariancesThatTheCheckerPredicts) {
     EXPECT_NEAR(square / samples / predicted.value, 1, 5 * std::sqrt(2.0 / samples));
 }
 
+TEST(Simulator, MisreadsAShrunkResultAsOftenAsPredicted) {
+  Interface interface = interfaceFor(toyKeys(), {{"x", digits(1)}}, digits(1));
+  interface.entries[0].result.shrinking = {8, /*isPacked=*/true};
+  Plan plan(interface);
+  plan.finish({plan.x(0)});
+  constexpr int samples = 20000;
+  double expected = samples * std::exp2(analyzePlan(*plan.module).entries[0].log2Failure);
+  ASSERT_GT(expected, 200);
+  Simulator simulator(plan.function, 5);
+  int wrong = 0;
+  for (int i = 0; i < samples; ++i)
+    wrong += simulator.run({{3}}).leaves[0] != 3;
+  EXPECT_NEAR(wrong, expected, 5 * std::sqrt(expected));
+}
+
 TEST(Simulator, ReadsTheWrongBoxAsOftenAsPredicted) {
   KeyParameters keys = toyKeys();
   keys.secrets[1].log2Sigma = -13.2;

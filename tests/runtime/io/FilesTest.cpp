@@ -74,6 +74,8 @@ protected:
         readSecretKey("bad", tiny);
       else if (kind == "eval")
         readEvalKey("bad", tiny);
+      else if (kind == "public")
+        readPublicKey("bad");
       else
         CiphertextReader reader("bad");
     });
@@ -125,7 +127,26 @@ TEST_F(Files, TheEvaluationKeyHasThePredictedSize) {
 }
 
 TEST_F(Files, EveryCutAndEveryFlipIsNamed) {
-  for (const char *kind : {"secret", "eval", "rows"}) {
+  KeyParameters ring{.secrets = {{.rank = 1, .degree = 256, .log2Sigma = -40}},
+                     .hasPublicKey = true};
+  PublicKey key = generatePublicKey(generateSecretKeys(ring, entropy), entropy);
+  save("public", [&](OutputFile &file) { writePublicKey(file, id, key); });
+  EXPECT_EQ(readPublicKey("public", ring).keys, key);
+  save("shared", [&](OutputFile &file) {
+    CiphertextWriter writer(file, id, {ring.secrets, {{"b", boolean(), twoBits}}});
+    auto [masks, bodies] = encrypt(std::array<Torus, 1>{}, key, entropy);
+    writer.writeSeeded({1, {{.bodies = bodies}}, {masks}});
+    writer.finish();
+  });
+  save("shrunk", [&](OutputFile &file) {
+    Encoding shrunk = twoBits;
+    shrunk.shrinking = {7};
+    CiphertextWriter writer(file, id, {tiny.secrets, {{"", boolean(), shrunk}}, /*isResult=*/true});
+    writer.writeWhole(std::array{std::vector<Torus>{1}}, /*areShrunk=*/true);
+    writer.finish();
+  });
+  for (const char *kind : {"secret", "eval", "rows", "public", "shared", "shrunk"}) {
+    ASSERT_EQ(faultIn(kind, readFile(kind)), "no error");
     std::string whole = readFile(kind);
     for (size_t at = 0; at < whole.size(); ++at) {
       ASSERT_THAT(faultIn(kind, whole.substr(0, at)), HasSubstr("bad is truncated")) << kind << at;
@@ -171,6 +192,8 @@ TEST_F(Files, SizesAreCheckedAndOptionalSectionsSkipped) {
   EXPECT_EQ(faultInSection("note", {7}), "no error");
   EXPECT_THAT(faultInSection("NEXT", {7}), HasSubstr("'NEXT' is unknown to this version"));
   EXPECT_THAT(faultInSection("FULL", {}), HasSubstr("too short"));
+  EXPECT_THAT(faultInSection("TINY", {1}), HasSubstr("disagree on whether it is shrunk"));
+  EXPECT_THAT(faultInSection("PUBL", {1}), HasSubstr("a public key cannot have encrypted"));
   // The last count makes the block's size overflow to zero.
   for (uint64_t rows : {uint64_t(0), uint64_t(1), uint64_t(1) << 61})
     EXPECT_THAT(faultInSection("FULL", {rows}), HasSubstr("does not fit its count of rows"));
@@ -282,6 +305,10 @@ TEST_F(Files, AnInterfaceIsCheckedBeyondItsChecksum) {
   EXPECT_THAT(
       faultAfter([](Interface &it) { it.entries[0].parameters[0].form = Form::GlwePacked; }),
       HasSubstr("only LWE ciphertexts"));
+  EXPECT_THAT(faultAfter([](Interface &it) { it.entries[0].parameters[0].shrinking = {9}; }),
+              HasSubstr("only a result that is no input can be shrunk"));
+  EXPECT_THAT(faultAfter([](Interface &it) { it.keys.hasPublicKey = true; }),
+              HasSubstr("a ring's degree"));
   EXPECT_THAT(faultInInterface(R"({"a": 1})"), HasSubstr("bad is not a lutc interface"));
   EXPECT_THAT(faultInInterface(R"({"a": 1, "a": 1})"), HasSubstr("'a' is there twice"));
   EXPECT_THAT(faultInInterface("{\"a\":" + std::string(100000, '[')), HasSubstr("too deeply"));

@@ -1,7 +1,7 @@
 """Compiles programs with lutc, and runs them on encrypted NumPy arrays."""
 
 from ._ciphertexts import Ciphertexts
-from ._client import Client, EvalKey, keygen
+from ._client import Client, EvalKey, PublicKey, keygen
 from ._errors import CompileError, Error, LutcWarning, NotInstalledError, UsageError
 from ._interface import Interface
 from ._library import Library, load
@@ -22,6 +22,7 @@ __all__ = [
     "LutcWarning",
     "NotInstalledError",
     "Program",
+    "PublicKey",
     "Report",
     "Server",
     "UsageError",

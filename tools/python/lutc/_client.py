@@ -21,6 +21,34 @@ class EvalKey:
         _native.call("eval_key_save", self._handle, c_path(path))
 
 
+def _encrypt(
+    function: str, key: Handle, interface: Interface, inputs: Inputs, entry: str | None
+) -> Ciphertexts:
+    signature = interface.signature(entry)
+    rows = _native.Rows(to_rows(signature, inputs, public=False).lines.encode())
+    name = signature.name.encode()
+    return Ciphertexts(lambda path: _native.call(function, key, name, rows, c_path(path)))
+
+
+class PublicKey:
+    """Lets anyone encrypt inputs. It cannot decrypt."""
+
+    def __init__(self, interface: Interface, handle: Handle) -> None:
+        self._handle = handle
+        self.interface = interface
+
+    @classmethod
+    def load(cls, interface: Interface, path: StrPath) -> "PublicKey":
+        return cls(interface, Handle.make("public_key", "load", interface._handle, c_path(path)))
+
+    def save(self, path: StrPath) -> None:
+        _native.call("public_key_save", self._handle, c_path(path))
+
+    def encrypt(self, inputs: Inputs, *, entry: str | None = None) -> Ciphertexts:
+        """Encrypts rows of all or some of the parameters that are not public."""
+        return _encrypt("encrypt_public", self._handle, self.interface, inputs, entry)
+
+
 class Client:
     """Holds a secret key, outside Python's memory. It cannot be pickled."""
 
@@ -38,12 +66,11 @@ class Client:
 
     def encrypt(self, inputs: Inputs, *, entry: str | None = None) -> Ciphertexts:
         """Encrypts rows of all or some of the parameters that are not public."""
-        signature = self.interface.signature(entry)
-        rows = _native.Rows(to_rows(signature, inputs, public=False).lines.encode())
-        name = signature.name.encode()
-        return Ciphertexts(
-            lambda path: _native.call("encrypt", self._handle, name, rows, c_path(path))
-        )
+        return _encrypt("encrypt", self._handle, self.interface, inputs, entry)
+
+    def public_key(self) -> PublicKey:
+        """A new public key. The program must have been compiled with `public_key=True`."""
+        return PublicKey(self.interface, Handle.make("public_key", "create", self._handle))
 
     def decrypt(self, ciphertexts: Ciphertexts) -> Value:
         """Results as a value, or inputs as a dict of values. The first axis counts the rows."""

@@ -1,0 +1,236 @@
+#include "compiler/Planner/ExistingKeys.h"
+
+#include "compiler/Planner/ExtraKeys.h"
+#include "compiler/Planner/Quantities.h"
+#include "runtime/model/PublicKey.h"
+
+#include <llvm/Support/FormatVariadic.h>
+#include <mlir/IR/Operation.h>
+
+#include <bit>
+
+namespace lutc {
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+/// Covers rounding, where a bound is met exactly.
+constexpr double slack = 1 + 1e-9;
+
+static std::string placeOf(mlir::Operation *op) {
+  auto place = op ? llvm::dyn_cast<mlir::FileLineColLoc>(op->getLoc()) : nullptr;
+  if (!place)
+    return "";
+  return llvm::formatv(" at {0}:{1}:{2}", place.getFilename().getValue(), place.getLine(),
+                       place.getColumn());
+}
+
+ExistingKeys::ExistingKeys(const PlanOptions &options, double caution)
+    : options(options), interface(options.interface.value()), // NOLINT(*-optional-access)
+      keys(interface.keys), ring(keys.secrets[0]), caution(caution) {}
+
+Variance ExistingKeys::noiseOf(size_t rotation) const {
+  const RotationParameters &key = keys.rotations[rotation];
+  return rotationNoise(keys.secrets[key.from], ring, key).total();
+}
+
+ProductNoise ExistingKeys::noiseOfCmux(bool isBootstrapped) const {
+  const GgswParameters &key = keys.ggsws[0];
+  RotationNoise each;
+  if (isBootstrapped) {
+    const RotationParameters &rotation = keys.rotations[bitKeySet()];
+    each = rotationNoise(keys.secrets[rotation.from], ring, rotation);
+  }
+  int levels = key.gadget.levels;
+  CmuxNoise cmux =
+      cmuxNoise(ring, key, ggswNoise(ring, key),
+                {levels * each.total(), each.total() + (levels - 1) * each.correlated});
+  return {cmux.total(), cmux.tail};
+}
+
+std::optional<double> ExistingKeys::cmuxShare() const {
+  if (keys.keySwitches.empty() || keys.ggsws.empty() || keys.ggsws[0].kind == GgswKind::Product)
+    return std::nullopt;
+  return noiseOfCmux(keys.ggsws[0].kind != GgswKind::Given).variance.value / noiseOf(0).value;
+}
+
+std::vector<int> ExistingKeys::keysFor(SharedPicks method) const {
+  std::vector<int> found;
+  for (auto [i, key] : llvm::enumerate(keys.rotations))
+    if (key.from == keys.rotations[0].from &&
+        (key.monomial.levels > 0) == (method == SharedPicks::Ggsw) &&
+        (method != SharedPicks::Unfolded || key.kind == RotationKind::Unfolded))
+      found.push_back(int(i));
+  return found;
+}
+
+std::string ExistingKeys::missingKey(const Demand &demand, const Workload &work) const {
+  auto lacks = [](const std::string &what) { return "the interface has no key for " + what; };
+  if (demand.rotations() > 0 && keys.keySwitches.empty())
+    return lacks("lookups, such as the one" + placeOf(demand.noisiest.second));
+  if (demand.lookups() > 0 && ring.degree < 8 * demand.boxes)
+    return lacks("lookups of so many values");
+  if (demand.narrow.count > 0 && keys.keySwitches.size() < 2)
+    return lacks("narrow lookups");
+  if (demand.packs && (keys.packings.empty() || ring.distribution != Distribution::Binary ||
+                       (keys.packings[0].boxes != 0 && keys.packings[0].boxes != demand.boxes)))
+    return lacks("packing tables");
+  GgswKind bits = keys.ggsws.empty() ? GgswKind::Product : keys.ggsws[0].kind;
+  if (demand.cmuxNoise > 0 && bits == GgswKind::Product)
+    return lacks("CMUXes");
+  if ((demand.circuitBootstraps() > 0 || demand.unpacksBits) && bits == GgswKind::Given)
+    return lacks("circuit bootstraps");
+  if (demand.productPairs > 0 &&
+      (keys.ggsws.empty() || keys.ggsws.back().kind != GgswKind::Product))
+    return lacks("tensor products");
+  if ((!work.lifts.empty() && keysFor(SharedPicks::None).empty()) ||
+      (demand.sharedPicks != SharedPicks::None && keysFor(demand.sharedPicks).empty()))
+    return lacks("its lifts or shared picks");
+  return "";
+}
+
+std::pair<Variance, Variance> ExistingKeys::unitsFor(const Demand &demand) const {
+  Variance unit{std::numeric_limits<double>::min()};
+  if (demand.lookups() > 0)
+    unit = noiseOf(0);
+  if (demand.narrow.count > 0)
+    unit = std::max(unit, noiseOf(1));
+  if (demand.packs)
+    unit =
+        std::max(unit, 1 / packingNoiseBound * packingNoise(ring, keys.packings[0], demand.boxes));
+  if (demand.cmuxNoise == 0)
+    return {unit, unit};
+  ProductNoise cmux = noiseOfCmux(demand.circuitBootstraps() > 0);
+  return {std::max(unit, 1 / demand.cmuxNoise * cmux.variance), 1 / demand.cmuxNoise * cmux.tail};
+}
+
+InterfaceNoise ExistingKeys::levelFor(const Demand &demand) const {
+  if (!missingKey(demand, {}).empty())
+    return {1};
+  const Encoding &encoding = interface.entries.front().result;
+  auto [unit, tailUnit] = unitsFor(demand);
+  return {encoding.maxVariance.value / unit.value,
+          encoding.maxTail.value > 0 ? encoding.maxTail.value / tailUnit.value : 0};
+}
+
+Variance ExistingKeys::unitOfExtras(const Demand &demand, const Workload &work) const {
+  Variance unit;
+  if (!interface.composable) {
+    unit = inputNoiseBound(ring, keys.hasPublicKey, demand.inputPhases);
+    unit = std::ldexp(1 / demand.freshNoise, 2 * demand.spareInputBits) * unit;
+  }
+  auto quietest = [&](SharedPicks method) {
+    Variance least{infinity};
+    for (int position : keysFor(method))
+      least = std::min(least, noiseOf(position));
+    return least;
+  };
+  if (!work.lifts.empty())
+    unit = std::max(unit, std::exp2(2 * work.lifts.rbegin()->first) * quietest(SharedPicks::None));
+  if (SharedPicks method = demand.sharedPicks; method != SharedPicks::None)
+    unit = std::max(unit, 1 / pickNoiseBound(method) * quietest(method));
+  if (demand.productPairs > 0) {
+    TensorNoise noise =
+        tensorNoise(ring, keys.ggsws.back(), demand.productPairs, demand.productBits);
+    unit = std::max(unit, 1 / demand.productNoise * (noise.added() + 2 * noise.packing));
+  }
+  return unit;
+}
+
+void ExistingKeys::assignExtras(FittedKeys &fitted, const Demand &demand, Workload &work) const {
+  // The unit is such that the quietest key will do.
+  auto assign = [&](SharedPicks method, Variance allowed, const KeyLoad &load) {
+    int chosen = 0;
+    double least = infinity;
+    for (int position : keysFor(method)) {
+      const RotationParameters &key = keys.rotations[position];
+      double seconds =
+          rotationSeconds(options.costs, load, keys.secrets[key.from].dimension(), ring, key);
+      if (noiseOf(position) <= slack * slack * allowed && seconds < least) {
+        least = seconds;
+        chosen = position;
+      }
+    }
+    work.rotations[chosen].add(load);
+    return chosen;
+  };
+  for (const auto &[quietness, load] : work.lifts) {
+    fitted.liftKeys.resize(quietness + 1);
+    fitted.liftKeys[quietness] =
+        assign(SharedPicks::None, std::exp2(-2 * quietness) * fitted.unit, load);
+  }
+  if (SharedPicks method = demand.sharedPicks; method != SharedPicks::None)
+    fitted.pickKey = assign(method, pickNoiseBound(method) * fitted.unit, work.sharedPicks);
+}
+
+ExistingKeys::Verdict ExistingKeys::judge(const Demand &demand, FittedKeys fitted) const {
+  struct Role {
+    std::string name;
+    double log2Failure;
+    size_t count;
+    double deviations;
+  };
+  std::vector<Role> roles;
+  auto add = [&](const std::string &name, const Roundings &roundings, int boxes, int tapOffset,
+                 std::optional<int> set, int stride = 1) {
+    if (roundings.count == 0)
+      return;
+    Variance added{std::numeric_limits<double>::min()};
+    if (set) {
+      const KeySwitchParameters &key = keys.keySwitches[*set];
+      const SecretParameters &small = keys.secrets[key.to];
+      added = keySwitchNoise(ring, small, key.gadget, key.kind).total() +
+              modulusSwitchNoise(small, switchedDegree(keys.rotations[*set], ring.degree, stride));
+    }
+    double margin = std::max(0.25 / boxes - 0.5 * tapOffset / ring.degree, 0x1p-64);
+    ProductNoise own{caution * roundings.noise * fitted.unit,
+                     caution * roundings.tail * fitted.tailUnit};
+    roles.push_back({name, log2Failure(margin, added, own) + std::log2(roundings.count),
+                     roundings.count, margin / std::sqrt((added + own.variance).value)});
+  };
+  std::string selector = "the selector" + placeOf(demand.noisiest.second);
+  add(selector, demand.standard, demand.boxes, demand.tapOffset, 0);
+  add("the selector of a full-domain table", demand.fullDomain, 2 * demand.boxes, demand.tapOffset,
+      0);
+  add("a narrow selector", demand.narrow, demand.narrowBoxes, demand.tapOffset, 1);
+  int stride = keys.ggsws.empty() ? 1 : int(std::bit_ceil(unsigned(keys.ggsws[0].gadget.levels)));
+  std::string bootstrap = "the selector of a circuit bootstrap";
+  add(bootstrap, demand.parities, 1, 0, bitKeySet(), stride);
+  add(bootstrap, demand.splits, demand.splitBoxes, 0, bitKeySet(), stride);
+  add("a digit of the result", demand.results, demand.boxes, 0, std::nullopt);
+  if (roles.empty())
+    return {std::move(fitted), "", -infinity};
+
+  Role worst = std::ranges::max(roles, {}, &Role::log2Failure);
+  double multiple = 0;
+  for (const Role &role : roles)
+    multiple +=
+        role.log2Failure < worst.log2Failure ? std::exp2(role.log2Failure - worst.log2Failure) : 1;
+  double total =
+      worst.log2Failure + std::log2(multiple) + (demand.hasHiddenTails() ? log2ChernoffLoss : 0);
+  if (total <= options.log2Failure)
+    return {std::move(fitted), "", total};
+  return {
+      std::nullopt,
+      llvm::formatv("{0} is too noisy for these keys: its margin is {1:f1} standard deviations, "
+                    "and {2} like it fail with probability {3}, but the budget is {4}",
+                    worst.name, worst.deviations, worst.count, formatChance(std::min(total, 0.0)),
+                    formatChance(options.log2Failure)),
+      total};
+}
+
+ExistingKeys::Verdict ExistingKeys::test(const Demand &demand, const Workload &work,
+                                         std::optional<InterfaceNoise> level) const {
+  if (std::string reason = missingKey(demand, work); !reason.empty())
+    return {.reason = reason};
+  FittedKeys fitted{keys, {0}};
+  std::tie(fitted.unit, fitted.tailUnit) = unitsFor(demand);
+  fitted.unit = std::max(fitted.unit, unitOfExtras(demand, work));
+  if (level && level->variance * fitted.unit > slack * interface.entries.front().result.maxVariance)
+    return {.reason = "under these keys, its results are too noisy to be inputs"};
+
+  Workload total = work;
+  assignExtras(fitted, demand, total);
+  fitted.score = fitted.seconds = circuitSeconds(options.costs, total, keys, demand.boxes);
+  return judge(demand, std::move(fitted));
+}
+
+} // namespace lutc

@@ -1,0 +1,27 @@
+// The size and the noise of a result as it is written.
+#pragma once
+
+#include "runtime/model/Interface.h"
+
+namespace lutc {
+
+/// The words of a shrunk result before they are rounded. If it is packed, they are the masks of
+/// each GLWE ciphertext and then a body for each digit; otherwise whole LWE ciphertexts.
+size_t shrunkValueCount(const SecretParameters &secret, Shrinking shrinking, size_t digits);
+
+/// The distance between the coefficients that hold the digits of a packed result.
+size_t shrunkSpacing(const SecretParameters &secret, size_t digits);
+
+/// The 64-bit words that a value takes in a file with its masks, shrunk or not.
+size_t storedWords(const Shape &shape, const Encoding &encoding, const SecretParameters &secret);
+
+/// The key that packs results. Throws an `Error` if there is none.
+const PackingParameters &resultPackingKey(const KeyParameters &keys, const Encoding &result);
+
+/// What a trace leaves in the coefficient of each digit.
+Variance resultPackingNoise(const SecretParameters &secret, const PackingParameters &key);
+
+/// All that shrinking adds to a digit, independently of the digit's own error.
+Variance shrinkingNoise(const KeyParameters &keys, const Encoding &result);
+
+} // namespace lutc
