@@ -177,9 +177,15 @@ def guimaraes_multi_value(bench: Bench) -> None:
     print("Guimarães, Table 4.5: set-up + each table, in ms, with its figures in brackets.\n")
     print_head("Method", *(f"Set {number}" for number in range(1, 5)))
 
-    def shared(keys: Json) -> tuple[float, float]:
-        one, eight = (bench.procedure("rotate", keys, tables) for tables in (1, 8))
-        return one - (eight - one) / 7, (eight - one) / 7
+    # At N = 4096 no more than seven tables share a pass. Medians are too noisy to subtract.
+    def shared(keys: Json, tables: int = 7) -> tuple[float, float]:
+        turns = [
+            [bench.once("rotate", keys, count)[0] for count in (1, tables)]
+            for _ in range(2 * bench.args.runs)
+        ]
+        one, all_of_them = map(min, zip(*turns, strict=True))
+        each = (all_of_them - one) / (tables - 1)
+        return one - each, each
 
     def row(name: str, measure: Callable[[int], tuple[float, float]], *paper: str) -> None:
         def cell(number: int, theirs: str) -> str:
@@ -218,7 +224,9 @@ def guimaraes_multi_value(bench: Bench) -> None:
     )
     row(
         "`multi-value-ggsw`",
-        lambda number: shared(paper_keys.guimaraes(number, monomial=paper_keys.gadget((5, 4)))),
+        lambda number: shared(
+            paper_keys.guimaraes(number, monomial=paper_keys.gadget((5, 4))), 1000
+        ),
         "",
         "",
         "",

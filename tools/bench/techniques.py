@@ -41,8 +41,10 @@ def count_choices() -> tuple[Counter[str], int]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="tools/dev techniques", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help="techniques (default: all)")
     parser.add_argument("--runs", type=int, default=5, help="of each plan (default: 5)")
-    runs = max(parser.parse_args().runs, 1)
+    args = parser.parse_args()
+    runs = max(args.runs, 1)
     try:
         chosen, plans = count_choices()
         print(f"{describe_processor()}; least of {runs} runs.\n")
@@ -56,6 +58,8 @@ def main() -> int:
         )
         for technique in json.loads(call(LUTC, "techniques", "--format", "json")):
             name, example = technique["name"], ROOT / technique["example"]
+            if args.names and name not in args.names:
+                continue
             with tempfile.TemporaryDirectory(prefix="lutc-techniques-") as folder:
                 sides = [
                     Program(LUTC, example, Path(folder), options, 1)
