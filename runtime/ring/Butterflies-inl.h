@@ -82,7 +82,19 @@ HWY_INLINE Complex addConjugateProduct(Complex sum, Complex a, Complex b) {
 }
 
 /// x minus the nearest integer.
-HWY_INLINE Real reduce(Real x) { return subtractOnMultiplier(x, hn::Round(x)); }
+HWY_INLINE Real reduce(Real x) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+  return Real{_mm512_reduce_pd(x.raw, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC)};
+#else
+  return x - hn::Round(x);
+#endif
+}
+
+/// The integer nearest to a product below 2^51. Adding 1.5 * 2^52 leaves no bits for a fraction.
+HWY_INLINE Real roundProduct(Real a, Real b) {
+  Real shift = hn::Set(tag, 0x1.8p52);
+  return hn::MulAdd(a, b, shift) - shift;
+}
 
 /// Twiddles that all lanes share.
 struct SharedTwiddles {

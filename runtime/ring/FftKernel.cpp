@@ -24,7 +24,7 @@ struct Digits {
     Real value = source(chunk, j);
     if constexpr (!TopLevel)
       value = value * hn::Set(tag, scale);
-    return hn::Round(reduce(value) * hn::Set(tag, base));
+    return roundProduct(reduce(value), hn::Set(tag, base));
   }
 };
 
@@ -52,7 +52,7 @@ HWY_NOINLINE void lastPass(const FftPlan &plan, double *HWY_RESTRICT out, const 
       hn::Store(x[t].re, tag, out + t * chunkSize + j);
       hn::Store(x[t].im, tag, out + (t + Radix) * chunkSize + j);
     }
-    ahead.advance<outerPassWeight * Radix>();
+    ahead.advance<outerAdvances(Radix)>();
   }
   prefetcher.next = ahead.next;
 }
@@ -103,7 +103,7 @@ void multiplyAdd(const FftPlan &plan, const RealProduct &product, int rank, int 
 
 void prepare(const FftPlan &plan, double *matrix, MatrixShape shape, int row, int column,
              const double *polynomial, double *work) {
-  Prefetcher idle{reinterpret_cast<const std::byte *>(work), 0};
+  Prefetcher idle{reinterpret_cast<const std::byte *>(work)};
   size_t blocks = plan.passes[0].radix;
   Coefficients source{polynomial, plan.degree / (2 * blocks)};
   LUTC_WITH_RADIX(blocks, firstPass, plan, work, source, idle);

@@ -27,23 +27,29 @@ constexpr size_t leafSize = leafRadix * complexSize;
 /// Walks through the memory that the next product needs, a little at every butterfly, so that the
 /// memory bus is never idle and never holds up the arithmetic.
 struct Prefetcher {
+  /// Memory delivers more when it is read in several places at once.
+  static constexpr int streams = (lanes + 1) / 2;
+
   const std::byte *next;
-  size_t step;
+  size_t step = 0, streamBytes = 0;
 
-  /// Narrow vectors take several butterflies to use up a cache line, so they ask less often.
-  static constexpr int requests(int vectors) { return (vectors * lanes + 7) / 8; }
-
-  template <int Vectors>
+  template <int Times = 1>
   HWY_INLINE void advance() {
     LUTC_UNROLL
-    for (int i = 0; i < requests(Vectors); ++i, next += step)
-      __builtin_prefetch(next, 0, 2);
+    for (int i = 0; i < Times; ++i, next += step) {
+      LUTC_UNROLL
+      for (int stream = 0; stream < streams; ++stream)
+        __builtin_prefetch(next + stream * streamBytes, 0, 2);
+    }
   }
 };
 
-/// The first and last passes take about twice as long as the others, so they prefetch twice as
-/// much.
-constexpr int outerPassWeight = 2;
+/// How often the prefetcher advances: for a butterfly of the first or the last pass, for one of
+/// another pass, and for a leaf's product with one cell of the matrix. A request costs as much as
+/// arithmetic, so together they are about as many as a key has cache lines.
+constexpr int outerAdvances(int radix) { return std::max(2 * radix / leafRadix, 1); }
+constexpr int middleAdvances(int radix) { return radix / leafRadix; }
+constexpr int productAdvances = 2;
 
 /// Sources for the first pass. Each gives a vector from position `j` of one chunk of a polynomial.
 struct Coefficients {
@@ -86,7 +92,7 @@ HWY_NOINLINE void firstPass(const FftPlan &plan, double *HWY_RESTRICT out, const
     LUTC_UNROLL
     for (int t = 0; t < Radix; ++t)
       storeComplex(out + 2 * (t * chunkSize + j), x[t]);
-    ahead.advance<outerPassWeight * Radix>();
+    ahead.advance<outerAdvances(Radix)>();
   }
   prefetcher.next = ahead.next;
 }
@@ -119,7 +125,7 @@ HWY_INLINE void middlePass(Blocks blocks, const double *HWY_RESTRICT twiddles,
       LUTC_UNROLL
       for (int t = 0; t < Radix; ++t)
         storeComplex(at + t * chunkSize, x[t]);
-      ahead.advance<Radix>();
+      ahead.advance<middleAdvances(Radix)>();
     }
   }
   prefetcher.next = ahead.next;
@@ -196,28 +202,28 @@ struct Interior {
       double *blocks = work + index * leafSize;
       Complex x[leafRadix];
       for (int row = 0; row < rows; ++row) {
-        ahead.advance<leafRadix>();
+        ahead.advance();
         leaf.split(x, blocks + row * stride);
         LUTC_UNROLL
         for (int t = 0; t < leafRadix; ++t)
           storeComplex(spectra + row * leafSize + t * complexSize, x[t]);
-        ahead.advance<leafRadix>();
+        ahead.advance();
       }
       for (int column = 0; column < columns; ++column) {
         LUTC_UNROLL
         for (int t = 0; t < leafRadix; ++t, factor += complexSize)
           x[t] = multiply(loadComplex(spectra + t * complexSize), loadComplex(factor));
-        ahead.advance<leafRadix>();
+        ahead.advance<productAdvances>();
         for (int row = 1; row < rows; ++row) {
           const double *spectrum = spectra + row * leafSize;
           LUTC_UNROLL
           for (int t = 0; t < leafRadix; ++t, factor += complexSize)
             x[t] = addProduct(x[t], loadComplex(spectrum + t * complexSize), loadComplex(factor));
-          ahead.advance<leafRadix>();
+          ahead.advance<productAdvances>();
         }
-        ahead.advance<leafRadix>();
+        ahead.advance();
         leaf.merge(blocks + column * stride, x);
-        ahead.advance<leafRadix>();
+        ahead.advance();
       }
     }
     prefetcher.next = ahead.next;
@@ -241,13 +247,17 @@ struct Interior {
 /// Spreads `upcoming` evenly over the requests that one product makes.
 inline Prefetcher pace(const FftPlan &plan, MatrixShape shape, const RealProduct &product) {
   if (product.upcoming.empty())
-    return {product.matrix.data, 0};
-  size_t middlePasses = plan.passes.size() - 1;
-  size_t sweeps = (shape.rows + shape.columns) * (outerPassWeight + middlePasses + 2) +
-                  shape.rows * shape.columns;
-  size_t requests = sweeps * (plan.degree / leafSize) * Prefetcher::requests(leafRadix);
-  size_t step = (product.upcoming.size() + requests - 1) / requests;
-  return {product.upcoming.data(), std::min<size_t>(step, 64)};
+    return {product.matrix.data};
+  // For each polynomial. A leaf advances before and after its transform.
+  size_t vectors = plan.degree / complexSize, leaves = vectors / leafRadix, each = 2 * leaves;
+  for (const FftPass &pass : plan.passes)
+    each += (vectors >> std::countr_zero(unsigned(pass.radix))) *
+            (&pass == plan.passes.data() ? outerAdvances : middleAdvances)(pass.radix);
+  size_t advances =
+      (shape.rows + shape.columns) * each + leaves * shape.rows * shape.columns * productAdvances;
+  size_t streamBytes = product.upcoming.size() / Prefetcher::streams;
+  return {product.upcoming.data(), std::min<size_t>((streamBytes + advances - 1) / advances, 128),
+          streamBytes};
 }
 
 /// The coefficients in each of the stretches that the first pass reads side by side.

@@ -85,7 +85,7 @@ HWY_NOINLINE void lastPass(const FftPlan &plan, Limb limb, const double *HWY_RES
       limb(t * chunkSize + j, x[t].re);
       limb((t + Radix) * chunkSize + j, x[t].im);
     }
-    ahead.advance<outerPassWeight * Radix>();
+    ahead.advance<outerAdvances(Radix)>();
   }
   prefetcher.next = ahead.next;
 }
