@@ -45,7 +45,7 @@ Value Elaborator::load(const ast::Call &call, Span span, Hint hint) {
   } catch (const Error &error) {
     context.fail(span, error.what());
   }
-  if (hint.type && llvm::StringRef(path).ends_with_insensitive(".csv"))
+  if (hint.type && hasCsvName(path))
     flattenFor(*hint.type, data);
 
   auto convert = [&](auto &self, Datum datum, Hint expected) -> Value {
@@ -60,9 +60,6 @@ Value Elaborator::load(const ast::Call &call, Span span, Hint hint) {
     items.reserve(datum.items.size());
     for (Datum &item : datum.items)
       items.push_back(self(self, std::move(item), expected.member(items.size())));
-    if (items.empty())
-      context.fail(span, inQuotes(name->bytes) + " holds an empty list",
-                   {"an array has at least one element"});
     if (expected.type && expected.type->kind == Type::Kind::Tuple)
       return values.tuple(std::move(items));
     for (auto [index, item] : llvm::enumerate(items))

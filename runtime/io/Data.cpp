@@ -160,6 +160,11 @@ Datum parseCsv(const std::string &path, std::string_view text, size_t maxLeaves)
 
 } // namespace
 
+bool hasCsvName(const std::string &path) {
+  std::string name = lowerCase(path);
+  return name.ends_with(".csv") || name.ends_with(".tsv") || name.ends_with(".txt");
+}
+
 Datum parseData(const std::string &path, std::string bytes, size_t maxLeaves) {
   std::string name = lowerCase(path);
   if (name.ends_with(".npy") || bytes.starts_with(npyMagic)) {
@@ -171,7 +176,7 @@ Datum parseData(const std::string &path, std::string bytes, size_t maxLeaves) {
   }
   if (name.ends_with(".json"))
     return parseJson(path, decodeText(std::move(bytes), path), maxLeaves);
-  if (name.ends_with(".csv") || name.ends_with(".tsv") || name.ends_with(".txt"))
+  if (hasCsvName(path))
     return parseCsv(path, decodeText(std::move(bytes), path), maxLeaves);
   throw Error("cannot tell the format of " + path + "; its name must end in .json, .csv or .npy");
 }

@@ -19,9 +19,12 @@ struct Datum {
   std::vector<Datum> items;
 };
 
-/// Reads a `.json`, `.csv` or `.npy` file of at most `maxLeaves` values. A CSV file gives a list of
-/// rows, even if it has only one row or column. Throws an `Error` that names the place and the
-/// cause.
+/// Whether a file of this name is read as CSV, with whichever delimiter it has.
+bool hasCsvName(const std::string &path);
+
+/// Reads a `.json`, CSV or `.npy` file of at most `maxLeaves` values, in which no list is empty. A
+/// CSV file gives a list of rows, even if it has only one row or column. Throws an `Error` that
+/// names the place and the cause.
 Datum loadData(const std::string &path, size_t maxLeaves);
 
 /// The same, for a file whose `bytes` are already in memory.

@@ -56,6 +56,10 @@ TEST_F(Files, OneRowOrColumnOfCsvServesAsAFlatArray) {
   EXPECT_EQ(run(R"(fn main() -> [u2; 3] { load("column.csv") })"), "[1, 2, 3]");
   EXPECT_EQ(run(R"(fn main() -> [[u2; 3]; 1] { load("row.csv") })"), "[[1, 2, 3]]");
   EXPECT_EQ(run(R"(fn main() -> [[u2; 1]; 3] { load("column.csv") })"), "[[1], [2], [3]]");
+  folder.write("row.tsv", "1\t2\t3\n");
+  folder.write("column.txt", "1\n2\n3\n");
+  EXPECT_EQ(run(R"(fn main() -> [u2; 3] { load("row.tsv") })"), "[1, 2, 3]");
+  EXPECT_EQ(run(R"(fn main() -> [u2; 3] { load("column.txt") })"), "[1, 2, 3]");
 }
 
 TEST_F(Files, BadData) {
