@@ -11,18 +11,22 @@ namespace lutc {
 
 using mlir::func::FuncOp;
 
-Compilation::Compilation(const Request &request) : request(request) {
-  std::error_code ignored;
+static void refuseAsOutput(const Request &request, const std::string &input) {
   for (const std::string &path : {request.output, request.stats})
-    if (std::filesystem::equivalent(request.program, path, ignored) ||
-        std::filesystem::equivalent(request.costsFile, path, ignored) ||
-        std::filesystem::equivalent(request.interfaceFile, path, ignored) ||
-        std::filesystem::equivalent(request.rows.file.value_or(""), path, ignored))
+    if (std::error_code ignored; std::filesystem::equivalent(input, path, ignored))
       throw UsageError("'" + path + "' is an input of this command, so it cannot be the output");
+}
+
+Compilation::Compilation(const Request &request) : request(request) {
+  for (const std::string &input :
+       {request.program, request.costsFile, request.interfaceFile, request.rows.file.value_or("")})
+    refuseAsOutput(request, input);
   context.printOpOnDiagnostic(false);
   module = compileFile(context, request.program, llvm::errs(), {}, &texts);
   if (!module)
     throw Reported();
+  for (const SourceText &import : llvm::drop_begin(texts))
+    refuseAsOutput(request, import.name);
 }
 
 size_t Compilation::entryIndex() const {
