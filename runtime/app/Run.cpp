@@ -3,8 +3,6 @@
 #include "runtime/app/Session.h"
 #include "runtime/base/Parallel.h"
 
-#include <sstream>
-
 namespace lutc {
 
 template <class Rows>
@@ -53,22 +51,6 @@ Stats runEncrypted(const lutc_program &program, const std::string &entry,
 Stats runEncrypted(const lutc_program &program, const std::string &entry, RowStream &rows,
                    int threads, std::ostream &out) {
   return runRows(program, entry, rows, threads, out);
-}
-
-std::string formatStats(const Stats &stats) {
-  std::ostringstream text;
-  text << "{\"rows\": " << stats.rows << ", \"threads\": " << stats.threads
-       << ", \"keygen_seconds\": " << stats.keygenSeconds
-       << ", \"prepare_seconds\": " << stats.prepareSeconds
-       << ", \"eval_seconds\": " << stats.evalSeconds
-       << ", \"blind_rotations\": " << stats.blindRotations << "}\n";
-  return text.str();
-}
-
-void writeStats(const std::string &path, const Stats &stats) {
-  OutputFile file(path);
-  file.write(formatStats(stats));
-  file.commit();
 }
 
 } // namespace lutc

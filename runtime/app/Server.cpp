@@ -9,25 +9,6 @@
 namespace lutc {
 namespace {
 
-/// Opened before the work starts, so that a bad path does not waste it.
-class StatsFile {
-public:
-  explicit StatsFile(const std::string &path) {
-    if (!path.empty())
-      file.emplace(path);
-  }
-
-  void write(const Stats &stats) {
-    if (!file)
-      return;
-    file->write(formatStats(stats));
-    file->commit();
-  }
-
-private:
-  std::optional<OutputFile> file;
-};
-
 /// Two programs can share an interface, so the executable itself stands for the program.
 JobId identifyJob(const lutc_program &program, const Signature &signature, const InputFiles &inputs,
                   RowStream &publicRows) {

@@ -3,11 +3,11 @@
 #include "compiler/Interpreter/LutInterpreter.h"
 #include "compiler/Simulator/Simulator.h"
 #include "runtime/app/App.h"
+#include "runtime/app/Progress.h"
 #include "runtime/base/Error.h"
 #include "runtime/io/Format.h"
 #include "tools/lutc/Compilation.h"
 
-#include <chrono>
 #include <iostream>
 #include <random>
 
@@ -16,7 +16,7 @@ namespace lutc {
 /// Prints each row's result, for the modes that have no keys.
 static Stats runEach(const Signature &signature, RowStream &rows,
                      llvm::function_ref<std::optional<Leaves>(const Row &)> run) {
-  auto start = std::chrono::steady_clock::now();
+  Stopwatch watch;
   for (size_t i = 0; i < rows.size(); ++i) {
     std::optional<Leaves> result = run(rows.at(i));
     if (!result)
@@ -25,8 +25,7 @@ static Stats runEach(const Signature &signature, RowStream &rows,
   }
   if (!std::cout.flush())
     throw Error("cannot write the results");
-  std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-  return {.rows = rows.size(), .threads = 1, .evalSeconds = elapsed.count()};
+  return {.rows = rows.size(), .threads = 1, .evalSeconds = watch.seconds()};
 }
 
 void runCommand(const Request &request) {
@@ -34,6 +33,7 @@ void runCommand(const Request &request) {
   mlir::func::FuncOp function = Compilation::entryOf(compilation.lut(), compilation.entryIndex());
   Signature signature = lut::signatureOf(function);
   RowStream rows(signature, request.rows);
+  StatsFile statsFile(request.stats);
 
   Stats stats;
   if (request.mode == "clear") {
@@ -54,8 +54,7 @@ void runCommand(const Request &request) {
     JitProgram jit(*checked.tfhe);
     stats = runEncrypted(jit.program(), signature.name, rows, request.threads, std::cout);
   }
-  if (!request.stats.empty())
-    writeStats(request.stats, stats);
+  statsFile.write(stats);
 }
 
 } // namespace lutc

@@ -1,0 +1,25 @@
+#include "runtime/app/Stats.h"
+
+#include <sstream>
+
+namespace lutc {
+
+StatsFile::StatsFile(const std::string &path) {
+  if (!path.empty())
+    file.emplace(path);
+}
+
+void StatsFile::write(const Stats &stats) {
+  if (!file)
+    return;
+  std::ostringstream text;
+  text << "{\"rows\": " << stats.rows << ", \"threads\": " << stats.threads
+       << ", \"keygen_seconds\": " << stats.keygenSeconds
+       << ", \"prepare_seconds\": " << stats.prepareSeconds
+       << ", \"eval_seconds\": " << stats.evalSeconds
+       << ", \"blind_rotations\": " << stats.blindRotations << "}\n";
+  file->write(text.str());
+  file->commit();
+}
+
+} // namespace lutc
