@@ -1,7 +1,7 @@
 #include "compiler/Codegen/Codegen.h"
 #include "compiler/Codegen/Installation.h"
-#include "compiler/Codegen/LlvmBuilder.h"
 #include "compiler/Codegen/MachineCode.h"
+#include "compiler/Codegen/Symbols.h"
 #include "runtime/base/Error.h"
 
 #include <llvm/ExecutionEngine/Orc/AbsoluteSymbols.h>

@@ -8,20 +8,16 @@
 namespace lutc {
 
 static std::string describeEntry(const Signature &signature, const std::string &macroPrefix) {
-  std::string parameters;
   size_t encrypted = 0, clear = 0;
-  for (const auto &[name, shape, isPublic] : signature.parameters) {
-    parameters += llvm::formatv("{0}{1}: {2}{3}", parameters.empty() ? "" : ", ", name,
-                                isPublic ? "public " : "", formatShape(shape));
-    (isPublic ? clear : encrypted) += shape.leafCount();
-  }
+  for (const Parameter &parameter : signature.parameters)
+    (parameter.isPublic ? clear : encrypted) += parameter.shape.leafCount();
   // The entry's name keeps its letter case, since two may differ in nothing else.
-  return llvm::formatv("/* {1}({2}) -> {3} */\n"
-                       "#define {0}_{1}_INPUTS {4}\n"
-                       "#define {0}_{1}_PUBLICS {5}\n"
-                       "#define {0}_{1}_RESULTS {6}\n\n",
-                       macroPrefix, signature.name, parameters, formatShape(signature.result),
-                       encrypted, clear, signature.result.leafCount());
+  return llvm::formatv("/* {2} */\n"
+                       "#define {0}_{1}_INPUTS {3}\n"
+                       "#define {0}_{1}_PUBLICS {4}\n"
+                       "#define {0}_{1}_RESULTS {5}\n\n",
+                       macroPrefix, signature.name, formatSignature(signature), encrypted, clear,
+                       signature.result.leafCount());
 }
 
 std::string formatLibraryHeader(const Interface &interface, const std::string &prefix) {

@@ -6,12 +6,6 @@
 
 namespace lutc {
 
-/// The symbols that a lowered module shares with the runtime.
-inline constexpr llvm::StringLiteral programSymbol = "lutc_compiled_program";
-inline constexpr llvm::StringLiteral runBatchSymbol = "lutc_run_batch";
-/// Declared only if the plan uses that back end.
-inline constexpr llvm::StringLiteral registerFftwSymbol = "lutc_register_fftw";
-
 /// Adds private globals and functions to the end of a module.
 class LlvmBuilder : public mlir::ImplicitLocOpBuilder {
 public:

@@ -1,7 +1,7 @@
 #include "compiler/Codegen/MachineCode.h"
 
 #include "compiler/Codegen/Codegen.h"
-#include "compiler/Codegen/LlvmBuilder.h"
+#include "compiler/Codegen/Symbols.h"
 #include "runtime/base/Error.h"
 
 #include <llvm/IR/IRBuilder.h>

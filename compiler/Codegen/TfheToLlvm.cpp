@@ -2,6 +2,7 @@
 #include "compiler/Codegen/BatchTables.h"
 #include "compiler/Codegen/Codegen.h"
 #include "compiler/Codegen/PublicToArith.h"
+#include "compiler/Codegen/Symbols.h"
 #include "runtime/model/Json.h"
 
 #include <llvm/Config/llvm-config.h>
