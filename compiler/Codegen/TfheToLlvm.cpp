@@ -119,6 +119,7 @@ public:
     for (Operation *op : originals)
       op->erase();
     module->removeAttr(tfhe::composableAttribute);
+    module->removeAttr(tfhe::publicKeyAttribute);
     if (llvm::any_of(entries, [](const EntryCode &entry) { return entry.publicCode.function; }) &&
         failed(lowerArith(module)))
       signalPassFailure();
