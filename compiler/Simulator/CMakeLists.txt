@@ -1,1 +1,1 @@
-lutc_add_mlir_library(LutcSimulator SOURCES Simulator.cpp LINK LutcInterpreter LutcTfhe)
+lutc_add_mlir_library(LutcSimulator SOURCES Simulator.cpp Steps.cpp LINK LutcInterpreter LutcTfhe)

@@ -5,8 +5,6 @@
 
 namespace lutc {
 
-using SimulatedRow = DecodedValue;
-
 class Simulator {
 public:
   /// `function` is an entry of a valid module, which must outlive the simulator.
@@ -14,7 +12,7 @@ public:
   ~Simulator();
 
   /// Each call draws new noise.
-  SimulatedRow run(const Row &row);
+  DecodedValue run(const Row &row);
   /// The phases of the result's digits, noise included.
   std::vector<Torus> runToPhases(const Row &row);
 

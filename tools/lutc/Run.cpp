@@ -44,7 +44,7 @@ void runCommand(const Request &request) {
     Simulator simulator(checked.analysis.entries[compilation.entryIndex()].function,
                         std::random_device()());
     stats = runEach(signature, rows, [&](const Row &row) {
-      SimulatedRow result = simulator.run(row);
+      DecodedValue result = simulator.run(row);
       return result.inRange ? std::optional(result.leaves) : std::nullopt;
     });
     stats.blindRotations = rows.size() * simulator.rotationCount();

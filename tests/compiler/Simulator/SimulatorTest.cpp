@@ -23,7 +23,7 @@ TEST(Simulator, ComputesEachKindOfOperation) {
   for (int a = 0; a < 8; ++a)
     for (int b = 0; b < 4; ++b)
       for (int p = -1; p <= 1; ++p) {
-        SimulatedRow result = simulator.run({{a, b}, {p}});
+        DecodedValue result = simulator.run({{a, b}, {p}});
         int packed = a < 3 ? std::array{b, a, 7 - b}[a] : 0;
         // Past the last box lies the negative of the first, which is 0.
         int next = a < 7 ? (a + 1) * (a + 1) % 7 : 0;
@@ -74,7 +74,7 @@ TEST(Simulator, ReadsTheWrongBoxAsOftenAsPredicted) {
   Simulator simulator(plan.function, 3);
   int wrong = 0, outOfRange = 0;
   for (int i = 0; i < samples; ++i) {
-    SimulatedRow result = simulator.run({{0}});
+    DecodedValue result = simulator.run({{0}});
     wrong += result.leaves[0] != 1;
     outOfRange += !result.inRange;
   }
