@@ -1,6 +1,8 @@
 // One forward sweep over each entry, which gives every ciphertext its noise form.
 #include "compiler/Checker/Checker.h"
 #include "compiler/Checker/DiagramNoise.h"
+#include "compiler/Checker/Identity.h"
+#include "compiler/Checker/UnionBound.h"
 #include "runtime/model/FileSize.h"
 #include "runtime/model/KeySize.h"
 #include "runtime/model/Shrinking.h"
@@ -12,29 +14,7 @@ using namespace mlir;
 namespace lutc {
 namespace {
 
-/// Evaluation is deterministic, so equal ciphertexts have equal errors, and rotating one table by
-/// selectors that differ by a constant gives one error, shifted. To see both, each ciphertext is
-/// modelled by one pseudo-random word for all that is unknown about it, which sums as the real
-/// words do, and by the constant that has been added.
-struct Identity {
-  uint64_t unknown = 0;
-  Torus constant = 0;
-};
-
-uint64_t scramble(uint64_t x) {
-  x = (x ^ (x >> 32)) * 0xd6e8feb86659fd93;
-  x = (x ^ (x >> 32)) * 0xd6e8feb86659fd93;
-  return x ^ (x >> 32);
-}
-
-/// Odd, so that only a weight of zero cancels it.
-uint64_t fingerprint(std::initializer_list<uint64_t> words) {
-  uint64_t state = 0;
-  for (uint64_t word : words)
-    state = scramble(state + scramble(word + 0x9e3779b97f4a7c15));
-  return state | 1;
-}
-
+/// The first word of a fingerprint.
 enum Origin : uint64_t {
   Input,
   Public,
@@ -49,27 +29,6 @@ enum Origin : uint64_t {
   Diagram,
   Product,
   Outside
-};
-
-/// Adds up probabilities that may be far below the smallest double.
-class UnionBound {
-public:
-  void add(double log2Chance) {
-    if (log2Chance > largest) {
-      multiple = multiple * std::exp2(largest - log2Chance) + 1;
-      largest = log2Chance;
-    } else if (std::isfinite(log2Chance)) {
-      multiple += std::exp2(log2Chance - largest);
-    } else if (std::isnan(log2Chance)) {
-      add(0);
-    }
-  }
-
-  double log2() const { return std::min(0.0, largest + std::log2(multiple)); }
-
-private:
-  double largest = -std::numeric_limits<double>::infinity();
-  double multiple = 0;
 };
 
 /// `added` is Gaussian, and independent of `noise`.
@@ -386,6 +345,7 @@ private:
 
     uint64_t unknown =
         fingerprint({Rotate, key, selector.identity.unknown, table.identity.unknown});
+    // Sources are numbered in program order, so this one does not wait for its first extraction.
     sourceOf(unknown);
     State state{{unknown, selector.identity.constant}, table.noise, table.added, table.source};
     if (keys.rotations[key].monomial.levels > 0)
@@ -393,6 +353,7 @@ private:
     return state;
   }
 
+  /// `box` is below 2P.
   NoiseForm noiseOfBox(tfhe::PackOp op, unsigned box) {
     const PackingParameters &key = keys.packings[declarations.indexOf(op.getKeyAttr())];
     unsigned index = box % op.getBoxes();
@@ -406,6 +367,7 @@ private:
     return noise;
   }
 
+  /// From a diagram or a product, whose coefficients may be related in any way.
   State extractLoosely(tfhe::ExtractOp op) {
     const State &source = stateOf(op.getSource());
     Identity identity;

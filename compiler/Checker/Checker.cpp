@@ -7,6 +7,7 @@
 #include "runtime/model/Security.h"
 
 #include <llvm/Support/FormatVariadic.h>
+#include <mlir/Pass/Pass.h>
 
 using namespace mlir;
 
@@ -127,10 +128,7 @@ class TfheCheckPass : public PassWrapper<TfheCheckPass, OperationPass<ModuleOp>>
 public:
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(TfheCheckPass)
 
-  explicit TfheCheckPass(const PlanLimits &limits = {}) {
-    log2Failure = limits.log2Failure;
-    keyBytes = limits.evalKeyBytes;
-  }
+  TfheCheckPass() = default;
   TfheCheckPass(const TfheCheckPass &other) : PassWrapper(other) {}
 
   StringRef getArgument() const override { return "tfhe-check"; }
@@ -155,19 +153,17 @@ public:
 
 private:
   Option<double> log2Failure{*this, "log2-failure",
-                             llvm::cl::desc("log2 of the chance that one row may be wrong")};
+                             llvm::cl::desc("log2 of the chance that one row may be wrong"),
+                             llvm::cl::init(PlanLimits().log2Failure)};
   Option<uint64_t> keyBytes{*this, "key-bytes",
-                            llvm::cl::desc("The largest size of the evaluation key file")};
+                            llvm::cl::desc("The largest size of the evaluation key file"),
+                            llvm::cl::init(PlanLimits().evalKeyBytes)};
 };
 
 } // namespace
 
 std::vector<std::string> findViolations(const PlanAnalysis &analysis, const PlanLimits &limits) {
   return Violations(analysis, limits).found;
-}
-
-std::unique_ptr<Pass> createTfheCheckPass(const PlanLimits &limits) {
-  return std::make_unique<TfheCheckPass>(limits);
 }
 
 void registerTfheCheckPass() { PassRegistration<TfheCheckPass>(); }

@@ -5,8 +5,6 @@
 #include "dialect/Tfhe/Tfhe.h"
 #include "runtime/model/Noise.h"
 
-#include <mlir/Pass/Pass.h>
-
 namespace lutc {
 
 struct RotationAnalysis {
@@ -73,7 +71,6 @@ struct PlanLimits {
 std::vector<std::string> findViolations(const PlanAnalysis &analysis, const PlanLimits &limits);
 
 /// `tfhe-check`, on a module: an error for each violation.
-std::unique_ptr<mlir::Pass> createTfheCheckPass(const PlanLimits &limits = {});
 void registerTfheCheckPass();
 
 } // namespace lutc
