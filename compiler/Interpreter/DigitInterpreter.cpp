@@ -56,31 +56,52 @@ static Leaves toLeaves(const Shape &shape, llvm::ArrayRef<int> digits, unsigned 
   return leaves;
 }
 
-Leaves DigitInterpreter::run(const Row &row) const {
-  std::vector<std::vector<Torus>> inputs;
-  for (auto [parameter, encoding, leaves] :
-       llvm::zip(entry.signature.parameters, entry.parameters, row))
-    inputs.push_back(parameter.isPublic ? std::vector<Torus>()
-                                        : toDigits(parameter, encoding, leaves));
-  Leaves slots = publicFunction ? publicFunction->run(row) : Leaves();
+namespace {
 
-  llvm::DenseMap<Value, int> values;
-  auto define = [&](Value result, int value) {
+/// The values of one row.
+class Evaluation {
+public:
+  Evaluation(const EntryInterface &entry, const Row &row, Leaves slots)
+      : phaseBits(entry.result.phaseBits), slots(std::move(slots)) {
+    for (auto [parameter, encoding, leaves] :
+         llvm::zip(entry.signature.parameters, entry.parameters, row))
+      inputs.push_back(parameter.isPublic ? std::vector<Torus>()
+                                          : toDigits(parameter, encoding, leaves));
+  }
+
+  /// The digits that the block returns.
+  llvm::SmallVector<int> run(mlir::Block &block) {
+    using namespace digit;
+    for (mlir::Operation &op : block.without_terminator())
+      llvm::TypeSwitch<mlir::Operation *>(&op)
+          .Case<InputOp, PublicOp, ScaleOp, SumOp, LookupOp, PickOp, InputBitOp, BitsOp, ReadOp,
+                ReadInputOp, ChooseOp, WideInputOp, LiftOp, WideSumOp, ProductOp, WindowOp>(
+              [&](auto typed) { visit(typed); });
+    return llvm::map_to_vector(block.getTerminator()->getOperands(),
+                               [&](Value digit) { return values.at(digit); });
+  }
+
+private:
+  void define(Value result, int value) {
     digit::ValueType type = digit::typeOf(result);
     if (value < type.getLo() || value > type.getHi())
       throw Error(llvm::formatv("internal error: {0} gave {1}, outside {2}..{3}",
                                 result.getDefiningOp()->getName().getStringRef(), value,
                                 type.getLo(), type.getHi()));
     values[result] = value;
-  };
-  llvm::DenseMap<Value, Torus> phases;
-  auto defineWide = [&](Value result, uint64_t value) {
+  }
+
+  void defineWide(Value result, uint64_t value) {
     phases[result] = value << (64 - digit::bitsOf(result));
-  };
-  auto positionOf = [&](Value selector) {
+  }
+
+  Torus inputOf(auto op) const { return inputs.at(op.getParameter()).at(op.getDigit()); }
+
+  int positionOf(Value selector) const {
     return values.at(selector) - digit::typeOf(selector).getLo();
-  };
-  auto indexOf = [&](auto op) {
+  }
+
+  int indexOf(auto op) const {
     digit::BitIndex index = op.index();
     int position = index.base;
     for (auto [bit, weight] : llvm::zip(op.getBits(), index.weights))
@@ -88,83 +109,98 @@ Leaves DigitInterpreter::run(const Row &row) const {
     if (!index.mayReach(position, 1))
       throw Error("internal error: an index is outside its fields");
     return position;
-  };
+  }
 
-  for (mlir::Operation &operation : block.without_terminator())
-    llvm::TypeSwitch<mlir::Operation *>(&operation)
-        .Case(
-            [&](digit::InputOp op) { define(op, inputs.at(op.getParameter()).at(op.getDigit())); })
-        .Case([&](digit::PublicOp op) { define(op, slots.at(op.getSlot()).get_si()); })
-        .Case([&](digit::ScaleOp op) {
-          define(op, values.at(op.getInput()) * slots.at(op.getSlot()).get_si());
-        })
-        .Case([&](digit::SumOp op) {
-          int total = op.getConstant();
-          for (auto [term, weight] : llvm::zip(op.getTerms(), op.getWeights()))
-            total += weight * values.at(term);
-          define(op, total);
-        })
-        .Case([&](digit::LookupOp op) {
-          for (auto [i, result] : llvm::enumerate(op.getResults()))
-            define(result, op.table(i)[positionOf(op.getSelector())]);
-        })
-        .Case([&](digit::PickOp op) {
-          size_t size = op.getEntries().size() / op.getNumResults(),
-                 at = positionOf(op.getSelector());
-          for (auto [i, result] : llvm::enumerate(op.getResults()))
-            define(result, (at < size ? 1 : -1) * values.at(op.getEntries()[i * size + at % size]));
-        })
-        .Case([&](digit::InputBitOp op) {
-          values[op] = inputs.at(op.getParameter()).at(op.getDigit());
-        })
-        .Case([&](digit::BitsOp op) {
-          size_t position =
-              positionAmong(op, values.at(op.getSelector()), 1 << (entry.result.phaseBits - 1));
-          if (position >= op.table(0).size())
-            throw Error("internal error: the selector of a circuit bootstrap is past its table");
-          for (auto [i, result] : llvm::enumerate(op.getResults()))
-            values[result] = op.table(i)[position];
-        })
-        .Case([&](digit::ReadOp op) {
-          for (auto [i, result, scale] : llvm::enumerate(op.getResults(), op.getScales()))
-            define(result, scale * op.table(i)[indexOf(op)]);
-        })
-        .Case([&](digit::ReadInputOp op) {
-          for (auto [result, first] : llvm::zip(op.getResults(), op.getDigits()))
-            define(result, inputs.at(op.getParameter()).at(first + op.getStride() * indexOf(op)));
-        })
-        .Case([&](digit::ChooseOp op) {
-          size_t leaf = DiagramView(op.getNodes()).follow([&](DiagramView::Node node) {
-            return values.at(op.getBits()[node.bit]) != 0;
-          });
-          define(op, values.at(op.getLeaves()[leaf]));
-        })
-        .Case([&](digit::WideInputOp op) {
-          defineWide(op, inputs.at(op.getParameter()).at(op.getDigit()));
-        })
-        .Case(
-            [&](digit::LiftOp op) { defineWide(op, op.getTable()[positionOf(op.getSelector())]); })
-        .Case([&](digit::WideSumOp op) {
-          Torus total = Torus(op.getConstant()) << (64 - digit::bitsOf(op));
-          for (auto [term, weight] : llvm::zip(op.getTerms(), op.getWeights()))
-            total += weight * phases.at(term);
-          phases[op] = total;
-        })
-        .Case([&](digit::ProductOp op) {
-          size_t pairs = op->getNumOperands() / 2;
-          Torus total = 0;
-          for (size_t i = 0; i < pairs; ++i)
-            total += (phases.at(op->getOperand(i)) >> (64 - digit::bitsOf(op))) *
-                     phases.at(op->getOperand(pairs + i));
-          phases[op] = total;
-        })
-        .Case([&](digit::WindowOp op) {
-          define(op, windowOf(op, phases.at(op.getInput()), entry.result.phaseBits));
-        });
+  void visit(digit::InputOp op) { define(op, inputOf(op)); }
 
-  auto digits = llvm::map_to_vector(block.getTerminator()->getOperands(),
-                                    [&](Value digit) { return values.at(digit); });
-  return toLeaves(entry.signature.result, digits, entry.result.digitBits);
+  void visit(digit::PublicOp op) { define(op, slots.at(op.getSlot()).get_si()); }
+
+  void visit(digit::ScaleOp op) {
+    define(op, values.at(op.getInput()) * slots.at(op.getSlot()).get_si());
+  }
+
+  void visit(digit::SumOp op) {
+    int total = op.getConstant();
+    for (auto [term, weight] : llvm::zip(op.getTerms(), op.getWeights()))
+      total += weight * values.at(term);
+    define(op, total);
+  }
+
+  void visit(digit::LookupOp op) {
+    for (auto [i, result] : llvm::enumerate(op.getResults()))
+      define(result, op.table(i)[positionOf(op.getSelector())]);
+  }
+
+  void visit(digit::PickOp op) {
+    size_t size = op.getEntries().size() / op.getNumResults(), at = positionOf(op.getSelector());
+    for (auto [i, result] : llvm::enumerate(op.getResults()))
+      define(result, (at < size ? 1 : -1) * values.at(op.getEntries()[i * size + at % size]));
+  }
+
+  void visit(digit::InputBitOp op) { values[op] = inputOf(op); }
+
+  void visit(digit::BitsOp op) {
+    size_t position = positionAmong(op, values.at(op.getSelector()), 1 << (phaseBits - 1));
+    if (position >= op.table(0).size())
+      throw Error("internal error: the selector of a circuit bootstrap is past its table");
+    for (auto [i, result] : llvm::enumerate(op.getResults()))
+      values[result] = op.table(i)[position];
+  }
+
+  void visit(digit::ReadOp op) {
+    for (auto [i, result, scale] : llvm::enumerate(op.getResults(), op.getScales()))
+      define(result, scale * op.table(i)[indexOf(op)]);
+  }
+
+  void visit(digit::ReadInputOp op) {
+    for (auto [result, first] : llvm::zip(op.getResults(), op.getDigits()))
+      define(result, inputs.at(op.getParameter()).at(first + op.getStride() * indexOf(op)));
+  }
+
+  void visit(digit::ChooseOp op) {
+    size_t leaf = DiagramView(op.getNodes()).follow([&](DiagramView::Node node) {
+      return values.at(op.getBits()[node.bit]) != 0;
+    });
+    define(op, values.at(op.getLeaves()[leaf]));
+  }
+
+  void visit(digit::WideInputOp op) { defineWide(op, inputOf(op)); }
+
+  void visit(digit::LiftOp op) { defineWide(op, op.getTable()[positionOf(op.getSelector())]); }
+
+  void visit(digit::WideSumOp op) {
+    Torus total = Torus(op.getConstant()) << (64 - digit::bitsOf(op));
+    for (auto [term, weight] : llvm::zip(op.getTerms(), op.getWeights()))
+      total += weight * phases.at(term);
+    phases[op] = total;
+  }
+
+  void visit(digit::ProductOp op) {
+    size_t pairs = op->getNumOperands() / 2;
+    Torus total = 0;
+    for (size_t i = 0; i < pairs; ++i)
+      total += (phases.at(op->getOperand(i)) >> (64 - digit::bitsOf(op))) *
+               phases.at(op->getOperand(pairs + i));
+    phases[op] = total;
+  }
+
+  void visit(digit::WindowOp op) { define(op, windowOf(op, phases.at(op.getInput()), phaseBits)); }
+
+  int phaseBits;
+  Leaves slots;
+  /// The digits of each parameter.
+  std::vector<std::vector<Torus>> inputs;
+  /// Of digits and GGSW bits.
+  llvm::DenseMap<Value, int> values;
+  /// Of wide values.
+  llvm::DenseMap<Value, Torus> phases;
+};
+
+} // namespace
+
+Leaves DigitInterpreter::run(const Row &row) const {
+  Evaluation evaluation(entry, row, publicFunction ? publicFunction->run(row) : Leaves());
+  return toLeaves(entry.signature.result, evaluation.run(block), entry.result.digitBits);
 }
 
 } // namespace lutc
