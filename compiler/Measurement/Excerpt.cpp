@@ -151,7 +151,7 @@ Excerpt::Lanes Excerpt::run(tfhe::PackOp op) {
   const SecretParameters &ring = bench.keys.packings[key].secret;
   auto entries =
       llvm::map_to_vector(op.getEntries(), [&](Value entry) { return LweView(lanesOf(entry)[0]); });
-  Lanes out(1, Ciphertext(ring.dimension() + ring.degree));
+  Lanes out(1, Ciphertext(glweWords(ring)));
   pack(out[0], entries, op.getBoxes(), bench.keys.packings[key], bench.packings[key]);
   return out;
 }
@@ -174,7 +174,7 @@ Excerpt::Lanes Excerpt::run(tfhe::RotateOp op) {
   }
   turns[op] = turn;
 
-  Lanes out(1, Ciphertext(ring.dimension() + ring.degree));
+  Lanes out(1, Ciphertext(glweWords(ring)));
   RotationJob job{.out = out[0], .selector = selector, .stride = size_t(stride)};
   if (auto table = op.getTable().getDefiningOp<tfhe::TableOp>())
     job.boxes = declarations.boxesOf(table);

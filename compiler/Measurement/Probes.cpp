@@ -93,7 +93,7 @@ Cluster probePacking(Bench &bench, int key, int boxes) {
   std::vector<Ciphertext> entries(boxes);
   for (Ciphertext &entry : entries)
     entry = bench.encrypt(bench.random(), parameters.secret);
-  std::vector<Torus> table(secret.parameters.dimension() + degree), phases(degree);
+  std::vector<Torus> table(glweWords(secret.parameters)), phases(degree);
   pack(table, std::vector<LweView>(entries.begin(), entries.end()), boxes, bench.keys.packings[key],
        bench.packings[key]);
   glwePhase(phases, table, secret);
