@@ -13,8 +13,6 @@ namespace {
 
 constexpr size_t mostMessages = 50;
 
-bool continuesCharacter(char c) { return (static_cast<unsigned char>(c) & 0xC0) == 0x80; }
-
 /// Text that is safe to send to a terminal, and the columns that it takes there.
 struct Printable {
   std::string text;
@@ -97,10 +95,6 @@ void Diagnostics::printLine(Span span) {
 std::string inQuotes(std::string_view text) {
   constexpr size_t longest = 200;
   return "'" + std::string(text.substr(0, longest)) + (text.size() > longest ? "...'" : "'");
-}
-
-std::string counted(uint64_t count, const std::string &noun) {
-  return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
 }
 
 std::string pastLimit(const std::string &subject, uint64_t limit, const std::string &unit) {

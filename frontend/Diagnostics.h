@@ -48,9 +48,6 @@ private:
 
 std::string inQuotes(std::string_view text);
 
-/// "1 element", "2 elements".
-std::string counted(uint64_t count, const std::string &noun);
-
 /// "`subject` exceeds the limit of 1,024 `unit`".
 std::string pastLimit(const std::string &subject, uint64_t limit, const std::string &unit);
 

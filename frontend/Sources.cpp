@@ -35,20 +35,13 @@ Position Sources::positionOf(Span span) const {
   return {&file, static_cast<unsigned>(next - file.lineStarts.begin()), line, offset - start};
 }
 
-std::string_view Sources::textOf(Span span) const {
-  const SourceFile &file = fileOf(span);
-  return std::string_view(file.text).substr(span.begin - file.base, span.end - span.begin);
-}
-
 std::string Sources::excerpt(Span span) const {
   constexpr size_t longest = 48;
   std::string result;
   for (char c : textOf(span)) {
-    auto byte = static_cast<unsigned char>(c);
-    bool continuesCharacter = (byte & 0xC0) == 0x80;
-    if (result.size() >= longest && !continuesCharacter)
+    if (result.size() >= longest && !continuesCharacter(c))
       return result + "...";
-    if (byte > ' ')
+    if (static_cast<unsigned char>(c) > ' ')
       result += c;
     else if (!result.ends_with(' '))
       result += ' ';

@@ -25,6 +25,9 @@ struct SourceFile {
   Span span(size_t begin, size_t end) const {
     return {static_cast<uint32_t>(base + begin), static_cast<uint32_t>(base + end)};
   }
+  std::string_view textOf(Span part) const {
+    return std::string_view(text).substr(part.begin - base, part.end - part.begin);
+  }
 };
 
 struct Position {
@@ -44,7 +47,7 @@ public:
   const std::deque<SourceFile> &all() const { return files; }
   const SourceFile &fileOf(Span span) const;
   Position positionOf(Span span) const;
-  std::string_view textOf(Span span) const;
+  std::string_view textOf(Span span) const { return fileOf(span).textOf(span); }
   /// The text on one line, cut short if it is long.
   std::string excerpt(Span span) const;
   /// Resolves a path written at `span` against the folder of its file.
@@ -56,5 +59,7 @@ private:
 
 /// The length of the well-formed UTF-8 character that `text` starts with, or 0 if there is none.
 unsigned characterLength(std::string_view text);
+
+inline bool continuesCharacter(char c) { return (static_cast<unsigned char>(c) & 0xC0) == 0x80; }
 
 } // namespace lutc::frontend

@@ -1,6 +1,7 @@
 // The built-in functions of integer and fixed-point code.
 #include "frontend/Elaborator/Elaborator.h"
 #include "frontend/Elaborator/RealFunction.h"
+#include "runtime/io/Text.h"
 
 namespace lutc::frontend {
 
@@ -152,7 +153,7 @@ Value Elaborator::dot(const Operand &a, const Operand &b) {
   if (products.size() != factors.size())
     context.fail(context.site, "'dot' takes arrays of one length, but these have " +
                                    std::to_string(products.size()) + " and " +
-                                   counted(factors.size(), "element"));
+                                   countOf(factors.size(), "element"));
   for (auto [product, factor] : llvm::zip_equal(products, factors))
     product = arithmetic.multiply(product, factor);
   return arithmetic.sum(products);

@@ -101,6 +101,13 @@ BigInt Elaborator::constantInteger(const ast::Expr &expr, const char *role) {
   return value.range().lo;
 }
 
+BigInt Elaborator::arrayLength(const ast::Expr &expr) {
+  BigInt length = constantInteger(expr, "an array's length");
+  if (length < 1)
+    context.fail(expr.span, "an array's length must be at least 1, not " + length.get_str());
+  return length;
+}
+
 Value Elaborator::rangeFault(const Value &value, const BigInt &standIn, Span span,
                              const std::string &message, Notes notes) {
   if (!circuit.isDead() || value.isConstant())

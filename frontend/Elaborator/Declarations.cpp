@@ -50,13 +50,8 @@ const Type *Elaborator::buildType(const ast::TypeExpr &type) {
     members.push_back(typeOf(*member));
   if (type.kind == Kind::Tuple)
     return values.types.tuple(std::move(members));
-  if (type.kind == Kind::Array) {
-    BigInt length = constantInteger(*type.arguments[0], "an array's length");
-    if (length < 1)
-      context.fail(type.arguments[0]->span,
-                   "an array's length must be at least 1, not " + length.get_str());
-    return values.types.array(members.front(), length);
-  }
+  if (type.kind == Kind::Array)
+    return values.types.array(members.front(), arrayLength(*type.arguments[0]));
 
   BigInt first = constantInteger(*type.arguments[0], "a type's argument");
   BigInt second = constantInteger(*type.arguments[1], "a type's argument");

@@ -163,6 +163,7 @@ private:
   Value requireNotNegative(const Operand &operand, const char *role);
   Value requireWidth(Value value, Span span);
   BigInt constantInteger(const ast::Expr &expr, const char *role);
+  BigInt arrayLength(const ast::Expr &expr);
   /// Fails, unless only a branch that no input takes has the fault: then it gives a stand-in.
   Value rangeFault(const Value &value, const BigInt &standIn, Span span, const std::string &message,
                    Notes notes = {});

@@ -1,5 +1,6 @@
 // Literals, names, and making and taking apart arrays and tuples.
 #include "frontend/Elaborator/Elaborator.h"
+#include "runtime/io/Text.h"
 
 #include <llvm/Support/SaveAndRestore.h>
 
@@ -99,10 +100,7 @@ Value Elaborator::evaluate(const ast::List &list, const ast::Expr &, Hint hint) 
 
 Value Elaborator::evaluate(const ast::Repeat &repeat, const ast::Expr &, Hint hint) {
   Value element = requireValue({evaluate(*repeat.element, hint.member(0)), repeat.element->span});
-  BigInt count = constantInteger(*repeat.count, "an array's length");
-  if (count < 1)
-    context.fail(repeat.count->span,
-                 "an array's length must be at least 1, not " + count.get_str());
+  BigInt count = arrayLength(*repeat.count);
   return values.repeat(element, values.types.array(element.shape(), count)->length);
 }
 
@@ -137,7 +135,7 @@ Step Elaborator::stepInto(const Type &shape, const ast::Suffix &suffix, Span who
   if (isMember) {
     if (suffix.member >= shape.length)
       context.fail(suffix.span, context.quote(whole) + " has only " +
-                                    counted(shape.length, "member") + ", numbered from 0");
+                                    countOf(shape.length, "member") + ", numbered from 0");
     return {suffix.member, suffix.member};
   }
 
@@ -169,7 +167,7 @@ Value Elaborator::slice(const Value &array, const ast::Suffix &suffix) {
   end += int(suffix.includesLast);
   std::string subject = "the slice " + first.get_str() + ".." + end.get_str();
   if (first < 0 || end > length)
-    context.fail(suffix.span, subject + " is not inside an array of " + counted(length, "element"));
+    context.fail(suffix.span, subject + " is not inside an array of " + countOf(length, "element"));
   if (first >= end)
     context.fail(suffix.span, subject + " is empty", {"an array has at least one element"});
   if (end - first == length)

@@ -1,6 +1,7 @@
 // Constants, tables, entry points and calls.
 #include "frontend/Elaborator/Elaborator.h"
 #include "frontend/Elaborator/RealFunction.h"
+#include "runtime/io/Text.h"
 #include "runtime/model/Json.h"
 
 #include <llvm/Support/SaveAndRestore.h>
@@ -35,7 +36,7 @@ void Elaborator::elaborate(const ast::Program &program) {
     }
   }
   if (llvm::none_of(program.items, [](const ast::Item &item) { return item.isEntryPoint; }))
-    context.report(program.start, "this program has no entry point",
+    context.report(context.sources.all().front().span(0, 0), "this program has no entry point",
                    {"add 'fn main(...) -> ...', or mark a function 'pub fn'"});
 }
 
@@ -202,7 +203,7 @@ Value Elaborator::evaluate(const ast::Call &node, const ast::Expr &expr, Hint hi
 
 void Elaborator::requireArguments(const ast::Call &call, Span span, size_t count) {
   if (call.arguments.size() != count)
-    context.fail(span, inQuotes(call.name) + " takes " + counted(count, "argument") + ", not " +
+    context.fail(span, inQuotes(call.name) + " takes " + countOf(count, "argument") + ", not " +
                            std::to_string(call.arguments.size()));
 }
 

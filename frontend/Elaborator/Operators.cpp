@@ -48,7 +48,7 @@ Value Elaborator::evaluate(const ast::Cast &cast, const ast::Expr &expr, Hint) {
 }
 
 Value Elaborator::evaluate(const ast::Chain &chain, const ast::Expr &, Hint) {
-  if (Operator op = chain.links.front().op; op == Operator::And || op == Operator::Or)
+  if (isLogical(chain.links.front().op))
     return evaluateLogical(chain);
   Operand left{tryEvaluate(*chain.first), chain.first->span};
   for (const ast::Chain::Link &link : chain.links) {

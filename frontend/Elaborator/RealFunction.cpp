@@ -2,6 +2,7 @@
 
 #include "frontend/Elaborator/RealMath.h"
 #include "runtime/io/Format.h"
+#include "runtime/io/Text.h"
 
 #include <llvm/Support/Format.h>
 
@@ -191,15 +192,14 @@ private:
   Real evaluate(const ast::Chain &chain, const Expr &expr) {
     Real left = evaluate(*chain.first);
     for (const auto &[op, operand] : chain.links) {
-      bool isLogical = op == Operator::And || op == Operator::Or;
-      bool takesBools = op == Operator::Equal || op == Operator::NotEqual ||
-                        (op >= Operator::BitAnd && op <= Operator::BitOr);
-      Kind kind = isLogical || (takesBools && left.kind == Kind::Bool) ? Kind::Bool : Kind::Number;
+      bool takesBools = op == Operator::Equal || op == Operator::NotEqual || isBitwise(op);
+      Kind kind =
+          isLogical(op) || (takesBools && left.kind == Kind::Bool) ? Kind::Bool : Kind::Number;
       require(left, kind, chain.first->span);
-      if (isLogical && (left.number != 0) == (op == Operator::Or))
+      if (isLogical(op) && (left.number != 0) == (op == Operator::Or))
         break;
       double right = expect(*operand, kind).number;
-      if (kind == Kind::Bool || op < Operator::ShiftLeft || op > Operator::BitOr)
+      if (kind == Kind::Bool || !(isShift(op) || isBitwise(op)))
         left = apply(op, left.number, right);
       else if (chain.readsLocals || !std::isfinite(left.number) || !std::isfinite(right))
         refuse(expr.span, "shifts or bitwise operators, except on constants");
@@ -316,7 +316,7 @@ private:
     }
     if (value.kind != Kind::Tuple || value.items->size() != binding.members.size())
       context.fail(binding.span,
-                   "this pattern takes a tuple of " + counted(binding.members.size(), "member"));
+                   "this pattern takes a tuple of " + countOf(binding.members.size(), "member"));
     steps += binding.members.size();
     for (auto [member, part] : llvm::zip_equal(binding.members, *value.items))
       bind(member, part);

@@ -5,16 +5,6 @@
 
 namespace lutc::frontend {
 
-namespace {
-
-/// The text that gives a body's value.
-Span resultSpanOf(const ast::Expr &body) {
-  const auto *block = body.as<ast::Block>();
-  return block && block->result ? block->result->span : body.span;
-}
-
-} // namespace
-
 /// A chain of any length is a loop here, not a recursion: each arm runs inside the `else` of all
 /// the arms before it, and the outcomes are then merged from the last to the first.
 Value Elaborator::choose(const Arms &arms, Hint hint) {

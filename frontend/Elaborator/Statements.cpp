@@ -1,5 +1,6 @@
 // Blocks, bindings, assignments and loops.
 #include "frontend/Elaborator/Elaborator.h"
+#include "runtime/io/Text.h"
 
 #include <llvm/Support/SaveAndRestore.h>
 
@@ -45,7 +46,7 @@ void Elaborator::bind(const ast::Binding &binding, Value value, const Type *decl
   const Type &shape = *value.shape();
   if (shape.kind != Type::Kind::Tuple || shape.length != binding.members.size())
     context.fail(binding.span, "this pattern takes a tuple of " +
-                                   counted(binding.members.size(), "member") +
+                                   countOf(binding.members.size(), "member") +
                                    ", but the value is " + describeShape(shape));
   context.spend(shape.length);
   for (auto [index, member] : llvm::enumerate(binding.members))
@@ -170,8 +171,7 @@ Value Elaborator::evaluate(const ast::Loop &loop, const ast::Expr &, Hint hint) 
                               ? "_"
                               : frame->owner.item->locals[loop.binding.slot].name,
                           &counter});
-  const ast::Expr *last = loop.body->as<ast::Block>()->result;
-  Span resultSpan = (last ? last : loop.body)->span;
+  Span resultSpan = resultSpanOf(*loop.body);
   std::vector<Operand> elements;
   uint64_t failures = context.failureCount();
   for (size_t i = 0, end = count.get_ui(); i < end; ++i, ++counter, --frame->sureRuns) {

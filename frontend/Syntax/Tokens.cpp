@@ -160,8 +160,7 @@ Span spanOf(const Token &token, const SourceFile &file) {
 }
 
 std::string_view textOf(const Token &token, const SourceFile &file) {
-  Span span = spanOf(token, file);
-  return std::string_view(file.text).substr(span.begin - file.base, span.end - span.begin);
+  return file.textOf(spanOf(token, file));
 }
 
 int bracketEffect(size_t type) {

@@ -66,6 +66,9 @@ enum class Operator {
   Or
 };
 
+inline bool isShift(Operator op) { return op == Operator::ShiftLeft || op == Operator::ShiftRight; }
+inline bool isBitwise(Operator op) { return op >= Operator::BitAnd && op <= Operator::BitOr; }
+inline bool isLogical(Operator op) { return op == Operator::And || op == Operator::Or; }
 inline bool isComparison(Operator op) {
   return op >= Operator::Equal && op <= Operator::GreaterEqual;
 }
@@ -221,6 +224,12 @@ struct Expr {
   }
 };
 
+/// The text that gives a body's value.
+inline Span resultSpanOf(const Expr &body) {
+  const auto *block = body.as<Block>();
+  return block && block->result ? block->result->span : body.span;
+}
+
 struct Parameter {
   Binding binding;
   const TypeExpr *type = nullptr;
@@ -254,8 +263,6 @@ struct Program {
   Arena arena;
   /// In order, with each import replaced by the items that it brings in.
   std::vector<Item> items;
-  /// The start of the main file.
-  Span start;
 };
 
 } // namespace lutc::frontend::ast

@@ -74,10 +74,7 @@ private:
     return spanOf(*rule->start, file).to(spanOf(*rule->stop, file));
   }
 
-  std::string_view text(ParserRuleContext *rule) const {
-    Span whole = span(rule);
-    return std::string_view(file.text).substr(whole.begin - file.base, whole.end - whole.begin);
-  }
+  std::string_view text(ParserRuleContext *rule) const { return file.textOf(span(rule)); }
 
   template <class Node>
   Expr *make(Span at, Node node) {
