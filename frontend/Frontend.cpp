@@ -18,18 +18,11 @@ constexpr unsigned stackBytes = 128 << 20;
 
 /// Evaluation emits what only a dead branch or an unused variable needed.
 void eraseUnused(mlir::ModuleOp module) {
-  llvm::DenseSet<mlir::StringAttr> tablesInUse;
-  for (auto function : module.getOps<mlir::func::FuncOp>()) {
-    for (mlir::Operation &op : llvm::make_early_inc_range(llvm::reverse(function.front()))) {
+  for (auto function : module.getOps<mlir::func::FuncOp>())
+    for (mlir::Operation &op : llvm::make_early_inc_range(llvm::reverse(function.front())))
       if (op.getNumResults() > 0 && op.use_empty())
         op.erase();
-      else if (auto lookup = mlir::dyn_cast<lut::LookupOp>(op))
-        tablesInUse.insert(lookup.getTableAttr().getAttr());
-    }
-  }
-  for (lut::TableOp table : llvm::make_early_inc_range(module.getOps<lut::TableOp>()))
-    if (!tablesInUse.contains(table.getSymNameAttr()))
-      table.erase();
+  lut::eraseUnusedTables(module);
 }
 
 mlir::OwningOpRef<mlir::ModuleOp> compile(mlir::MLIRContext &context, const std::string &text,

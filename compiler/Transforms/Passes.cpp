@@ -36,15 +36,6 @@ bool isLutFunction(func::FuncOp function) {
                       [](Operation &op) { return isa_and_present<LutDialect>(op.getDialect()); });
 }
 
-void eraseUnusedTables(ModuleOp module) {
-  DenseSet<StringAttr> used;
-  for (auto function : module.getOps<func::FuncOp>())
-    function.walk([&](LookupOp lookup) { used.insert(lookup.getTableAttr().getAttr()); });
-  for (TableOp table : llvm::make_early_inc_range(module.getOps<TableOp>()))
-    if (!used.contains(table.getSymNameAttr()))
-      table.erase();
-}
-
 class SweepPass : public PassWrapper<SweepPass, OperationPass<ModuleOp>> {
 public:
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(SweepPass)

@@ -335,4 +335,13 @@ Value Builder::rebuild(Operation *op, ArrayRef<Value> operands) {
           [&](Operation *) { return binary(loc, *binaryKindOf(op), operands[0], operands[1]); });
 }
 
+void eraseUnusedTables(ModuleOp module) {
+  DenseSet<StringAttr> used;
+  for (auto function : module.getOps<func::FuncOp>())
+    function.walk([&](LookupOp lookup) { used.insert(lookup.getTableAttr().getAttr()); });
+  for (TableOp table : llvm::make_early_inc_range(module.getOps<TableOp>()))
+    if (!used.contains(table.getSymNameAttr()))
+      table.erase();
+}
+
 } // namespace lutc::lut

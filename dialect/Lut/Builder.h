@@ -31,8 +31,6 @@ public:
 
   /// Gathers repeated and constant terms. It does not look inside terms that are sums.
   Value sum(Location loc, llvm::ArrayRef<Term> terms, const BigInt &constant = 0);
-  Value add(Location loc, Value a, Value b) { return sum(loc, {{a, 1}, {b, 1}}); }
-  Value sub(Location loc, Value a, Value b) { return sum(loc, {{a, 1}, {b, -1}}); }
   /// `weight * a + constant`.
   Value affine(Location loc, Value a, const BigInt &weight, const BigInt &constant) {
     return sum(loc, {Term{a, weight}}, constant);
@@ -41,9 +39,6 @@ public:
 
   Value binary(Location loc, Binary kind, Value a, Value b);
   Value mul(Location loc, Value a, Value b) { return binary(loc, Binary::Mul, a, b); }
-  Value div(Location loc, Value a, Value b) { return binary(loc, Binary::Div, a, b); }
-  Value floorDiv(Location loc, Value a, Value b) { return binary(loc, Binary::FloorDiv, a, b); }
-  Value rem(Location loc, Value a, Value b) { return binary(loc, Binary::Rem, a, b); }
   /// The caller bounds the size of the result.
   Value shl(Location loc, Value a, Value amount) { return binary(loc, Binary::Shl, a, amount); }
   Value shr(Location loc, Value a, Value amount) { return binary(loc, Binary::Shr, a, amount); }
@@ -52,7 +47,6 @@ public:
   Value bitXor(Location loc, Value a, Value b) { return binary(loc, Binary::Xor, a, b); }
   Value less(Location loc, Value a, Value b) { return binary(loc, Binary::Less, a, b); }
   Value equal(Location loc, Value a, Value b) { return binary(loc, Binary::Equal, a, b); }
-  Value min(Location loc, Value a, Value b) { return binary(loc, Binary::Min, a, b); }
   Value max(Location loc, Value a, Value b) { return binary(loc, Binary::Max, a, b); }
 
   Value select(Location loc, Value condition, Value ifTrue, Value ifFalse);
@@ -90,5 +84,8 @@ private:
   /// By a table's entries and the type of an index, so that no large table is scanned twice.
   llvm::DenseMap<std::pair<IntegersAttr, mlir::Type>, Range> lookupRanges;
 };
+
+/// For a module that no `Builder` is in use on.
+void eraseUnusedTables(mlir::ModuleOp module);
 
 } // namespace lutc::lut

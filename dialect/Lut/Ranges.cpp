@@ -146,12 +146,6 @@ Range absRange(const Range &a) {
   return {0, std::max(BigInt(-a.lo), a.hi)};
 }
 
-Range wrapRange(const Range &a, const Range &target) {
-  BigInt lo = wrap(a.lo, target);
-  BigInt hi = lo + (a.hi - a.lo);
-  return hi <= target.hi ? Range{lo, hi} : target;
-}
-
 Range popcountRange(const Range &a) {
   if (a.isSingle())
     return {popcount(a.lo), popcount(a.lo)};

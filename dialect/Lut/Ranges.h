@@ -24,7 +24,6 @@ Range addRange(const Range &a, const Range &b);
 Range scaleRange(const Range &a, const BigInt &weight);
 Range squareRange(const Range &a);
 Range absRange(const Range &a);
-Range wrapRange(const Range &a, const Range &target);
 
 Range popcountRange(const Range &a);
 

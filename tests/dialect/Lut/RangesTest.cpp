@@ -77,9 +77,6 @@ TEST(Ranges, UnaryOperationsGiveTheLeastRange) {
     EXPECT_TRUE(absRange(a) == image(a, [](auto &x) { return only(abs(x)); })) << a.str();
     for (int weight : {-3, 0, 2})
       EXPECT_TRUE(scaleRange(a, weight) == image(a, [&](auto &x) { return only(x * weight); }));
-    for (const Range &target : rangesWithin(-4, 4))
-      EXPECT_TRUE(wrapRange(a, target) == image(a, [&](auto &x) { return only(wrap(x, target)); }))
-          << a.str() << " to " << target.str();
   }
 }
 
