@@ -313,61 +313,72 @@ Limbs readLimbs(const Object &key) {
   return {limbs.integer("count", 2, maxLimbs), limbs.integer("upper_bits", 1, maxLimbBits)};
 }
 
+KeySwitchParameters readKeySwitch(const Json &json, int lastSecret) {
+  Object key(json, {"from", "to", "gadget", "kind"});
+  return {.from = key.integer("from", 0, lastSecret),
+          .to = key.integer("to", 0, lastSecret),
+          .gadget = readGadget(key["gadget"]),
+          .kind = key.has("kind") ? key.choice<KeySwitchKind>("kind", keySwitchKindNames)
+                                  : KeySwitchKind::Product};
+}
+
+RotationParameters readRotation(const Json &json, int lastSecret) {
+  Object key(json, {"from", "to", "kind", "backend", "mask", "body", "limbs", "log2_modulus",
+                    "log2_sigma", "window", "monomial"});
+  RotationParameters rotation{.from = key.integer("from", 0, lastSecret),
+                              .to = key.integer("to", 0, lastSecret),
+                              .kind = key.choice<RotationKind>("kind", rotationKindNames),
+                              .backend = key.choice<RingBackend>("backend", ringBackendNames),
+                              .mask = readGadget(key["mask"]),
+                              .body = readGadget(key["body"]),
+                              .limbs = readLimbs(key)};
+  if (key.has("log2_modulus") || key.has("log2_sigma")) {
+    rotation.log2Modulus = key.integer("log2_modulus", 65, maxKeyModulusBits);
+    rotation.log2Sigma = key.real("log2_sigma", -1000, 0);
+  }
+  if (!rotation.isGinx() || key.has("window"))
+    rotation.window = key.integer(
+        "window", 1, rotation.usesAutomorphisms() ? maxAutomorphismWindow : maxUnfolding);
+  if (key.has("monomial"))
+    rotation.monomial = readGadget(key["monomial"]);
+  return rotation;
+}
+
+PackingParameters readPacking(const Json &json, int lastSecret) {
+  Object key(json, {"secret", "kind", "backend", "gadget", "boxes", "limbs"});
+  return {.secret = key.integer("secret", 0, lastSecret),
+          .backend = key.choice<RingBackend>("backend", ringBackendNames),
+          .gadget = readGadget(key["gadget"]),
+          .kind = key.choice<PackingKind>("kind", packingKindNames),
+          .boxes = key.integer("boxes", 0, maxRingDegree / 2),
+          .limbs = readLimbs(key)};
+}
+
+GgswParameters readGgsw(const Json &json, int lastSecret) {
+  Object key(json, {"secret", "kind", "backend", "gadget", "conversion", "scheme_switch", "limbs"});
+  return {.secret = key.integer("secret", 0, lastSecret),
+          .kind = key.choice<GgswKind>("kind", ggswKindNames),
+          .backend = key.choice<RingBackend>("backend", ringBackendNames),
+          .gadget = readGadget(key["gadget"]),
+          .conversion = readGadget(key["conversion"], /*least=*/0),
+          .schemeSwitch = readGadget(key["scheme_switch"], /*least=*/0),
+          .limbs = readLimbs(key)};
+}
+
 KeyParameters readKeys(const Json &json) {
   Object object(json, {"secrets", "key_switches", "rotations", "packings", "ggsws", "public_key"});
   KeyParameters keys;
   keys.hasPublicKey = object.has("public_key") && object.flag("public_key");
   keys.secrets = object.list("secrets", readSecret);
-  int last = int(keys.secrets.size()) - 1;
-  keys.keySwitches = object.list("key_switches", [&](const Json &item) {
-    Object key(item, {"from", "to", "gadget", "kind"});
-    return KeySwitchParameters{
-        key.integer("from", 0, last), key.integer("to", 0, last), readGadget(key["gadget"]),
-        key.has("kind") ? key.choice<KeySwitchKind>("kind", keySwitchKindNames)
-                        : KeySwitchKind::Product};
-  });
-  keys.rotations = object.list("rotations", [&](const Json &item) {
-    Object key(item, {"from", "to", "kind", "backend", "mask", "body", "limbs", "log2_modulus",
-                      "log2_sigma", "window", "monomial"});
-    RotationParameters rotation{key.integer("from", 0, last),
-                                key.integer("to", 0, last),
-                                key.choice<RotationKind>("kind", rotationKindNames),
-                                key.choice<RingBackend>("backend", ringBackendNames),
-                                readGadget(key["mask"]),
-                                readGadget(key["body"]),
-                                readLimbs(key)};
-    if (key.has("log2_modulus") || key.has("log2_sigma")) {
-      rotation.log2Modulus = key.integer("log2_modulus", 65, maxKeyModulusBits);
-      rotation.log2Sigma = key.real("log2_sigma", -1000, 0);
-    }
-    if (!rotation.isGinx() || key.has("window"))
-      rotation.window = key.integer(
-          "window", 1, rotation.usesAutomorphisms() ? maxAutomorphismWindow : maxUnfolding);
-    if (key.has("monomial"))
-      rotation.monomial = readGadget(key["monomial"]);
-    return rotation;
-  });
-  keys.packings = object.list("packings", [&](const Json &item) {
-    Object key(item, {"secret", "kind", "backend", "gadget", "boxes", "limbs"});
-    return PackingParameters{key.integer("secret", 0, last),
-                             key.choice<RingBackend>("backend", ringBackendNames),
-                             readGadget(key["gadget"]),
-                             key.choice<PackingKind>("kind", packingKindNames),
-                             key.integer("boxes", 0, maxRingDegree / 2),
-                             readLimbs(key)};
-  });
+  int lastSecret = int(keys.secrets.size()) - 1;
+  auto list = [&](const std::string &name, auto read) {
+    return object.list(name, [&](const Json &item) { return read(item, lastSecret); });
+  };
+  keys.keySwitches = list("key_switches", readKeySwitch);
+  keys.rotations = list("rotations", readRotation);
+  keys.packings = list("packings", readPacking);
   if (object.has("ggsws"))
-    keys.ggsws = object.list("ggsws", [&](const Json &item) {
-      Object key(item,
-                 {"secret", "kind", "backend", "gadget", "conversion", "scheme_switch", "limbs"});
-      return GgswParameters{key.integer("secret", 0, last),
-                            key.choice<GgswKind>("kind", ggswKindNames),
-                            key.choice<RingBackend>("backend", ringBackendNames),
-                            readGadget(key["gadget"]),
-                            readGadget(key["conversion"], 0),
-                            readGadget(key["scheme_switch"], 0),
-                            readLimbs(key)};
-    });
+    keys.ggsws = list("ggsws", readGgsw);
   return keys;
 }
 
