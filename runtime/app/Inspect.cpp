@@ -35,6 +35,13 @@ void describeKeySet(std::ostream &out, const KeySetId &id) {
   out << "  key set: " << hexOf(bytesOf(id)) << "\n";
 }
 
+void describeKeyFile(std::ostream &out, std::string_view kind, const KeySetId &id,
+                     const KeyParameters &keys) {
+  out << kind << "\n";
+  describeKeySet(out, id);
+  describeKeys(out, keys);
+}
+
 void describeValue(std::ostream &out, const std::string &name, const Shape &shape,
                    const Encoding &encoding) {
   out << name << ": " << formatShape(shape) << ", as "
@@ -77,19 +84,13 @@ std::string describeFile(const std::string &path) {
   std::optional<FileKind> kind = kindOfFile(path);
   if (kind == FileKind::SecretKey) {
     auto [id, secrets] = readSecretKey(path);
-    out << "secret key\n";
-    describeKeySet(out, id);
-    describeKeys(out, secrets.parameters);
+    describeKeyFile(out, "secret key", id, secrets.parameters);
   } else if (kind == FileKind::EvalKey) {
     auto [id, parameters] = verifyEvalKey(path);
-    out << "evaluation key\n";
-    describeKeySet(out, id);
-    describeKeys(out, parameters);
+    describeKeyFile(out, "evaluation key", id, parameters);
   } else if (kind == FileKind::PublicKey) {
     auto [id, key] = readPublicKey(path);
-    out << "public key\n";
-    describeKeySet(out, id);
-    describeKeys(out, key.parameters);
+    describeKeyFile(out, "public key", id, key.parameters);
   } else if (kind && path.ends_with(partialSuffix)) {
     UnfinishedResults found = readUnfinishedResults(path);
     out << "unfinished ";

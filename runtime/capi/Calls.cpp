@@ -90,6 +90,10 @@ void *copyForCaller(const void *bytes, size_t size) {
   return size ? std::memcpy(copy, bytes, size) : copy;
 }
 
+char *copyForCaller(const std::string &text) {
+  return static_cast<char *>(copyForCaller(text.c_str(), text.size() + 1));
+}
+
 } // namespace lutc::capi
 
 const char *lutc_last_error() { return lutc::capi::lastError; }

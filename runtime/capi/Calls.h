@@ -43,5 +43,6 @@ size_t entryIndex(const Interface &interface, const char *name);
 
 /// A copy for `lutc_free` to release.
 void *copyForCaller(const void *bytes, size_t size);
+char *copyForCaller(const std::string &text);
 
 } // namespace lutc::capi

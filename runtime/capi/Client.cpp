@@ -67,8 +67,7 @@ lutc_status lutc_decrypt(const lutc_secret_key *key, const char *path, char **te
     std::ostringstream lines;
     for (size_t row = 0; row < reader.rowCount(); ++row)
       printRow(lines, reader.layout(), reader.readRow(), row, key->file.keys);
-    std::string all = std::move(lines).str();
-    *text = static_cast<char *>(copyForCaller(all.c_str(), all.size() + 1));
+    *text = copyForCaller(std::move(lines).str());
   });
 }
 

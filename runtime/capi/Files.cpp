@@ -10,9 +10,8 @@ lutc_status lutc_describe(const char *path, char **json) {
   return guard([&] {
     required(json, "json");
     CiphertextReader reader(requiredPath(path, "path"));
-    std::string text = "{\"rows\":" + std::to_string(reader.rowCount()) +
-                       ",\"layout\":" + toJson(reader.layout()) + "}";
-    *json = static_cast<char *>(copyForCaller(text.c_str(), text.size() + 1));
+    *json = copyForCaller("{\"rows\":" + std::to_string(reader.rowCount()) +
+                          ",\"layout\":" + toJson(reader.layout()) + "}");
   });
 }
 

@@ -1,4 +1,4 @@
-// Input rows from JSON, JSON Lines, CSV and the command line, and results as JSON.
+// Input rows from JSON, JSON Lines, CSV and the command line.
 #pragma once
 
 #include "runtime/io/ByteSource.h"
@@ -19,7 +19,7 @@ struct RowSource {
 };
 
 /// With `SomeEncrypted`, a parameter may be left out of every row, as long as one is given.
-enum class Wanted { All, Encrypted, SomeEncrypted, Public };
+enum class Wanted { All, SomeEncrypted, Public };
 
 /// Reads the wanted parameters of every row, of which there is at least one. Throws an `Error` that
 /// names the row, the parameter and the cause. Columns that match no parameter get a warning.
@@ -36,7 +36,7 @@ class RowParser;
 class RowStream {
 public:
   /// Checks every row, so that a fault near the end shows before any work is done. The signature
-  /// must outlive the reader.
+  /// must outlive the stream.
   RowStream(const Signature &signature, RowSource source, Wanted wanted = Wanted::All,
             std::ostream &warnings = std::cerr);
   ~RowStream();

@@ -41,8 +41,8 @@ size_t Compilation::entryIndex() const {
   return found - names.begin();
 }
 
-FuncOp Compilation::entryOf(mlir::ModuleOp module, size_t index) {
-  return *std::next(module.getOps<FuncOp>().begin(), index);
+FuncOp Compilation::entry() const {
+  return *std::next(lut().getOps<FuncOp>().begin(), entryIndex());
 }
 
 CheckedPlan Compilation::plan() const {

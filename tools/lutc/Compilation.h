@@ -15,7 +15,7 @@ public:
   llvm::ArrayRef<SourceText> sources() const { return texts; }
   /// The position of the requested entry point: `--entry`, or `main`, or the only one.
   size_t entryIndex() const;
-  static mlir::func::FuncOp entryOf(mlir::ModuleOp module, size_t index);
+  mlir::func::FuncOp entry() const;
 
   /// Optimises, plans and checks.
   CheckedPlan plan() const;

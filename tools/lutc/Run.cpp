@@ -30,7 +30,7 @@ static Stats runEach(const Signature &signature, RowStream &rows,
 
 void runCommand(const Request &request) {
   Compilation compilation(request);
-  mlir::func::FuncOp function = Compilation::entryOf(compilation.lut(), compilation.entryIndex());
+  mlir::func::FuncOp function = compilation.entry();
   Signature signature = lut::signatureOf(function);
   RowStream rows(signature, request.rows);
   StatsFile statsFile(request.stats);
