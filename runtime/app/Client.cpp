@@ -6,6 +6,8 @@
 #include "runtime/io/InterfaceFile.h"
 #include "runtime/io/KeyFiles.h"
 
+#include <filesystem>
+
 namespace lutc {
 namespace {
 
@@ -43,14 +45,19 @@ void keygenCommand(const Interface &interface, const CommandOptions &options) {
   requireDistinct(options.publicKey, {options.interface});
   OutputFile secretFile(options.secretKey, {.isSecret = true, .force = options.force});
   OutputFile evalFile(options.evalKey, {.force = options.force});
+  std::optional<OutputFile> publicFile;
+  if (!options.publicKey.empty())
+    publicFile.emplace(options.publicKey, OutputFile::Options{.force = options.force});
+  std::error_code ignored;
+  for (const std::string &path : {options.evalKey, options.publicKey})
+    if (!options.force && std::filesystem::is_regular_file(path, ignored))
+      throw Error(path + " exists, and a key cannot be made again for its secret; choose another "
+                         "name, or pass --force to replace it");
   Entropy entropy;
   KeySetId id = newKeySetId(entropy);
   SecretKeys secrets = generateSecretKeys(interface.keys, entropy);
-  std::optional<OutputFile> publicFile;
-  if (!options.publicKey.empty())
-    writePublicKey(
-        publicFile.emplace(options.publicKey, OutputFile::Options{.force = options.force}), id,
-        generatePublicKey(secrets, entropy));
+  if (publicFile)
+    writePublicKey(*publicFile, id, generatePublicKey(secrets, entropy));
   writeSecretKey(secretFile, id, secrets);
   writeEvalKey(evalFile, id, generateEvaluationKeys(secrets, entropy));
   // The secret goes last, so that no failure costs the old one.

@@ -48,7 +48,7 @@ void CommandLine::addCommon(CLI::App &command) {
   command.add_option("--entry", options.entry, "The entry point (default: main)")
       ->type_name("NAME");
   command.add_option("--threads", options.threads, "How many threads to run (default: all)")
-      ->check(CLI::Range(1, 1024));
+      ->check(CLI::Range(1, maxThreads));
 }
 
 CLI::App *CommandLine::addCommand(const std::string &name, const Tool::Command &command,
@@ -98,7 +98,7 @@ CommandLine::CommandLine(const Tool &tool) : tool(tool), app(tool.description) {
     addPath(*command, "--secret-key", options.secretKey, secretHelp)->required();
     addPath(*command, "--eval-key", options.evalKey, evalHelp)->required();
     addPath(*command, "--public-key", options.publicKey, publicHelp);
-    command->add_flag("--force", options.force, "Replace an existing secret key");
+    command->add_flag("--force", options.force, "Replace existing keys");
   }
   if (auto *command = addCommand("encrypt", tool.encrypt, "Encrypt all or some parameters")) {
     addInterface(*command, /*isRequired=*/true);
@@ -111,8 +111,7 @@ CommandLine::CommandLine(const Tool &tool) : tool(tool), app(tool.description) {
     addPath(*command, "--eval-key", options.evalKey, evalHelp)->required();
     addRows(*command, "Files of ciphertexts; public values that hold for every row; and "
                       "NAME=@FILE or NAME=@FILE:0 for an earlier result or its first member")
-        ->type_name("FILE... NAME=VALUE")
-        ->required();
+        ->type_name("FILE... NAME=VALUE");
     addPath(*command, "-o,--output", options.output, "Where to write the results")->required();
     addPath(*command, "--stats", options.stats, statsHelp);
     command->add_flag("--resume", options.resume, "Go on with a job that was stopped, if any");
@@ -139,6 +138,11 @@ void CommandLine::run(int argc, char **argv) {
     app.exit(help);
     return flushResults(std::cout);
   } catch (const CLI::ParseError &error) {
+    if (std::vector<std::string> unknown = app.remaining();
+        !unknown.empty() && app.get_subcommands().empty())
+      throw UsageError(
+          "'" + unknown.front() + "' is not one of the commands: " + commandNames +
+          (unknown.front() == "eval" ? "\nnote: only the built program evaluates" : ""));
     throw UsageError(error.what());
   }
   if (!chosen)
@@ -151,8 +155,12 @@ void CommandLine::run(int argc, char **argv) {
     options.rows.file = input;
   if (!results.empty())
     options.files = {results};
-  if (chosen == &tool.eval)
+  if (chosen == &tool.eval) {
     takeFilesFromValues();
+    if (options.files.empty() && options.rows.assignments.empty())
+      throw UsageError(
+          "a file of ciphertexts is required; name it without --input, which is for public values");
+  }
   setThreadCount(options.threads);
   cleanUpOnSignals();
   (*chosen)(options);

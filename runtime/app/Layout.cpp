@@ -41,7 +41,7 @@ void requireSameSecrets(const Interface &interface, const CiphertextLayout &layo
   if (layout.secrets != interface.keys.secrets)
     throw Error("wrong interface: " + path +
                 " was encrypted with other parameters than this program's; use the program that "
-                "made it");
+                "made it, or build this one with that one's --interface");
 }
 
 } // namespace lutc

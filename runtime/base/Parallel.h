@@ -6,6 +6,8 @@
 
 namespace lutc {
 
+constexpr int maxThreads = 1024;
+
 /// Sets how many threads later loops use. 0, the initial setting, means one for each processor.
 void setThreadCount(int count);
 

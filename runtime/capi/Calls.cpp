@@ -1,5 +1,6 @@
 #include "runtime/capi/Calls.h"
 
+#include "runtime/base/Parallel.h"
 #include "runtime/io/Text.h"
 
 #include <cstdlib>
@@ -7,8 +8,6 @@
 
 namespace lutc::capi {
 namespace {
-
-constexpr int maxThreads = 1024;
 
 thread_local std::string lastMessage;
 thread_local const char *lastError = "";

@@ -49,11 +49,14 @@ void reportCommand(const Request &request) {
   Compilation compilation(request);
   size_t entry = compilation.entryIndex();
   CheckedPlan checked = compilation.plan();
-  if (request.format == "html")
+  std::string format = request.reportFormat.empty()
+                           ? llvm::StringRef(request.output).rsplit('.').second.str()
+                           : request.reportFormat;
+  if (format == "html")
     return writeOutput(request.output, formatHtml(compilation.lut(), compilation.sources(), checked,
                                                   request.options, entry));
   Report report = makeReport(checked, request.options, entry);
-  writeOutput(request.output, request.format == "json" ? formatJson(report) : formatText(report));
+  writeOutput(request.output, format == "json" ? formatJson(report) : formatText(report));
 }
 
 void techniquesCommand(const Request &request) {

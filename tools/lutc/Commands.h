@@ -22,6 +22,8 @@ struct Request {
   RowSource rows;
   std::string mode = "encrypted", emit = "exe", format = "text";
   std::string output = "-", stats;
+  /// If this is empty, the ending of `output` decides.
+  std::string reportFormat;
 };
 
 void checkCommand(const Request &request);

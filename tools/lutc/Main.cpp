@@ -3,6 +3,7 @@
 #include "compiler/Planner/ExistingInterface.h"
 #include "compiler/Planner/Quantities.h"
 #include "runtime/base/Error.h"
+#include "runtime/base/Parallel.h"
 #include "runtime/io/InterfaceFile.h"
 #include "tools/lutc/Commands.h"
 
@@ -14,7 +15,6 @@ using namespace lutc;
 
 namespace {
 
-constexpr int maxThreads = 4096;
 constexpr int maxSamples = 100'000'000;
 
 Technique parseTechnique(const std::string &name) {
@@ -134,7 +134,10 @@ void addCommands(CLI::App &app, Request &request) {
 
   CLI::App *report =
       addCompiling("report", reportCommand, "Show the plan, its cost and why it won");
-  addChoice(*report, "--format", request.format, {"text", "json", "html"}, "The report's form");
+  report
+      ->add_option("--format", request.reportFormat,
+                   "The report's form [by the file's ending, or text]")
+      ->check(CLI::IsMember({"text", "json", "html"}));
   report->add_option("-o,--output", request.output, "The file to write")->type_name("FILE");
 
   add("calibrate", calibrateCommand, "Time this machine, for --costs")
@@ -149,6 +152,17 @@ void addCommands(CLI::App &app, Request &request) {
   CLI::App *techniques =
       add("techniques", techniquesCommand, "List what --use and --avoid can name");
   addChoice(*techniques, "--format", request.format, {"text", "json"}, "The list's form");
+}
+
+std::string describeMisuse(CLI::App &app, const CLI::ParseError &error) {
+  if (!app.get_subcommands().empty())
+    return error.what();
+  std::string names;
+  for (const CLI::App *command : app.get_subcommands(nullptr))
+    names += (names.empty() ? "" : ", ") + command->get_name();
+  if (app.remaining().empty())
+    return "a command is needed, one of: " + names;
+  return "'" + app.remaining().front() + "' is not one of the commands: " + names;
 }
 
 int fail(int status, const std::string &message) {
@@ -170,7 +184,7 @@ int main(int argc, char **argv) {
   } catch (const CLI::Success &done) {
     return app.exit(done);
   } catch (const CLI::ParseError &error) {
-    return fail(2, std::string(error.what()) + "\nnote: see 'lutc --help'");
+    return fail(2, describeMisuse(app, error) + "\nnote: see 'lutc --help'");
   } catch (const UsageError &error) {
     return fail(2, error.what());
   } catch (const Error &error) {

@@ -326,6 +326,7 @@ TEST_F(App, AValueOutsideItsRangeIsNeverPrinted) {
 TEST_F(App, ASecretKeySurvivesMistakes) {
   std::string secret = readFile("sk"), evalKey = readFile("ek");
   expectFailure("keygen --secret-key sk --eval-key ek", "--force");
+  expectFailure("keygen --secret-key new --eval-key ek", "ek exists");
   expectFailure("keygen --secret-key ek2 --eval-key sk", "sk is a secret key");
   expectFailure("encrypt --secret-key sk a=0 b=0 -o sk", "sk is a secret key");
   expectFailure("keygen --secret-key sk --eval-key no/ek --force", "cannot write no/ek");
@@ -349,8 +350,9 @@ TEST_F(App, FailuresToWriteAreReported) {
 
 TEST_F(App, BadUsageHasStatusTwo) {
   expectFailure("", "a command is needed", 2);
-  expectFailure("launch", "launch", 2);
+  expectFailure("launch", "'launch' is not one of the commands: interface, keygen", 2);
   expectFailure("keygen --secret-key new", "--eval-key", 2);
+  expectFailure("eval --eval-key ek --input in -o out", "name it without --input", 2);
   expectFailure("eval --eval-key ek --secret-key sk in -o out", "--secret-key", 2);
   expectFailure("run --threads 0", "--threads", 2);
   expectFailure("run --entry other", "one of: main, same", 2);
