@@ -179,7 +179,8 @@ void Elaborator::reportMisfit(Value value, const Type *type, const ast::Expr *so
   if (list && value.shape()->kind == type->kind && list->elements.size() == type->length) {
     for (auto [index, element] : llvm::enumerate(list->elements))
       if (Value part = values.element(value, index); !tryFit(part, *type->member(index)))
-        reportMisfit(part, type->member(index), element, "the element type");
+        reportMisfit(part, type->member(index), element,
+                     value.isArray() ? "the element type" : "the member type");
     return;
   }
   if (value.shape() != type->shape)
@@ -196,9 +197,9 @@ void Elaborator::reportMisfit(Value value, const Type *type, const ast::Expr *so
     while (tryFit(values.element(value, index), *type->member(index)))
       ++index;
     path += value.isArray() ? "[" + std::to_string(index) + "]" : "." + std::to_string(index);
+    role = value.isArray() ? "the element type" : "the member type";
     value = values.element(value, index);
     type = type->member(index);
-    role = "the element type";
   }
   reportMisfitLeaf(value, *type, *source, path, role);
 }

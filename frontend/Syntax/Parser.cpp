@@ -18,6 +18,8 @@ const char *adviceFor(std::string_view word) {
     return "the only loop is 'for', with constant bounds";
   if (word == "struct" || word == "enum" || word == "type")
     return "a program cannot declare types; group values in tuples";
+  if (word == "and" || word == "or" || word == "not")
+    return "the logical operators are '&&', '||' and '!'";
   if (word == "use" || word == "mod")
     return "write 'import \"other.lut\";' to use another file";
   return "";
@@ -29,6 +31,14 @@ const char *adviceFor(const Token &previous, const Token &found, const std::stri
     return "write '==' to compare";
   if (previous.getType() == Grammar::DOT)
     return "there are no methods or named fields: write 'len(a)' or 't.0'";
+  if (previous.getText() == "public" || (found.getType() == Grammar::PUB && expected == "a type"))
+    return "a parameter in the clear is written 'name: public u8'";
+  if (previous.getText() == "int")
+    return "'int' needs its bounds, as in 'int<0, 99>'; or use a type such as 'i32'";
+  if (previous.getText() == "*" && found.getText() == "*")
+    return "there is no '**': multiply, or write '1 << n' for a power of two";
+  if (found.getText() == "&")
+    return "there are no references: values are passed whole, and an array's type is '[u8; 4]'";
   if (previous.getType() == Grammar::PUB)
     return "'pub' marks an entry point; every item can be imported without it";
   return "";
@@ -66,8 +76,8 @@ public:
                       expected.empty()
                           ? "unexpected " + foundText + " after " + inQuotes(textOf(previous, file))
                           : "expected " + expected + ", found " + foundText,
-                      {adviceFor(textOf(previous, file)), adviceFor(textOf(found, file)),
-                       adviceFor(previous, found, expected)});
+                      {index ? adviceFor(textOf(previous, file)) : "",
+                       adviceFor(textOf(found, file)), adviceFor(previous, found, expected)});
   }
 
   void recover(antlr4::Parser *parser, std::exception_ptr error) override {

@@ -95,6 +95,7 @@ private:
             "unexpected character " + inQuotes(rest.substr(0, length)),
             {length > 1        ? "only strings and comments may hold characters outside ASCII"
              : rest[0] == '\'' ? "text goes in double quotes, and \"a\"[0] is one byte of it"
+             : rest[0] == '?'  ? "a choice is written 'if c { a } else { b }'"
              : rest[0] == '#'  ? "a comment starts with '//'"
                                : ""});
   }

@@ -42,6 +42,9 @@ TEST(Errors, Syntax) {
       {"min(x, $, k)", "unexpected ',' after ','"},
       {"return $x;", "expected ';' or '}'", "there is no 'return'"},
       {"while $b { }", "expected ';' or '}'", "the only loop is 'for'"},
+      {"(b $and b) as u1", "expected ')' or ',', found 'and'", "'&&', '||' and '!'"},
+      {"x *$* 2", "expected an expression", "there is no '**'"},
+      {"b $? 1 : 2", "unexpected character '?'", "'if c { a } else { b }'"},
       {"if b $x else { 1 }", "expected '{', found 'x'"},
       {"if x $= 1 { 1 } else { 2 }", "expected '{', found '='", "write '==' to compare"},
       {"T.$len()", "expected the number of a tuple member", "there are no methods"},
@@ -64,6 +67,9 @@ TEST(Errors, Syntax) {
                 {"const A = 1 $fn main() -> u1 { 0 }", "expected ';', found 'fn'"},
                 {"fn main() -> u1$", "expected '{', found the end of the file"},
                 {"fn main() -> u1 { 0 }$}", "this '}' closes nothing"},
+                {"fn main(public $a: u8) -> u8 { a }", "expected ')'", "'name: public u8'"},
+                {"fn main(a: $pub u8) -> u8 { a }", "expected a type", "'name: public u8'"},
+                {"fn main(a: $&[u8]) -> u8 { 0 }", "expected a type", "there are no references"},
                 {"import $other;", "expected a file name in double quotes"}});
 }
 
