@@ -57,6 +57,7 @@ public:
            .isPlaced = isa<tfhe::TableOp, tfhe::CoefficientsOp, tfhe::InputGlweOp>(op)});
     }
     measureChains();
+    countIdleThreads();
     for (auto [index, result] : llvm::enumerate(results))
       schedule.places.try_emplace(result, Place{Place::Kind::Result, unsigned(index)});
   }
@@ -85,6 +86,8 @@ private:
     unsigned usesLeft;
     /// The rotations on the longest path from here to a result, this one included.
     int chain = 0;
+    /// The same from the inputs to here.
+    int depth = 0;
     bool isPlaced = false;
   };
 
@@ -99,6 +102,31 @@ private:
         chain = std::max(chain, node.chain);
       }
     }
+  }
+
+  void countIdleThreads() {
+    std::vector<unsigned> widths;
+    for (Node &node : nodes) {
+      for (Value operand : node.op->getOperands())
+        node.depth = std::max(node.depth, nodeOf(operand).depth);
+      if (isHeavy(node.op)) {
+        widths.resize(std::max<size_t>(widths.size(), ++node.depth));
+        ++widths[node.depth - 1];
+      }
+    }
+    for (unsigned width : llvm::reverse(widths))
+      idleInLast.push_back(idleInLast.back() + options.threads - std::min(width, options.threads));
+  }
+
+  /// Leaves work that is not urgent for threads that a narrow path will leave idle later.
+  void keepForIdleThreads(std::vector<unsigned> &mostUrgentFirst) const {
+    int longest = nodes[mostUrgentFirst.front()].chain;
+    size_t count = mostUrgentFirst.size();
+    for (unsigned idle = idleInLast[longest - 1];
+         idle > 0 && nodes[mostUrgentFirst[count - 1]].chain < longest; --idle)
+      --count;
+    mostUrgentFirst.resize(
+        std::min<size_t>(mostUrgentFirst.size(), llvm::alignTo(count, options.threads)));
   }
 
   /// No rotation that `first` depends on is still to run. Passes that on to its users.
@@ -160,6 +188,7 @@ private:
           break;
         choose(index);
       }
+      keepForIdleThreads(chosen);
     } else {
       // The first rotation that has not run is always ready. Work that lies far after it would only
       // add to what is alive.
@@ -306,6 +335,8 @@ private:
   ValueRange results;
   std::set<unsigned> readyInOrder;
   std::set<std::pair<int, unsigned>> readyByUrgency;
+  /// Entry i: the threads that the last i batches would leave idle, if nothing ever waited.
+  std::vector<unsigned> idleInLast{0};
   Pool slots, selectors, tables, bits;
   /// The bits that the diagrams chosen for this batch still need.
   llvm::DenseSet<Value> awaited;

@@ -7,6 +7,7 @@ namespace lutc {
 
 struct ScheduleOptions {
   /// A batch with more rotations than this has a multiple of this many; the least urgent wait.
+  /// They also wait to run beside a narrow path that comes later.
   unsigned threads = 1;
   unsigned maxBatchRotations = 256;
   /// While more ciphertexts than this are alive, the schedule stays close to program order.

@@ -38,7 +38,8 @@ TEST(Schedule, RunsTheCriticalPathFirst) {
                chain(plan, x, 4)});
   EXPECT_THAT(widthsOf(scheduleOf(plan)), ElementsAre(5, 1, 1, 1));
   EXPECT_THAT(widthsOf(scheduleOf(plan, {.maxBatchRotations = 2})), ElementsAre(2, 2, 2, 2));
-  EXPECT_THAT(widthsOf(scheduleOf(plan, {.threads = 2})), ElementsAre(4, 2, 1, 1));
+  EXPECT_THAT(widthsOf(scheduleOf(plan, {.threads = 2})), ElementsAre(2, 2, 2, 2));
+  EXPECT_THAT(widthsOf(scheduleOf(plan, {.threads = 3})), ElementsAre(3, 3, 1, 1));
 }
 
 TEST(Schedule, SwitchesASharedSelectorOnce) {
