@@ -7,19 +7,13 @@ def Digit_Dialect : Dialect {
   let cppNamespace = "::lutc::digit";
   let summary = "Small messages, each to become one ciphertext";
   let description = [{
-    A program once digits and techniques are chosen. Each lookup, pick, lift and `digit.bits` is one
-    blind rotation (a full-domain lookup is two), so cost can be read off this level, while results
-    can still be checked exactly against the lut level.
+    A program once digits and techniques are chosen.
 
     The module's `digit.interface` is the plan's interface, as JSON. Its `phaseBits` give the number
-    of boxes, P = 2^(phaseBits - 1): a value v has the phase v / 2P. Sums are exact here and right
-    modulo 2P when encrypted, which is enough because no selector or result spans more.
+    of boxes, P = 2^(phaseBits - 1): a value v has the phase v / 2P.
+    Public slots are the results of the lut function `@NAME.public`.
 
-    What is left out, and why:
-    - Integers of several digits. A result is its digits, and nothing records which belong together.
-    - Noise. Refreshes are already placed, as lookups of the identity.
-    - Arithmetic on public values. It stays in a lut function, `@NAME.public`, whose results are the
-      slots that `digit.public` and `digit.scale` read.
+    docs/architecture.md says what it has, what it leaves out, and why.
   }];
   let dependentDialects = ["::mlir::func::FuncDialect"];
   let extraClassDeclaration = [{

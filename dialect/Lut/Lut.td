@@ -11,19 +11,7 @@ def Lut_Dialect : Dialect {
     A program after inlining and unrolling. A module holds `lut.table` symbols and, for each entry
     point, a `func.func` with one block, no arguments and its signature as JSON in `lut.signature`.
 
-    Every value is a mathematical integer, and its type is a range that holds it for every input.
-    Nothing overflows, and every operation is total, so operations can be moved, shared and turned
-    into tables freely. A range is a fact and not a request: it may be tighter than the operands'
-    ranges imply, and only `lut.wrap` and `lut.narrow` change a value to make it fit.
-
-    What is left out, and why:
-    - Bit widths and signedness. Digits are chosen from ranges, by the lowering.
-    - Fixed point and `bool`. The front end scales the one away; the other is the range `0..1`.
-    - Control flow. An encrypted condition cannot skip work, so `if` is `lut.select`.
-    - Arrays. They are their leaves; only `lut.input`, `lut.read` and `lut.pick` remember them.
-    - Addition, negation, complement and constant left shifts. All are `lut.sum`, since a weighted
-      sum of any length costs no bootstrap until its carries are needed.
-    - Four of the six comparisons, which are swaps and complements of the other two.
+    docs/architecture.md says what it has, what it leaves out, and why.
   }];
   let dependentDialects = ["::mlir::func::FuncDialect"];
   let useDefaultAttributePrinterParser = 1;

@@ -8,19 +8,8 @@ def Tfhe_Dialect : Dialect {
   let cppNamespace = "::lutc::tfhe";
   let summary = "Ciphertexts under named keys";
   let description = [{
-    The last level before code: every key switch, packing, rotation, diagram and product that will
-    run is one operation, and every parameter is known. Noise, failure, security and cost follow from this IR
-    alone, so they can be checked without trusting the planner.
-
-    Left out on purpose:
-
-    - Messages. Values are phases on the torus; what they stand for is the digit dialect's concern.
-    - A bootstrap operation. Its steps stay apart because techniques differ in what they share: one
-      key switch for many rotations, one rotation for many extractions. A circuit bootstrap is a
-      rotation, extractions and `tfhe.ggsw`.
-    - Single CMUXes. A table may take thousands, so they come as whole diagrams.
-    - Parameters in types. A type names its secret, and the secret's symbol holds the rest.
-    - Batches and buffers. They are a schedule, which code generation works out.
+    The last level before code.
+    docs/architecture.md says what it has, what it leaves out, and why.
 
     A table has P boxes. Box j is the selector phases within 1/(4P) of j/(2P), and box j + P holds
     the negative of box j. Points on the torus are written as fractions of a turn.
