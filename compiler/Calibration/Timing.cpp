@@ -20,6 +20,7 @@ struct KeyShape {
   RotationKind rotation = RotationKind::Ginx;
   int window = 0;
   KeySwitchKind keySwitch = KeySwitchKind::Product;
+  int smallDegree = 1;
 };
 
 constexpr RingBackend fft = RingBackend::Fft, ntt = RingBackend::Ntt16;
@@ -68,6 +69,9 @@ constexpr auto shapes = std::to_array<KeyShape>({
     {128, 2048, 1, 1, 1, 32, 4, fft, 0, 1, Unfolded, 4, KeySwitchKind::Seeded},
     {500, 2048, 1, 1, 1, 32, 4, fft, 0, 1, Automorphism, 16, KeySwitchKind::Lookup},
     {500, 1024, 2, 2, 1, 16, 5, fft, 0, 1, AutomorphismSparse, 16, KeySwitchKind::Seeded},
+    {640, 512, 3, 1, 1, 16, 4, fft, 0, 1, Ginx, 0, KeySwitchKind::Lookup, 32},
+    {768, 1024, 2, 1, 1, 32, 5, fft, 0, 1, Ginx, 0, KeySwitchKind::Lookup, 32},
+    {816, 2048, 1, 1, 1, 32, 5, fft, 0, 1, Ginx, 0, KeySwitchKind::Lookup, 16},
     // The slower kinds of packing and of ring.
     {620, 512, 3, 1, 1, 16, 6, fft, 2},
     {620, 512, 3, 1, 1, 16, 6, fft, 8},
@@ -100,23 +104,25 @@ KeyParameters keysOf(const KeyShape &shape) {
             .gadget = {baseLog, shape.boxes / 2},
             .conversion = {baseLog, 1}};
   }
-  return {
-      .secrets = {{.rank = shape.rank, .degree = shape.degree, .log2Sigma = log2Sigma},
-                  {.rank = shape.smallDimension, .log2Modulus = shape.switchBits, .log2Sigma = -8}},
-      .keySwitches = {{.from = 0,
-                       .to = 1,
-                       .gadget = {switchBaseLog, shape.switchLevels},
-                       .kind = shape.keySwitch}},
-      .rotations = {{.from = 1,
-                     .to = 0,
-                     .kind = shape.rotation,
-                     .backend = shape.backend,
-                     .mask = {baseLog, shape.maskLevels},
-                     .body = {baseLog, shape.bodyLevels},
-                     .limbs = limbs,
-                     .window = shape.window}},
-      .packings = {packing},
-      .ggsws = {ggsw}};
+  return {.secrets = {{.rank = shape.rank, .degree = shape.degree, .log2Sigma = log2Sigma},
+                      {.rank = shape.smallDimension / shape.smallDegree,
+                       .degree = shape.smallDegree,
+                       .log2Modulus = shape.switchBits,
+                       .log2Sigma = -8}},
+          .keySwitches = {{.from = 0,
+                           .to = 1,
+                           .gadget = {switchBaseLog, shape.switchLevels},
+                           .kind = shape.keySwitch}},
+          .rotations = {{.from = 1,
+                         .to = 0,
+                         .kind = shape.rotation,
+                         .backend = shape.backend,
+                         .mask = {baseLog, shape.maskLevels},
+                         .body = {baseLog, shape.bodyLevels},
+                         .limbs = limbs,
+                         .window = shape.window}},
+          .packings = {packing},
+          .ggsws = {ggsw}};
 }
 
 /// The repeats of each kind of work on one shape.

@@ -156,7 +156,7 @@ private:
   /// By a hash of the node, with collisions moved to the next key.
   llvm::DenseMap<uint64_t, NodeId> shared;
   llvm::DenseMap<std::pair<mlir::Operation *, unsigned>, int> slots;
-  llvm::DenseMap<const void *, int> tableNumbers;
+  llvm::DenseMap<TableBits::Identity, int> tableNumbers;
   /// The rotations of the bits that have been used, as `rotationOf` names them.
   llvm::DenseSet<NodeId> paidRotations;
 };

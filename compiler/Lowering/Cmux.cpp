@@ -79,11 +79,12 @@ Integer selectByTerms(CircuitBuilder &builder, llvm::ArrayRef<Term> terms, const
 
 } // namespace
 
-IndexBits::IndexBits(CircuitBuilder &builder, const Integer &value)
-    : fields{0, digit::BitIndex::maxBits, int(value.range.lo.get_si()),
-             int(value.range.hi.get_si())} {
-  llvm::SmallVector<DigitColumn> columns = columnsOf(builder, value);
-  for (auto [place, bit] : llvm::enumerate(bitsOf(builder, columns, value.range.bits()))) {
+llvm::SmallVector<GgswBit> bitsOf(CircuitBuilder &builder, const Integer &value) {
+  return bitsOf(builder, columnsOf(builder, value), value.range.bits());
+}
+
+void IndexBits::addBits(llvm::ArrayRef<GgswBit> all) {
+  for (auto [place, bit] : llvm::enumerate(all)) {
     int weight = 1 << place;
     base += bit.isNegated ? weight : 0;
     if (!bit.isConstant()) {
@@ -91,6 +92,18 @@ IndexBits::IndexBits(CircuitBuilder &builder, const Integer &value)
       weights.push_back(bit.isNegated ? -weight : weight);
     }
   }
+}
+
+IndexBits::IndexBits(llvm::ArrayRef<GgswBit> all)
+    : fields{0, digit::BitIndex::maxBits, 0, (1 << all.size()) - 1} {
+  addBits(all);
+}
+
+IndexBits::IndexBits(CircuitBuilder &builder, const Integer &value)
+    : fields{0, digit::BitIndex::maxBits, int(value.range.lo.get_si()),
+             int(value.range.hi.get_si())} {
+  llvm::SmallVector<DigitColumn> columns = columnsOf(builder, value);
+  addBits(bitsOf(builder, columns, value.range.bits()));
   for (auto [column, next] : llvm::zip(columns, llvm::drop_begin(columns))) {
     Interval range = builder.rangeOf(column.digits[0]);
     int width = int(next.shift - column.shift);
@@ -124,13 +137,13 @@ double cmuxesToRead(const digit::BitIndex &index, size_t digits) {
 }
 
 llvm::SmallVector<Digit, 8> readVertically(CircuitBuilder &builder, const IndexBits &index,
-                                           const TableBits &table, llvm::ArrayRef<EntryDigit> parts,
-                                           int lastMost) {
+                                           const TableBits &table, const EntryLayout &layout) {
+  llvm::ArrayRef<EntryDigit> parts = layout.parts;
   if (index.bits.empty())
     return *readAsDiagrams(builder, index, table, parts);
   NodeId read = builder.read(index.bits, index.index(), -1, 0);
   return llvm::map_to_vector<8>(parts, [&](const EntryDigit &part) {
-    int most = &part == &parts.back() ? lastMost : (1 << part.width) - 1;
+    int most = &part == &parts.back() ? layout.lastMost : (1 << part.width) - 1;
     return builder.entry(read, table, part, {0, most});
   });
 }

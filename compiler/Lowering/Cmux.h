@@ -5,16 +5,23 @@
 
 namespace lutc {
 
+/// The two's complement bits of a value in normal form.
+llvm::SmallVector<GgswBit> bitsOf(CircuitBuilder &builder, const Integer &value);
+
 /// An index in normal form, as the bits that are not constant.
 class IndexBits {
 public:
   IndexBits(CircuitBuilder &builder, const Integer &value);
+  /// Any number that these bits can make, from the lowest bit up.
+  explicit IndexBits(llvm::ArrayRef<GgswBit> all);
 
   digit::BitIndex index() const { return {base, weights, fields}; }
 
   llvm::SmallVector<NodeId> bits;
 
 private:
+  void addBits(llvm::ArrayRef<GgswBit> all);
+
   int base = 0;
   llvm::SmallVector<int> weights, fields;
 };
@@ -29,10 +36,8 @@ double coefficientsToRead(const digit::BitIndex &index, size_t digits);
 size_t turnsToRead(const digit::BitIndex &index, size_t digits);
 double cmuxesToRead(const digit::BitIndex &index, size_t digits);
 
-/// The last part is at most `lastMost`.
 llvm::SmallVector<Digit, 8> readVertically(CircuitBuilder &builder, const IndexBits &index,
-                                           const TableBits &table, llvm::ArrayRef<EntryDigit> parts,
-                                           int lastMost);
+                                           const TableBits &table, const EntryLayout &layout);
 /// Nothing if some digit's diagram has many nodes.
 std::optional<llvm::SmallVector<Digit, 8>> readAsDiagrams(CircuitBuilder &builder,
                                                           const IndexBits &index,

@@ -46,6 +46,9 @@ struct Configuration {
   Choice verticalPacking = Choice::Never;
   /// Compare, select and read among encrypted values by decision diagrams of CMUXes.
   Choice diagrams = Choice::Never;
+  /// Unless this is 0, factors are cut into limbs of so many bits, and CMUXes read the product of
+  /// each pair from a table.
+  int limbBits = 0;
   /// The most bits that one circuit bootstrap takes from a digit.
   int bitsPerRotation = 1;
   /// Whether parameters that are read at an index come packed, and the form of all the others.
@@ -63,7 +66,8 @@ struct Configuration {
   bool tensorProducts = false;
 
   bool usesCmuxes() const {
-    return verticalPacking != Choice::Never || diagrams != Choice::Never || packedTables;
+    return verticalPacking != Choice::Never || diagrams != Choice::Never || packedTables ||
+           limbBits > 0;
   }
   int selectorSize() const { return 1 << selectorBits; }
   /// The most entries that any table at all may have.

@@ -264,11 +264,12 @@ private:
 };
 
 Digits readEntries(CircuitBuilder &builder, const TableBits &table, const Integer &index,
-                   llvm::ArrayRef<EntryDigit> parts, int lastMost) {
+                   const EntryLayout &layout) {
   using enum Configuration::Choice;
+  llvm::ArrayRef<EntryDigit> parts = layout.parts;
   const Configuration &configuration = builder.configuration;
   if (configuration.verticalPacking == Always)
-    return readVertically(builder, IndexBits(builder, index), table, parts, lastMost);
+    return readVertically(builder, IndexBits(builder, index), table, layout);
   if (configuration.diagrams == Always)
     if (auto digits = readAsDiagrams(builder, IndexBits(builder, index), table, parts))
       return *digits;
@@ -277,7 +278,7 @@ Digits readEntries(CircuitBuilder &builder, const TableBits &table, const Intege
     IndexBits bits(builder, index);
     if (cmuxCost(builder, bits.bits, cmuxesToRead(bits.index(), parts.size())) <
         double(rotating.rotations()))
-      return readVertically(builder, bits, table, parts, lastMost);
+      return readVertically(builder, bits, table, layout);
   }
   return rotating.read();
 }
@@ -286,15 +287,8 @@ Digits readEntries(CircuitBuilder &builder, const TableBits &table, const Intege
 
 Integer lookUp(CircuitBuilder &builder, const TableBits &table, const Integer &index,
                const Range &range) {
-  int width = int(entryBits(builder.configuration));
-  DigitLayout layout = digitLayout(range, width);
-  llvm::SmallVector<EntryDigit> parts;
-  for (unsigned i = 0; i < layout.count; ++i)
-    parts.push_back({int(i) * width, width});
-  int topShift = parts.back().shift;
-  parts.back().offset = int(BigInt((layout.offset >> topShift) & ((1 << width) - 1)).get_si());
-  int topMost = int(BigInt((range.hi - layout.offset) >> topShift).get_si());
-
+  EntryLayout layout(range, int(entryBits(builder.configuration)));
+  llvm::ArrayRef<EntryDigit> parts = layout.parts;
   auto entry = [&](size_t at) {
     BigInt value = layout.offset;
     for (const EntryDigit &part : parts)
@@ -307,7 +301,7 @@ Integer lookUp(CircuitBuilder &builder, const TableBits &table, const Integer &i
 
   Integer result{{}, layout.offset, range};
   for (auto [digit, part] :
-       llvm::zip(readEntries(builder, table, normalize(builder, index), parts, topMost), parts))
+       llvm::zip(readEntries(builder, table, normalize(builder, index), layout), parts))
     result.terms.push_back({digit, unsigned(part.shift)});
   return result;
 }

@@ -19,6 +19,9 @@ constexpr int searchedSelectorBits = 6;
 /// is read among packed inputs wherever that is allowed.
 constexpr size_t smallestCmuxTable = 33, largestUnpackedRead = 1 << 16;
 constexpr int maxBitsPerRotation = 3;
+/// Products are read from tables only if one has so many pairs of bits. The widest limbs' table is
+/// hundreds of polynomials, which makes too much code for a program with more pairs in all.
+constexpr size_t leastPairsForLimbs = 36, mostPairsForWidestLimbs = 1 << 15;
 /// A sum of fewer terms, counting each bit of a weight as one, is cheaper in digits.
 constexpr size_t shortestWideSum = 4;
 /// In the order of `Clearing`.
@@ -88,8 +91,7 @@ static bool isShortProduct(lut::MulOp product) {
   auto isShort = [](mlir::Operation *op) {
     return op->getNumResults() == 1 && spanBits(lut::rangeOf(op->getResult(0))) <= maxProductBits;
   };
-  return llvm::none_of(product->getOperands(), lut::isPublic) &&
-         (isShort(product) || llvm::all_of(product->getUsers(), isShort));
+  return isShort(product) || llvm::all_of(product->getUsers(), isShort);
 }
 
 Candidates::Candidates(mlir::ModuleOp program, const PlanOptions &options) : options(options) {
@@ -104,8 +106,14 @@ Candidates::Candidates(mlir::ModuleOp program, const PlanOptions &options) : opt
       return;
     if (auto sum = llvm::dyn_cast<lut::SumOp>(op); sum && !hasLongSums)
       hasLongSums = isLongSum(sum);
-    if (auto product = llvm::dyn_cast<lut::MulOp>(op); product && !hasShortProducts)
-      hasShortProducts = isShortProduct(product);
+    if (auto product = llvm::dyn_cast<lut::MulOp>(op);
+        product && llvm::none_of(op->getOperands(), lut::isPublic)) {
+      hasShortProducts = hasShortProducts || isShortProduct(product);
+      size_t pairs =
+          size_t(lut::rangeOf(op->getOperand(0)).bits()) * lut::rangeOf(op->getOperand(1)).bits();
+      hasLongProducts |= pairs >= leastPairsForLimbs;
+      pairsOfBits += pairs;
+    }
     hasChoices |= llvm::isa<lut::LessOp, lut::EqualOp, lut::SelectOp, lut::MinOp, lut::MaxOp,
                             lut::NarrowOp, lut::PickOp, lut::ReadOp>(op) ||
                   (llvm::isa<lut::ShlOp, lut::ShrOp, lut::DivOp, lut::RemOp>(op) &&
@@ -216,6 +224,11 @@ void Candidates::constrainCmuxes(Configuration &c) const {
     c.verticalPacking = Choice::Never;
   else if (use.contains(VerticalPacking) || mustBootstrap)
     c.verticalPacking = Choice::Always;
+  if (!hasBits || avoid.contains(VerticalPacking) || use.contains(TensorProduct) ||
+      (mustRotate && !use.contains(VerticalPacking)))
+    c.limbBits = 0;
+  else if (pairsOfBits > mostPairsForWidestLimbs)
+    c.limbBits = std::min(c.limbBits, 6);
   if (use.contains(CmuxDiagram))
     c.diagrams = Choice::Always;
   else if (!hasBits || avoid.contains(CmuxDiagram) || mustRotate)
@@ -258,6 +271,22 @@ std::vector<Configuration> Candidates::cmuxSeeds() const {
   return seeds;
 }
 
+std::vector<Configuration> Candidates::limbSeeds() const {
+  if (!hasLongProducts)
+    return {};
+  std::vector<Configuration> seeds;
+  for (auto [selectorBits, bits] : {std::pair{4, 2}, {3, 1}, {2, 2}}) {
+    int digitBits = options.digitBits.value_or(bits);
+    seeds.push_back({.selectorBits = std::max(selectorBits, digitBits),
+                     .digitBits = digitBits,
+                     .inputBits = digitBits,
+                     .columnBits = digitBits,
+                     .limbBits = 8,
+                     .bitsPerRotation = 2});
+  }
+  return seeds;
+}
+
 /// Each style of circuit, from the fastest to the quietest, with each way to encode inputs.
 std::vector<Configuration> Candidates::seedsFor(const Interface &existing) const {
   const Encoding &result = existing.entries.front().result;
@@ -270,6 +299,7 @@ std::vector<Configuration> Candidates::seedsFor(const Interface &existing) const
   for (Choice diagrams : {Choice::IfCheaper, Choice::Always}) {
     add(plain).diagrams = hasChoices ? diagrams : Choice::Never;
     styles.back().verticalPacking = hasTables ? diagrams : Choice::Never;
+    styles.back().limbBits = hasLongProducts ? 6 : 0;
     styles.back().bitsPerRotation = diagrams == Choice::Always ? 1 : 2;
   }
   for (WideInputs inputs : {WideInputs::Whole, WideInputs::Digits})
@@ -310,6 +340,7 @@ std::vector<Configuration> Candidates::seeds() const {
   };
   llvm::for_each(cmuxSeeds(), add);
   llvm::for_each(wideSeeds(), add);
+  llvm::for_each(limbSeeds(), add);
   for (int selectorBits : {4, 3, 2, 1, 5, 6, maxSelectorBits})
     for (int digitBits : {2, 1, 3, 4, 5, 6, maxSelectorBits}) {
       if (digitBits > selectorBits || digitBits != options.digitBits.value_or(digitBits) ||
@@ -383,6 +414,9 @@ std::vector<Configuration> Candidates::neighbours(const Configuration &from) con
     if (hasChoices)
       vary(&Configuration::diagrams, choice);
   }
+  if (hasLongProducts)
+    for (int bits : {0, 4, 6, 8})
+      vary(&Configuration::limbBits, bits);
   flip(&Configuration::packedTables);
   // Where many tables share a selector, its bits as GGSW ciphertexts do better than either of
   // these.
@@ -408,7 +442,7 @@ std::string describe(const Configuration &c) {
   mention(!c.packing, "no packing");
   mention(c.packing && !c.packedSelect, "selections by lookups");
   mention(c.bitwiseInBits, "bitwise code in bits");
-  mention(c.wideEntries, "wide table entries");
+  mention(c.wideEntries, "tables read in digits as wide as a selector");
   mention(c.tableChains == Choice::Never, "tables as trees");
   mention(c.tableChains == Choice::Always, "tables as chains");
   mention(c.shallow, "carry lookahead");
@@ -420,6 +454,7 @@ std::string describe(const Configuration &c) {
   mention(c.verticalPacking == Choice::Always, "all tables by CMUXes");
   mention(c.diagrams == Choice::IfCheaper, "some choices by CMUXes");
   mention(c.diagrams == Choice::Always, "all choices by CMUXes");
+  mention(c.limbBits > 0, "products of " + std::to_string(c.limbBits) + "-bit limbs by CMUXes");
   mention(c.bitsPerRotation > 1, std::to_string(c.bitsPerRotation) + " bits a circuit bootstrap");
   mention(c.packedTables, "packed input tables");
   mention(c.inputForm != Form::Lwe, "inputs as " + std::string(nameOf(c.inputForm)));

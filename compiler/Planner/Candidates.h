@@ -26,6 +26,7 @@ private:
   void constrainWide(Configuration &configuration) const;
   std::vector<Configuration> cmuxSeeds() const;
   std::vector<Configuration> wideSeeds() const;
+  std::vector<Configuration> limbSeeds() const;
   std::vector<Configuration> seedsFor(const Interface &existing) const;
   bool forcesPacking() const;
   bool forcesWide() const;
@@ -35,6 +36,10 @@ private:
   bool hasProducts = false;
   /// Whether any sum has enough terms, or any product few enough bits, to gain from wide values.
   bool hasLongSums = false, hasShortProducts = false;
+  /// Whether any product is long enough to gain from tables; and of all products, the pairs of
+  /// bits.
+  bool hasLongProducts = false;
+  size_t pairsOfBits = 0;
   /// The most entries that any lookup, and any read in a parameter, can reach.
   size_t largestTable = 0, largestRead = 0;
 };

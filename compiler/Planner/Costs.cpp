@@ -56,6 +56,12 @@ double passCount(const KeyLoad &load) {
   return std::reduce(load.passes.begin(), load.passes.end());
 }
 
+/// How many of a digit's rows some ciphertext of a pass chooses. The last is half as likely.
+double rowsChosen(double multiples, double ciphertexts) {
+  return multiples - (multiples - 1) * std::pow(1 - 1 / multiples, ciphertexts) -
+         std::pow(1 - 0.5 / multiples, ciphertexts);
+}
+
 double wordsOf(const SecretParameters &ring) { return ring.dimension() + ring.degree; }
 
 /// What `ntt16` adds to taking one table in or out.
@@ -236,23 +242,26 @@ double rotationSeconds(const Costs &costs, const KeyLoad &load, int smallDimensi
 double keySwitchSeconds(const Costs &costs, const KeyLoad &load, const SecretParameters &ring,
                         const SecretParameters &small, Gadget gadget, KeySwitchKind kind) {
   double digits = double(ring.dimension()) * gadget.levels, multiples = rowsPerDigit(gadget, kind);
-  double bytes = digits * small.dimension() * small.log2Modulus / 8;
+  double bytes = digits * (small.dimension() + small.degree) * small.log2Modulus / 8;
   double seconds = load.count * digits * costs.keySwitchDigit;
-  if (kind == KeySwitchKind::Seeded)
-    return seconds +
-           bytes * (load.count * costs.keySwitchByte + passCount(load) * costs.seededByte);
+  // Each ciphertext goes through the key as so many slices.
+  double slices = small.degree, keyBytes = bytes / slices;
   // A rotation follows each key switch, and its key has at least one level.
-  double cycleBytes = bytes * multiples + 8.0 * small.dimension() * (ring.rank + 1) * wordsOf(ring);
-  double fetch = bytes * shareFromMemory(costs, cycleBytes) * costs.keySwitchFetch;
-  if (kind == KeySwitchKind::Product)
-    return seconds + passSeconds(load, bytes * costs.keySwitchByte, fetch);
-  // A pass fetches each row that any of its ciphertexts chooses. The last is half as likely.
-  double unchosen = 1, lastUnchosen = 1;
+  double cycleBytes =
+      keyBytes * multiples + 8.0 * small.dimension() * (ring.rank + 1) * wordsOf(ring);
+  double fetch = keyBytes * shareFromMemory(costs, cycleBytes) * costs.keySwitchFetch;
   for (size_t size = 1; size <= load.passes.size(); ++size) {
-    unchosen *= 1 - 1 / multiples;
-    lastUnchosen *= 1 - 0.5 / multiples;
-    double chosen = multiples - (multiples - 1) * unchosen - lastUnchosen;
-    seconds += load.passes[size - 1] * std::max(size * bytes * costs.lookupByte, chosen * fetch);
+    if (load.passes[size - 1] == 0)
+      continue;
+    double passes = double(divideUp(size * small.degree, maxKeySwitchDegree));
+    double count = size / passes, each = count * bytes * costs.keySwitchByte;
+    if (kind == KeySwitchKind::Lookup)
+      each =
+          std::max(count * bytes * costs.lookupByte, rowsChosen(multiples, count * slices) * fetch);
+    else
+      each = kind == KeySwitchKind::Seeded ? each + keyBytes * costs.seededByte
+                                           : std::max(each, fetch);
+    seconds += load.passes[size - 1] * passes * each;
   }
   return seconds;
 }

@@ -42,6 +42,8 @@ TechniqueSet builtIn(const KeyParameters &keys) {
     set.insert(techniqueOf(rotation.backend, rotation.limbs));
     if (keySwitch.kind != KeySwitchKind::Product)
       set.insert(techniqueOf(keySwitch.kind));
+    if (keys.secrets[keySwitch.to].degree > 1)
+      set.insert(KeySwitchRing);
   }
   return set;
 }
@@ -71,8 +73,8 @@ void adoptTechniques(PlanOptions &options, const KeyParameters &keys) {
       throw Error("the interface has no key for '" + std::string(nameOf(technique)) + "'");
   };
   TechniqueSet fixed = builtIn(keys), offered = onOffer(keys);
-  for (Technique each : {KeySwitchLookup, SeededKeySwitch, Ginx, GinxTernary, Unfolded,
-                         Automorphism, AutomorphismSparse, Fft, Fftw, SplitFft, Ntt16}) {
+  for (Technique each : {KeySwitchLookup, KeySwitchRing, SeededKeySwitch, Ginx, GinxTernary,
+                         Unfolded, Automorphism, AutomorphismSparse, Fft, Fftw, SplitFft, Ntt16}) {
     require(each, fixed.contains(each));
     if (options.avoid.contains(each) && fixed.contains(each))
       throw Error("the interface's keys are made for '" + std::string(nameOf(each)) +

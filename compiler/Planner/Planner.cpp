@@ -1,14 +1,13 @@
-// The search has three levels. The outer one walks over configurations, from the seeds downhill;
-// for each circuit, the middle one tries bounds on noise, which trade refreshes against parameters;
-// and the inner one is the parameter search. It is bounded by steps, so it ends the same way
-// everywhere.
+// The search has three levels. This, the outer one, walks over configurations, from the seeds
+// downhill; then come `PolicySearch` and `ParameterSearch`. It is bounded by steps, so it ends the
+// same way everywhere.
 #include "compiler/Planner/Planner.h"
 
 #include "compiler/Lowering/LutToCircuit.h"
 #include "compiler/Planner/Candidates.h"
 #include "compiler/Planner/EmitDigits.h"
 #include "compiler/Planner/ExistingInterface.h"
-#include "compiler/Planner/ExistingKeys.h"
+#include "compiler/Planner/PolicySearch.h"
 #include "compiler/Planner/Quantities.h"
 #include "compiler/Planner/ResultShrinking.h"
 #include "runtime/base/Error.h"
@@ -25,52 +24,8 @@ namespace {
 constexpr size_t leastStepBudget = 60'000'000, budgetInFirstPlans = 4;
 /// How many of the best seeds are improved one choice at a time.
 constexpr size_t seedsImproved = 4;
-/// The loosest first. The step from one level of rotation gadget to two lies near 256.
-constexpr double noiseCaps[] = {1 << 18, 256, 1024, 64, 1 << 14, 16};
-/// Keys that exist cost the same under any cap, so the loosest that fits them is the best.
-constexpr double fallingCaps[] = {1 << 18, 1 << 14, 4096, 1024, 512, 256, 128, 64, 32, 16, 8, 4, 2};
-/// Besides a refresh, a composable interface's keys allow for a selector of refreshed digits whose
-/// squared weights add up to this many times the square of its boxes.
-constexpr double reservedSelectorNoise = 1;
 /// Beyond this, more caution would not make the checking pass accept a plan for existing keys.
 constexpr double maxCaution = 1 << 16;
-/// Besides the policy's own. These matter only beside lookups, whose noise is the unit.
-constexpr double otherCmuxNoises[] = {0.5, 128};
-/// Likewise. With the last, the lookups' own key is quiet enough for most lifts.
-constexpr double otherLiftNoises[] = {512, 8, 1 << 16};
-
-constexpr std::string_view noKeys = "no secure keys of the allowed size meet the failure budget";
-
-/// The best way found to run one configuration's circuits.
-struct Outcome {
-  NoisePolicy policy;
-  Demand demand;
-  Workload work;
-  TechniqueCounts techniques;
-  std::vector<InterfaceNoise> resultNoise;
-  size_t rotations = 0;
-  std::optional<FittedKeys> fitted;
-  std::string ruledOut;
-  /// How far existing keys are from serving, which leads the search towards circuits that they do.
-  double log2Failure = std::numeric_limits<double>::infinity();
-
-  bool beats(const Outcome &other) const {
-    if (!fitted && !other.fitted)
-      return log2Failure < other.log2Failure;
-    return fitted && (!other.fitted || fitted->score < other.fitted->score * (1 - 1e-9));
-  }
-};
-
-/// The circuits of all entry points under one configuration.
-struct Lowered {
-  Configuration configuration;
-  std::deque<Circuit> circuits;
-  std::deque<Placer> placers;
-  /// As in `Demand`.
-  size_t inputPhases = 0;
-  int spareInputBits = 0;
-};
-
 /// Gives the plan's interface these keys, and the encodings what depends on them.
 void adoptKeys(Plan &plan, const FittedKeys &fitted, const PlanOptions &options) {
   // The slack covers rounding, since the checking pass adds the same terms in another order.
@@ -110,12 +65,11 @@ public:
   Search(mlir::ModuleOp program, const PlanOptions &options, Objective objective,
          double caution = 1)
       : program(program), options(options), symbols(program), candidates(program, options),
-        parameters(options, objective), caution(caution) {
+        policies(options, objective, functions, caution, steps), caution(caution) {
     for (auto function : program.getOps<mlir::func::FuncOp>())
       functions.emplace_back(function, symbols);
     if (!options.interface)
       return;
-    existing.emplace(options, caution);
     for (const FunctionLowering &function : functions)
       requireSameParameters(*options.interface, function.signature);
   }
@@ -125,12 +79,12 @@ public:
     std::vector<Configuration> seeds = candidates.seeds();
     isSeeding = true;
     for (const Configuration &seed : seeds)
-      if (spent < stepLimit())
+      if (steps.spent < stepLimit())
         visit(seed);
     isSeeding = false;
     // A forced technique may apply nowhere, and looking for a place must end.
     if (!best && !options.use.empty())
-      budget = spent + std::max(leastStepBudget, spent);
+      steps.budget = steps.spent + std::max(leastStepBudget, steps.spent);
     llvm::erase_if(seeds, [&](const Configuration &seed) { return !outcomes.contains(seed); });
     llvm::stable_sort(seeds, [&](const Configuration &a, const Configuration &b) {
       return outcomes[a].beats(outcomes[b]);
@@ -146,18 +100,20 @@ public:
     Outcome &outcome = place->second;
     if (!isNew)
       return outcome;
-    size_t before = spent;
+    size_t before = steps.spent;
     try {
       std::unique_ptr<Lowered> lowered = lower(configuration);
-      outcome = bestPolicy(*lowered);
+      outcome = policies.bestPolicy(*lowered, best ? std::optional(bestOutcome().fitted->score)
+                                                   : std::nullopt);
       if (outcome.fitted && !best)
-        budget = spent + std::max(leastStepBudget, budgetInFirstPlans * (spent - before));
+        steps.budget =
+            steps.spent + std::max(leastStepBudget, budgetInFirstPlans * (steps.spent - before));
       if (outcome.fitted && (!best || replacesBest(configuration, outcome)))
         best = std::move(lowered);
     } catch (const Unfit &reason) {
       outcome.ruledOut = reason.what();
     } catch (const OutOfSteps &) {
-      spent = stepLimit();
+      steps.spent = stepLimit();
       outcome.ruledOut = "the search ended before this was lowered";
     }
     return outcome;
@@ -222,7 +178,7 @@ public:
 
 private:
   /// Seeds may use half of the budget.
-  size_t stepLimit() const { return isSeeding ? budget / 2 : budget; }
+  size_t stepLimit() const { return isSeeding ? steps.budget / 2 : steps.budget; }
 
   /// Of equals, the one with the fewest unusual choices is kept.
   bool replacesBest(const Configuration &configuration, const Outcome &outcome) const {
@@ -234,13 +190,13 @@ private:
   void descend(Configuration current) {
     for (bool moved = true; moved;) {
       moved = false;
-      for (size_t i = 0; i < candidates.neighbours(current).size() && spent < budget; ++i) {
-        Configuration next = candidates.neighbours(current)[i];
-        if (visit(next).beats(outcomes[current])) {
-          current = next;
+      std::vector<Configuration> around = candidates.neighbours(current);
+      for (size_t i = 0; i < around.size() && steps.spent < steps.budget; ++i)
+        if (visit(around[i]).beats(outcomes[current])) {
+          current = around[i];
+          around = candidates.neighbours(current);
           moved = true;
         }
-      }
     }
   }
 
@@ -249,6 +205,7 @@ private:
     for (const FunctionLowering &function : functions)
       for (size_t i = 0; i < function.signature.parameters.size(); ++i)
         noteInput(*lowered, function, i, 0);
+    // That was only to refuse early. Wide values may yet use the bits that seemed spare.
     lowered->spareInputBits = 0;
     SelectorFinder &finder =
         finders.try_emplace(configuration.selectorSize(), configuration.selectorSize())
@@ -256,9 +213,9 @@ private:
     for (const FunctionLowering &function : functions) {
       Circuit &circuit = lowered->circuits.emplace_back();
       CircuitBuilder builder(circuit, lowered->configuration, finder,
-                             stepLimit() - std::min(spent, stepLimit()));
+                             stepLimit() - std::min(steps.spent, stepLimit()));
       function.lower(builder, circuit);
-      spent += builder.steps();
+      steps.spent += builder.steps();
       const Placer &placer =
           lowered->placers.emplace_back(circuit, lowered->configuration, options);
       for (size_t i = 0; i < function.signature.parameters.size(); ++i)
@@ -289,224 +246,6 @@ private:
           std::max(lowered.spareInputBits, old->phaseBits - encoding.phaseBits);
   }
 
-  std::string brokenRule(const TechniqueCounts &counts) const {
-    for (const TechniqueInfo &info : allTechniques()) {
-      if (options.use.contains(info.technique) && counts[info.technique] == 0)
-        return "'" + std::string(info.name) + "' applies nowhere";
-      if (options.avoid.contains(info.technique) && counts[info.technique] > 0)
-        return "it needs '" + std::string(info.name) + "'";
-    }
-    return "";
-  }
-
-  Outcome place(const Lowered &lowered, const NoisePolicy &policy) {
-    Outcome outcome{.policy = policy};
-    outcome.demand = {.boxes = lowered.configuration.selectorSize(),
-                      .narrowBoxes = policy.narrowBoxes,
-                      .inputPhases = lowered.inputPhases,
-                      .spareInputBits = lowered.spareInputBits};
-    size_t packings = 0, bootstrappedBits = 0;
-    std::vector<BatchWork> batches;
-    for (const Placer &placer : lowered.placers) {
-      Placement placement = placer.place(policy);
-      spent += placement.effort;
-      outcome.demand.cover(placement.demand);
-      outcome.rotations += placement.demand.rotations();
-      bootstrappedBits += placement.bootstrappedBits;
-      llvm::append_range(outcome.resultNoise, placement.resultNoise);
-      llvm::append_range(batches, placement.batches);
-      for (auto [total, count] : llvm::zip(outcome.techniques.counts, placement.techniques.counts))
-        total += count;
-    }
-    // A composable interface can refresh any digit, whether or not this program does.
-    if (policy.interface) {
-      double reserved = existing ? 0 : reservedSelectorNoise * std::pow(outcome.demand.boxes, 2);
-      outcome.demand.standard.add(std::max(policy.interface->variance, reserved),
-                                  policy.interface->tail);
-    }
-    for (BatchWork &batch : batches) {
-      int bitKeySet = existing ? existing->bitKeySet() : outcome.demand.bitKeySet();
-      batch.rotations[bitKeySet] += std::exchange(batch.rotations.back(), 0);
-      batch.keySwitches[bitKeySet] += std::exchange(batch.keySwitches.back(), 0);
-      outcome.work.add(batch, options.threads);
-      packings += batch.packings;
-    }
-    countInputs(outcome, lowered.configuration);
-    // The parameter search chooses among the allowed kinds, and any of them obeys the rules.
-    for (PackingKind kind : options.packingKinds())
-      outcome.techniques[techniqueOf(kind)] = packings;
-    for (GgswKind kind : options.ggswKinds())
-      outcome.techniques[techniqueOf(kind)] = bootstrappedBits;
-    outcome.techniques[Technique::Unfolded] = outcome.techniques[Technique::MultiValueUnfolded];
-    for (RotationKind kind : options.rotationKinds())
-      outcome.techniques[techniqueOf(kind)] = outcome.rotations;
-    if (KeySwitchKind kind = options.keySwitchKinds().front(); kind != KeySwitchKind::Product)
-      outcome.techniques[techniqueOf(kind)] = outcome.rotations;
-    bool isSplit = options.splitKeys() == PlanOptions::Choice::Always;
-    outcome.techniques[isSplit ? Technique::SplitFft : techniqueOf(options.backends().front())] =
-        outcome.rotations;
-    return outcome;
-  }
-
-  void countInputs(Outcome &outcome, const Configuration &configuration) const {
-    for (const FunctionLowering &function : functions)
-      for (size_t i = 0; i < function.signature.parameters.size(); ++i) {
-        Encoding encoding = function.encodingOf(i, configuration);
-        if (encoding.form != Form::Lwe)
-          ++outcome.techniques[techniqueOf(encoding.form)];
-        // Even a parameter that is never read needs a gadget.
-        if (encoding.isGgsw())
-          outcome.demand.cmuxNoise = outcome.policy.cmuxNoise;
-      }
-  }
-
-  Outcome evaluate(const Lowered &lowered, const NoisePolicy &policy) {
-    Outcome outcome = place(lowered, policy);
-    outcome.ruledOut = brokenRule(outcome.techniques);
-    const Roundings &results = outcome.demand.results;
-    if (policy.interface && !policy.interface->allows({results.noise, results.tail}, 1e-7))
-      outcome.ruledOut = "its results are too noisy to be inputs";
-    size_t narrow = outcome.demand.narrow.count;
-    if (policy.narrowBoxes > 0 &&
-        (narrow == 0 || narrow >= outcome.rotations - outcome.demand.circuitBootstraps()))
-      outcome.ruledOut = "one of its two key sets is unused";
-    if (outcome.ruledOut.empty() && existing) {
-      auto [fitted, reason, log2Failure] =
-          existing->test(outcome.demand, outcome.work, policy.interface);
-      std::tie(outcome.fitted, outcome.ruledOut, outcome.log2Failure) =
-          std::tie(fitted, reason, log2Failure);
-    } else if (outcome.ruledOut.empty()) {
-      outcome.fitted = fit(outcome.demand, outcome.work);
-    }
-    if (outcome.ruledOut.empty() && !outcome.fitted)
-      outcome.ruledOut = noKeys;
-    return outcome;
-  }
-
-  std::optional<FittedKeys> fit(const Demand &demand, const Workload &work) {
-    std::optional<FittedKeys> fitted = parameters.fit(demand, work);
-    spent += parameters.takeSteps() + (demand.cmuxNoise > 0 ? 30000 : 0);
-    return fitted;
-  }
-
-  /// What this work would score if nothing in it were noisy, which no policy can beat.
-  double lowerBound(const Outcome &loosest) {
-    if (existing)
-      return 0;
-    Demand demand = loosest.demand;
-    demand.scaleNoise(0);
-    std::optional<FittedKeys> fitted = fit(demand, loosest.work);
-    if (fitted)
-      return fitted->score;
-    // Lifts and products may fit under another policy.
-    return loosest.work.lifts.empty() && demand.productPairs == 0
-               ? std::numeric_limits<double>::infinity()
-               : 0;
-  }
-
-  /// The variances worth trying for a composable interface: that of a refresh, and those that the
-  /// results have anyway.
-  static std::vector<std::optional<InterfaceNoise>>
-  interfaceLevels(std::vector<InterfaceNoise> results) {
-    llvm::sort(results);
-    std::vector<std::optional<InterfaceNoise>> levels;
-    for (double variance : {1.0, results.back().variance, results[results.size() / 2].variance}) {
-      InterfaceNoise level{std::max(variance, 1.0) * (1 + 1e-6)};
-      for (InterfaceNoise result : results)
-        if (result.variance <= level.variance)
-          level.tail = std::max(level.tail, result.tail * (1 + 1e-6));
-      if (!llvm::is_contained(levels, level))
-        levels.emplace_back(level);
-    }
-    return levels;
-  }
-
-  Outcome bestPolicy(const Lowered &lowered) {
-    std::optional<double> known = existing ? existing->cmuxShare() : std::nullopt;
-    Outcome chosen = bestPolicyWith(lowered, known.value_or(NoisePolicy().cmuxNoise));
-    bool isMixed =
-        chosen.demand.cmuxNoise > 0 && chosen.demand.lookups() > size_t(options.composable);
-    for (double cmuxNoise : otherCmuxNoises)
-      if (isMixed && spent < budget && (!chosen.fitted || isClose(chosen.fitted->score)))
-        if (Outcome other = bestPolicyWith(lowered, cmuxNoise); other.beats(chosen))
-          chosen = std::move(other);
-    return chosen;
-  }
-
-  /// Whether some fine tuning might make this score the best.
-  bool isClose(double score) const { return !best || score * 0.8 < bestOutcome().fitted->score; }
-
-  Outcome bestPolicyWith(const Lowered &lowered, double cmuxNoise) {
-    NoisePolicy policy{.cap = noiseCaps[0],
-                       .interface =
-                           options.composable ? std::optional(InterfaceNoise{1}) : std::nullopt,
-                       .limitsResults = false,
-                       .spreads = options.use.contains(Technique::MultiValueExtract),
-                       .cmuxNoise = cmuxNoise};
-    Outcome loosest = place(lowered, policy), chosen;
-    // No policy adds any of these.
-    for (Technique each :
-         {Technique::TensorProduct, Technique::Slice, Technique::HomFloor, Technique::HomFloorAlt,
-          Technique::HomSign, Technique::DigitDecomp, Technique::Tree, Technique::VerticalPacking,
-          Technique::CmuxDiagram, Technique::MultiValueUnfolded, Technique::MultiValueGgsw,
-          Technique::FullDomainPubMux, Technique::FullDomainProduct})
-      if (options.use.contains(each) && loosest.techniques[each] == 0) {
-        loosest.ruledOut = brokenRule(loosest.techniques);
-        return loosest;
-      }
-    policy.limitsResults = true;
-    auto consider = [&](const NoisePolicy &trial) {
-      Outcome outcome = evaluate(lowered, trial);
-      const Demand &demand = outcome.demand;
-      double noise =
-          std::max({demand.standard.noise, demand.fullDomain.noise,
-                    demand.parities.noise / std::pow(demand.boxes, 2),
-                    demand.splits.noise * std::pow(double(demand.splitBoxes) / demand.boxes, 2)});
-      if (outcome.beats(chosen) || (!chosen.fitted && chosen.ruledOut.empty()))
-        chosen = std::move(outcome);
-      return noise;
-    };
-
-    std::vector<std::optional<InterfaceNoise>> levels{std::nullopt};
-    if (options.composable && existing)
-      levels = {existing->levelFor(loosest.demand)};
-    else if (options.composable)
-      levels = interfaceLevels(loosest.resultNoise);
-    // A circuit that cannot win, even with a cheaper second key set, is only priced.
-    bool canWin = !best || isClose(lowerBound(loosest));
-    for (std::optional<InterfaceNoise> level : levels) {
-      policy.interface = level;
-      double reached = std::numeric_limits<double>::infinity();
-      for (double cap : existing ? llvm::ArrayRef(fallingCaps) : llvm::ArrayRef(noiseCaps)) {
-        if (cap >= reached || (chosen.fitted && (existing || !canWin || spent > budget)))
-          continue;
-        policy.cap = cap;
-        double noise = consider(policy);
-        reached = cap == noiseCaps[0] ? 2 * noise : reached;
-      }
-    }
-    bool hasWide = llvm::any_of(lowered.placers,
-                                [](const Placer &each) { return !each.wideScales().isEmpty(); });
-    policy = chosen.policy;
-    for (double liftNoise : otherLiftNoises)
-      if (policy.liftNoise = liftNoise; hasWide && canWin && spent < budget)
-        consider(policy);
-    if ((!chosen.fitted && !std::isfinite(chosen.log2Failure)) || !canWin || spent > budget)
-      return chosen;
-
-    policy = chosen.policy;
-    if (!policy.spreads && !options.avoid.contains(Technique::MultiValueExtract)) {
-      policy.spreads = true;
-      consider(policy);
-    }
-    policy = chosen.policy;
-    for (policy.narrowBoxes = 2;
-         policy.narrowBoxes <= 4 && 4 * policy.narrowBoxes <= chosen.demand.boxes;
-         policy.narrowBoxes *= 2)
-      consider(policy);
-    return chosen;
-  }
-
   std::vector<Alternative> alternatives() const {
     std::vector<const std::pair<const Configuration, Outcome> *> tried;
     for (const auto &entry : outcomes)
@@ -518,7 +257,7 @@ private:
       const auto &[configuration, outcome] = *entry;
       Alternative next{describe(configuration), outcome.ruledOut};
       if (outcome.fitted) {
-        next.description += outcome.demand.narrow.count > 0 ? ", two key sets" : "";
+        next.description += outcome.demand.narrow.count > 0 ? ", a second small secret" : "";
         next.seconds = outcome.fitted->seconds;
         next.rotations = outcome.rotations;
         next.keyBytes = evalKeyFileBytes(outcome.fitted->keys);
@@ -540,15 +279,13 @@ private:
   const PlanOptions &options;
   mlir::SymbolTable symbols;
   Candidates candidates;
-  ParameterSearch parameters;
-  double caution;
-  std::optional<ExistingKeys> existing;
   std::deque<FunctionLowering> functions;
+  SearchSteps steps;
+  PolicySearch policies;
+  double caution;
   std::map<int, SelectorFinder> finders;
   std::map<Configuration, Outcome> outcomes;
   std::unique_ptr<Lowered> best;
-  /// There is no limit until there is a plan.
-  size_t spent = 0, budget = std::numeric_limits<size_t>::max();
   bool isSeeding = false;
 };
 
@@ -630,9 +367,9 @@ std::optional<Plan> planWith(mlir::ModuleOp program, const PlanOptions &options,
 bool refit(Plan &plan, const PlanOptions &options, double factor) {
   if (options.interface) {
     double caution = plan.caution * plan.caution * factor;
-    Search search(plan.program, options, Objective::Time, caution);
     if (caution > maxCaution)
       return false;
+    Search search(plan.program, options, Objective::Time, caution);
     if (!search.run())
       throw Error(search.nearestMiss());
     plan = search.finish();

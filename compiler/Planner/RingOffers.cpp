@@ -5,6 +5,8 @@
 #include "runtime/model/Primes.h"
 #include "runtime/model/Security.h"
 
+#include <numeric>
+
 namespace lutc {
 namespace {
 
@@ -108,7 +110,8 @@ RingOffers::RingOffers(const RingChoice &choice, const PlanOptions &options)
       gadgetBits(backend == RingBackend::Ntt16 ? exactGadgetBits : realGadgetBits),
       lookupBytes(options.use.contains(Technique::KeySwitchLookup)
                       ? options.maxKeyBytes
-                      : std::min(options.maxKeyBytes, usualLookupBytes)) {
+                      : std::min(options.maxKeyBytes, usualLookupBytes)),
+      mostSmallDegree(options.avoid.contains(Technique::KeySwitchRing) ? 1 : maxKeySwitchDegree) {
   std::vector<Rotation> plain = rotationsOf(choice.kind);
   if (splitKeys != Choice::Always)
     rotations = plain;
@@ -262,10 +265,12 @@ const std::vector<RingOffers::SmallKey> &RingOffers::smallKeys(KeySwitchKind kin
   if (known)
     return *known;
   std::vector<SmallKey> &front = known.emplace();
+  int degree = std::gcd(dimension, mostSmallDegree);
   for (int halfWords = 1; halfWords <= 2 * maxKeySwitchLevels; ++halfWords)
     for (int bits : {16, 32}) {
       int levels = halfWords * 16 / bits;
-      std::optional<SecretParameters> small = secureSecret(dimension, 1, bits, distribution);
+      std::optional<SecretParameters> small =
+          secureSecret(dimension / degree, degree, bits, distribution);
       if (!small || levels * bits != halfWords * 16 || levels > maxKeySwitchLevels)
         continue;
       auto noiseOf = [&](Gadget gadget) {

@@ -114,6 +114,8 @@ private:
   const int gadgetBits;
   /// The most memory that a key switch by lookup may take.
   const uint64_t lookupBytes;
+  /// A small secret has the largest degree up to this that divides its dimension.
+  const int mostSmallDegree;
   std::map<SharedPicks, std::vector<RotationParameters>> knownPickKeys;
   std::map<std::pair<int, int>, std::vector<Product>> knownProducts;
   /// By kind and dimension.

@@ -41,6 +41,7 @@ enum class Technique {
   PackBaseAware,
   PackTrace,
   KeySwitchLookup,
+  KeySwitchRing,
   SeededKeySwitch,
   Ginx,
   GinxTernary,

@@ -207,10 +207,13 @@ Report makeReport(const CheckedPlan &checked, const PlanOptions &options, size_t
     ++report.techniques[techniqueOf(key.kind)];
     ++report.techniques[techniqueOf(key.backend, key.limbs)];
   }
-  for (auto op : mlir::func::FuncOp(analysis.function).getOps<tfhe::KeySwitchOp>())
-    if (KeySwitchKind kind = interface.keys.keySwitches[declarations.indexOf(op.getKeyAttr())].kind;
-        kind != KeySwitchKind::Product)
-      ++report.techniques[techniqueOf(kind)];
+  for (auto op : mlir::func::FuncOp(analysis.function).getOps<tfhe::KeySwitchOp>()) {
+    const KeySwitchParameters &key =
+        interface.keys.keySwitches[declarations.indexOf(op.getKeyAttr())];
+    if (key.kind != KeySwitchKind::Product)
+      ++report.techniques[techniqueOf(key.kind)];
+    report.techniques[Technique::KeySwitchRing] += interface.keys.secrets[key.to].degree > 1;
+  }
   return report;
 }
 

@@ -33,7 +33,8 @@ void printLines(llvm::raw_ostream &out, llvm::ArrayRef<LineReport> lines) {
 }
 
 void printAlternatives(llvm::raw_ostream &out, llvm::ArrayRef<Alternative> alternatives) {
-  out << formatv("\nAlternatives ({0} tried; --format json lists all)\n", alternatives.size() - 1);
+  out << formatv("\nAlternatives ({0} tried in all; --format json lists them)\n",
+                 alternatives.size());
   size_t priced = 0, ruledOut = 0;
   for (const Alternative &other : alternatives.drop_front()) {
     if (other.ruledOut.empty() && priced++ < alternativesShown)

@@ -1,5 +1,6 @@
 #include "compiler/Report/Wording.h"
 
+#include "runtime/model/KeySize.h"
 #include "runtime/model/Names.h"
 #include "runtime/model/Primes.h"
 #include "runtime/model/PublicKey.h"
@@ -49,9 +50,11 @@ static std::string valuesOf(const RotationParameters &key, const SecretParameter
 }
 
 static std::string valuesOf(const SecretParameters &secret) {
-  std::string size = secret.degree > 1
-                         ? formatv("N = {0}, k = {1}, Q", secret.degree, secret.rank).str()
-                         : formatv("n = {0}, q", secret.rank).str();
+  std::string ring = formatv("N = {0}, k = {1}", secret.degree, secret.rank);
+  std::string size = isRingSecret(secret) ? ring + ", Q"
+                                          : formatv("n = {0}{1}, q", secret.dimension(),
+                                                    secret.degree > 1 ? " (" + ring + ")" : "")
+                                                .str();
   return formatv("{0}, {1} = 2^{2}, sigma = 2^{3:f2}", nameOf(secret.distribution), size,
                  secret.log2Modulus, secret.log2Sigma);
 }

@@ -5,6 +5,11 @@
 // subtracts them: Lee, Kim and Shin, "Fast, Compact and Hardware-Friendly Bootstrapping in less
 // than 3ms", section 3.3. `seeded-keyswitch` expands each group as it comes to it: Guimarães,
 // "Accelerating FHE for arbitrary computation", section 4.2.2.
+//
+// `keyswitch-ring` has a target of degree D > 1. The old secret is cut into D slices, and a row is
+// a GLWE ciphertext whose coefficient t is what the row of slice t would be. So each slice of a
+// mask goes through a key that is D times as short, like a ciphertext of a batch, and coefficient t
+// of its sum is extracted. Every digit still meets an error of its own.
 #include "runtime/core/KeySwitch.h"
 
 #include "runtime/base/Parallel.h"
@@ -24,12 +29,15 @@ size_t groupsOf(size_t rows) { return (rows + keySwitchGroupRows - 1) / keySwitc
 struct Layout {
   Layout(const SecretParameters &from, const SecretParameters &to, Gadget gadget,
          KeySwitchKind kind)
-      : digits(size_t(from.dimension()) * gadget.levels), multiples(rowsPerDigit(gadget, kind)),
-        rows(digits * multiples), groups(groupsOf(rows)), wordBytes(to.log2Modulus / 8),
-        maskBytes(to.dimension() * wordBytes),
-        lines((lweWords(to) * wordBytes + keySwitchLineBytes - 1) / keySwitchLineBytes) {}
+      : slices(to.degree), digits(from.dimension() / slices * gadget.levels),
+        multiples(rowsPerDigit(gadget, kind)), rows(digits * multiples), groups(groupsOf(rows)),
+        wordBytes(to.log2Modulus / 8), maskBytes(to.dimension() * wordBytes),
+        bodyBytes(slices * wordBytes),
+        lines((maskBytes + bodyBytes + keySwitchLineBytes - 1) / keySwitchLineBytes) {}
   explicit Layout(const KeySwitchKey &key) : Layout(key.from, key.to, key.gadget, key.kind) {}
 
+  /// How many ciphertexts share one pass over the key.
+  size_t batch() const { return std::min(KeySwitchScratch::batch, keySwitchMostSums / slices); }
   size_t paddedDigits() const { return groupsOf(digits) * keySwitchGroupRows; }
   size_t rowBytes() const { return lines * keySwitchLineBytes; }
   size_t groupBytes() const { return keySwitchGroupRows * rowBytes(); }
@@ -40,8 +48,8 @@ struct Layout {
   /// Writes the next row that `masks` has.
   void expandRow(std::byte *out, RandomStream &masks, const void *bodies, size_t row) const {
     masks.fillBytes({out, maskBytes});
-    std::memcpy(out + maskBytes, static_cast<const std::byte *>(bodies) + row * wordBytes,
-                wordBytes);
+    std::memcpy(out + maskBytes, static_cast<const std::byte *>(bodies) + row * bodyBytes,
+                bodyBytes);
   }
 
   /// Writes a group with the lines of its rows interleaved.
@@ -55,8 +63,23 @@ struct Layout {
     }
   }
 
-  size_t digits, multiples, rows, groups, wordBytes, maskBytes, lines;
+  /// `digits` are those of one slice.
+  size_t slices, digits, multiples, rows, groups, wordBytes, maskBytes, bodyBytes, lines;
 };
+
+static_assert(maxKeySwitchDegree <= keySwitchMostSums);
+
+/// Adds to `out` the words whose dot product with any list of polynomials is coefficient `at` of
+/// the sum of their products with those of `in`.
+template <class Word>
+void addExtracted(Word *__restrict out, std::span<const Word> in, size_t degree, size_t at) {
+  for (const Word *from = in.data(); from < in.data() + in.size(); from += degree, out += degree) {
+    for (size_t i = 0; i <= at; ++i)
+      out[i] += from[at - i];
+    for (size_t i = at + 1; i < degree; ++i)
+      out[i] -= from[degree + at - i];
+  }
+}
 
 template <class Word>
 constexpr int wordBits = 8 * sizeof(Word);
@@ -66,25 +89,31 @@ SeededKey generate(const SecretKey &from, const SecretKey &to,
                    const KeySwitchParameters &parameters, Entropy &entropy) {
   Gadget gadget = parameters.gadget;
   Layout layout(from.parameters, to.parameters, gadget, parameters.kind);
-  SecretVector<Word> target(to.coefficients.size());
-  for (size_t j = 0; j < target.size(); ++j)
+  size_t dimension = to.coefficients.size(), slices = layout.slices;
+  SecretVector<Word> target(dimension), turned(slices * dimension);
+  for (size_t j = 0; j < dimension; ++j)
     target[j] = Word(to[j]);
-  SeededKey key{entropy.nextSeed(), std::vector<uint8_t>(layout.rows * sizeof(Word))};
-  SecretVector<uint64_t> noise(layout.rows);
+  for (size_t slice = 0; slice < slices; ++slice)
+    addExtracted<Word>(&turned[slice * dimension], target, slices, slice);
+  SeededKey key{entropy.nextSeed(), std::vector<uint8_t>(layout.rows * layout.bodyBytes)};
+  SecretVector<uint64_t> noise(layout.rows * slices);
   RandomStream(SecretSeed(entropy).bytes, 0)
       .fillGaussian(noise, to.parameters.log2Sigma + wordBits<Word>);
 
   parallelFor(layout.groups, [&](size_t group, int) {
     RandomStream masks(key.seed, group);
-    std::vector<Word> mask(to.coefficients.size());
+    std::vector<Word> mask(dimension);
     for (size_t i = 0; i < layout.rowsIn(group); ++i) {
       size_t row = group * keySwitchGroupRows + i, digit = row / layout.multiples;
       int shift = wordBits<Word> - int(digit % gadget.levels + 1) * gadget.baseLog;
-      uint32_t message = (row % layout.multiples + 1) * uint32_t(from[digit / gadget.levels])
-                         << shift;
       masks.fill<Word>(mask);
-      auto body = Word(dotProduct(mask, target) + noise[row] - message);
-      std::memcpy(&key.bodies[row * sizeof(Word)], &body, sizeof(Word));
+      for (size_t slice = 0, at = row * slices; slice < slices; ++slice, ++at) {
+        auto secret = uint32_t(from[(slice * layout.digits + digit) / gadget.levels]);
+        uint32_t message = (row % layout.multiples + 1) * secret << shift;
+        auto body =
+            Word(dotProduct(mask, {&turned[slice * dimension], dimension}) + noise[at] - message);
+        std::memcpy(&key.bodies[at * sizeof(Word)], &body, sizeof(Word));
+      }
     }
   });
   return key;
@@ -109,21 +138,22 @@ void switchBatch(std::span<const KeySwitchJob> jobs, const KeySwitchKey &key,
                  KeySwitchScratch &scratch) {
   constexpr int dropped = 64 - wordBits<Word>;
   Layout layout(key);
-  size_t width = layout.rowBytes() / sizeof(Word);
+  size_t width = layout.rowBytes() / sizeof(Word), slices = layout.slices;
+  size_t dimension = key.to.dimension();
   auto *sums = scratch.sums.data<Word>();
   auto *digits = scratch.digits.data<Word>();
 
-  std::fill_n(sums, jobs.size() * width, 0);
+  std::fill_n(sums, jobs.size() * slices * width, 0);
   for (size_t i = 0; i < jobs.size(); ++i) {
     assert(jobs[i].in.size() == lweWords(key.from) && jobs[i].out.size() == lweWords(key.to));
-    Torus body = decompose(digits + i * layout.paddedDigits(), jobs[i].in, key.gadget,
+    Torus body = decompose(digits + i * slices * layout.paddedDigits(), jobs[i].in, key.gadget,
                            key.from.distribution);
-    sums[i * width + key.to.dimension()] = Word((body + (Torus{1} << (dropped - 1))) >> dropped);
+    sums[i * slices * width + dimension] = Word((body + (Torus{1} << (dropped - 1))) >> dropped);
   }
   KeySwitchProduct<Word> product{sums,
                                  digits,
                                  key.words.data<Word>(),
-                                 jobs.size(),
+                                 jobs.size() * slices,
                                  groupsOf(layout.digits),
                                  layout.lines,
                                  layout.paddedDigits()};
@@ -133,17 +163,25 @@ void switchBatch(std::span<const KeySwitchJob> jobs, const KeySwitchKey &key,
     addChosenRows(product, layout.multiples);
   else
     addSeededRows(product, key, scratch);
-  for (size_t i = 0; i < jobs.size(); ++i)
-    for (size_t j = 0; j < jobs[i].out.size(); ++j)
-      jobs[i].out[j] = Torus{sums[i * width + j]} << dropped;
+  for (const KeySwitchJob &job : jobs) {
+    auto *total = scratch.total.data<Word>();
+    std::fill_n(total, dimension + 1, 0);
+    for (size_t slice = 0; slice < slices; ++slice, sums += width) {
+      addExtracted<Word>(total, {sums, dimension}, slices, slice);
+      total[dimension] += sums[dimension + slice];
+    }
+    for (size_t j = 0; j <= dimension; ++j)
+      job.out[j] = Torus{total[j]} << dropped;
+  }
 }
 
 } // namespace
 
 KeySwitchScratch::KeySwitchScratch(const KeySwitchKey &key) {
   Layout layout(key);
-  digits = Buffer(batch * layout.paddedDigits() * layout.wordBytes);
-  sums = Buffer(batch * layout.rowBytes());
+  digits = Buffer(layout.batch() * layout.slices * layout.paddedDigits() * layout.wordBytes);
+  sums = Buffer(layout.batch() * layout.slices * layout.rowBytes());
+  total = Buffer(layout.rowBytes());
   if (key.kind == KeySwitchKind::Seeded) {
     masks.emplace(key.seed, 0);
     row = Buffer(layout.rowBytes());
@@ -153,7 +191,8 @@ KeySwitchScratch::KeySwitchScratch(const KeySwitchKey &key) {
 
 void keySwitch(std::span<const KeySwitchJob> jobs, const KeySwitchKey &key,
                KeySwitchScratch &scratch) {
-  for (size_t passes = (jobs.size() + scratch.batch - 1) / scratch.batch; passes > 0; --passes) {
+  size_t batch = Layout(key).batch();
+  for (size_t passes = (jobs.size() + batch - 1) / batch; passes > 0; --passes) {
     size_t count = jobs.size() / passes;
     if (key.to.log2Modulus == 16)
       switchBatch<uint16_t>(jobs.first(count), key, scratch);
@@ -175,7 +214,7 @@ KeySwitchKey prepareKeySwitchKey(const SeededKey &seeded, const SecretParameters
   KeySwitchKey key{from, to, parameters.gadget, parameters.kind, {}, seeded.seed};
   Layout layout(key);
   const uint8_t *bodies = seeded.bodies.data();
-  assert(seeded.bodies.size() == layout.rows * layout.wordBytes);
+  assert(seeded.bodies.size() == layout.rows * layout.bodyBytes);
   if (key.kind == KeySwitchKind::Seeded) {
     key.words = Buffer(seeded.bodies.size());
     std::memcpy(key.words.data(), bodies, seeded.bodies.size());

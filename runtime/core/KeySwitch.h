@@ -14,9 +14,9 @@ struct KeySwitchJob {
 struct KeySwitchScratch {
   explicit KeySwitchScratch(const KeySwitchKey &key);
 
-  /// How many ciphertexts share one pass over the key.
+  /// The most ciphertexts that share one pass over the key.
   static constexpr size_t batch = 16;
-  Buffer digits, sums;
+  Buffer digits, sums, total;
   /// For a seeded key: its masks, a row of it, and a group of its rows.
   std::optional<RandomStream> masks;
   Buffer row, group;

@@ -75,6 +75,7 @@ HWY_INLINE void addGroups(KeySwitchProduct<Word> product) {
 /// The rows that one group of a ciphertext's digits choose, and all ones for each negative digit.
 template <class Word>
 struct Choice {
+  Choice() = default;
   HWY_INLINE Choice(const KeySwitchProduct<Word> &product, size_t multiples, size_t group,
                     size_t ciphertext) {
     size_t width = product.lines * keySwitchLineBytes / sizeof(Word);
@@ -91,34 +92,78 @@ struct Choice {
   std::array<Word, rows> signs;
 };
 
-/// The ciphertexts take turns at each group, so that a row which two choose is still in the cache.
-template <class Word>
-HWY_INLINE void addChosen(KeySwitchProduct<Word> product, size_t multiples) {
+/// Adds the words `from` to `to` of the chosen rows, and calls `fetch` at the start of each line.
+template <class Word, class Fetch>
+HWY_INLINE void addChoice(Word *HWY_RESTRICT sums, const Choice<Word> &choice, size_t from,
+                          size_t to, Fetch fetch) {
   constexpr size_t lineWords = keySwitchLineBytes / sizeof(Word);
   constexpr hn::CappedTag<Word, lineWords> tag;
-  size_t width = product.lines * lineWords, steps = product.groups * product.ciphertexts;
+  // A negative is the complement plus one.
+  hn::Vec<decltype(tag)> signs[rows], ones = hn::Zero(tag);
+#pragma GCC unroll 8
+  for (size_t row = 0; row < rows; ++row)
+    ones = hn::Sub(ones, signs[row] = hn::Set(tag, choice.signs[row]));
+  for (size_t word = from; word < to; word += hn::Lanes(tag)) {
+    if (word % lineWords == 0)
+      fetch(word);
+    auto sum = hn::Add(hn::Load(tag, sums + word), ones);
+#pragma GCC unroll 8
+    for (size_t row = 0; row < rows; ++row)
+      sum = hn::Add(sum, hn::Xor(hn::Load(tag, choice.starts[row] + word), signs[row]));
+    hn::Store(sum, tag, sums + word);
+  }
+}
+
+/// For a few ciphertexts, which fetch only the rows that they choose. They take turns at each
+/// group, so that a row which two choose is still in the cache.
+template <class Word>
+HWY_INLINE void addSomeRows(KeySwitchProduct<Word> product, size_t multiples) {
+  size_t width = product.lines * keySwitchLineBytes / sizeof(Word);
+  size_t steps = product.groups * product.ciphertexts;
   Choice next(product, multiples, 0, 0);
   for (size_t step = 0; step < steps; ++step) {
     size_t after = std::min(step + 1, steps - 1);
     Choice now = std::exchange(
         next, {product, multiples, after / product.ciphertexts, after % product.ciphertexts});
-    // A negative is the complement plus one.
-    hn::Vec<decltype(tag)> signs[rows], ones = hn::Zero(tag);
+    addChoice(product.sums + step % product.ciphertexts * width, now, 0, width, [&](size_t word) {
 #pragma GCC unroll 8
-    for (size_t row = 0; row < rows; ++row)
-      ones = hn::Sub(ones, signs[row] = hn::Set(tag, now.signs[row]));
-    Word *sums = product.sums + step % product.ciphertexts * width;
-    for (size_t word = 0; word < width; word += hn::Lanes(tag)) {
-      auto sum = hn::Add(hn::Load(tag, sums + word), ones);
-#pragma GCC unroll 8
-      for (size_t row = 0; row < rows; ++row) {
-        if (word % lineWords == 0)
-          __builtin_prefetch(next.starts[row] + word, 0, 2);
-        sum = hn::Add(sum, hn::Xor(hn::Load(tag, now.starts[row] + word), signs[row]));
-      }
-      hn::Store(sum, tag, sums + word);
-    }
+      for (const Word *start : next.starts)
+        __builtin_prefetch(start + word, 0, 2);
+    });
   }
+}
+
+/// For so many that they choose nearly every row. A strip of one group stays in the first-level
+/// cache while all of them use it, and each fetches its share of the next group.
+template <class Word>
+HWY_INLINE void addMostRows(KeySwitchProduct<Word> product, size_t multiples) {
+  constexpr size_t lineWords = keySwitchLineBytes / sizeof(Word), stripLines = 10;
+  size_t width = product.lines * lineWords, groupRows = rows * multiples;
+  size_t strips = (product.lines + stripLines - 1) / stripLines;
+  size_t share = (groupRows + product.ciphertexts - 1) / product.ciphertexts;
+  std::array<Choice<Word>, keySwitchMostSums> choices;
+  for (size_t group = 0; group < product.groups; ++group) {
+    for (size_t i = 0; i < product.ciphertexts; ++i)
+      choices[i] = {product, multiples, group, i};
+    const Word *next = product.key + (1 + (group + 1) % product.groups * groupRows) * width;
+    for (size_t strip = 0; strip < strips; ++strip)
+      for (size_t i = 0; i < product.ciphertexts; ++i) {
+        const Word *ahead = next + std::min(i * share, groupRows - share) * width;
+        addChoice(product.sums + i * width, choices[i], product.lines * strip / strips * lineWords,
+                  product.lines * (strip + 1) / strips * lineWords, [&](size_t word) {
+                    for (size_t row = 0; row < share; ++row)
+                      __builtin_prefetch(ahead + row * width + word, 0, 2);
+                  });
+      }
+  }
+}
+
+template <class Word>
+HWY_INLINE void addChosen(const KeySwitchProduct<Word> &product, size_t multiples) {
+  if (product.ciphertexts >= 2 * multiples)
+    addMostRows(product, multiples);
+  else
+    addSomeRows(product, multiples);
 }
 
 /// The compiler vectorises this for each instruction set.

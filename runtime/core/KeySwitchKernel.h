@@ -11,6 +11,8 @@ namespace lutc {
 /// the first line of each row, then the second of each, and so on, which is the order of reading.
 constexpr size_t keySwitchLineBytes = 64;
 constexpr size_t keySwitchGroupRows = 8;
+/// The most ciphertexts in one product.
+constexpr size_t keySwitchMostSums = 32;
 
 template <class Word>
 struct KeySwitchProduct {

@@ -103,7 +103,12 @@ void validateKeyParameters(const KeyParameters &keys) {
   if (keys.hasPublicKey)
     validateRingSecret(secret(0));
   for (const KeySwitchParameters &keySwitch : keys.keySwitches) {
-    secret(keySwitch.from);
+    int degree = secret(keySwitch.to).degree;
+    require(
+        std::has_single_bit(unsigned(degree)) && degree <= maxKeySwitchDegree &&
+            (secret(keySwitch.from).dimension() % minRingDegree == 0 || degree == 1),
+        "a key switch's target must have degree 1, or after a ring secret a power of two up to " +
+            std::to_string(maxKeySwitchDegree));
     int log2Modulus = secret(keySwitch.to).log2Modulus;
     require(log2Modulus <= 32, "a key switch must end in words of 16 or 32 bits");
     validateGadget(keySwitch.gadget, log2Modulus);
@@ -201,7 +206,7 @@ size_t preparedBytes(RingBackend backend, const SecretParameters &secret, Limbs 
 uint64_t keySwitchMemoryBytes(const SecretParameters &from, const SecretParameters &to,
                               Gadget gadget, KeySwitchKind kind) {
   return keySwitchBodyBytes(from, to, gadget, kind) *
-         (kind == KeySwitchKind::Seeded ? 1 : to.dimension() + 1);
+         (kind == KeySwitchKind::Seeded ? 1 : to.rank + 1);
 }
 
 uint64_t rotationMemoryBytes(const SecretParameters &from, const SecretParameters &to,

@@ -14,6 +14,8 @@ constexpr int maxBaseLog = 30;
 constexpr int maxKeyModulusBits = 128;
 constexpr int maxLimbs = 8, maxLimbBits = 40;
 constexpr int maxUnfolding = 8, maxAutomorphismWindow = 64, maxLookupBaseLog = 10;
+/// Of a key switch's target. Above 1, the old dimension must be a multiple of `minRingDegree`.
+constexpr int maxKeySwitchDegree = 32;
 /// With more tables interleaved, a rotation by automorphisms leaves errors that are correlated in a
 /// way that the noise model does not know.
 constexpr int maxAutomorphismStride = 4;

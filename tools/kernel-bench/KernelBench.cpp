@@ -58,11 +58,13 @@ void reportEach(benchmark::State &state, size_t batch) {
       Counter(double(batch), Counter::Flags(Counter::kIsIterationInvariantRate | Counter::kInvert));
 }
 
+template <KeySwitchKind Kind, int Degree>
 void timeKeySwitch(benchmark::State &state) {
-  const KeySwitchKey &key = keysFor({.secrets = {secureSecret(state.range(0), 1, 64),
-                                                 secureSecret(state.range(1), 1, state.range(2))},
-                                     .keySwitches = {{0, 1, gadgetOf(state.range(3), 16)}}})
-                                .keySwitches[0];
+  const KeySwitchKey &key =
+      keysFor({.secrets = {secureSecret(state.range(0), 1, 64),
+                           secureSecret(state.range(1) / Degree, Degree, state.range(2))},
+               .keySwitches = {{0, 1, gadgetOf(state.range(3), 16), Kind}}})
+          .keySwitches[0];
   size_t batch = state.range(4);
   auto in = randomCiphertexts(batch, lweWords(key.from));
   auto out = randomCiphertexts(batch, lweWords(key.to));
@@ -96,8 +98,8 @@ void timeRotation(benchmark::State &state) {
 /// A key switch, a rotation and an extraction, whose keys push each other out of the cache.
 void timeBootstrap(benchmark::State &state) {
   KeyParameters parameters = bootstrapKeys(state.range(0), state.range(1), state.range(2), 1);
-  parameters.secrets[1] = secureSecret(state.range(0), 1, state.range(3));
-  parameters.keySwitches = {{0, 1, gadgetOf(state.range(4), 16)}};
+  parameters.secrets[1] = secureSecret(state.range(0) / 32, 32, state.range(3));
+  parameters.keySwitches = {{0, 1, gadgetOf(state.range(4), 16), KeySwitchKind::Lookup}};
   const PreparedKeys &keys = keysFor(parameters);
   std::vector<Torus> large = randomCiphertexts(1, lweWords(parameters.secrets[0]))[0];
   std::vector<Torus> small(lweWords(parameters.secrets[1])), boxes = randomCiphertexts(1, 16)[0];
@@ -117,8 +119,8 @@ void timeBootstrap(benchmark::State &state) {
 void timeCircuitBootstrap(benchmark::State &state) {
   constexpr size_t levels = 2;
   const PreparedKeys &keys =
-      keysFor({.secrets = {secureSecret(2, 1024, 64), secureSecret(744, 1, 32)},
-               .keySwitches = {{0, 1, {2, 7}}},
+      keysFor({.secrets = {secureSecret(2, 1024, 64), secureSecret(23, 32, 32)},
+               .keySwitches = {{0, 1, {3, 5}, KeySwitchKind::Lookup}},
                .rotations = {{1, 0, RotationKind::Ginx, RingBackend::Fft, {12, 3}, {14, 2}}},
                .ggsws = {{0, GgswKind::Trace, RingBackend::Fft, {8, levels}, {8, 5}, {14, 3}}}});
   const GgswKey &key = keys.ggsws[0];
@@ -167,8 +169,9 @@ void timeExtraction(benchmark::State &state) {
 }
 
 KeyParameters typicalKeys() {
-  KeyParameters parameters = bootstrapKeys(870, 2048, 1, 1);
-  parameters.keySwitches = {{0, 1, {3, 5}}};
+  KeyParameters parameters = bootstrapKeys(832, 2048, 1, 1);
+  parameters.secrets[1] = secureSecret(26, 32, 32);
+  parameters.keySwitches = {{0, 1, {3, 5}, KeySwitchKind::Lookup}};
   return parameters;
 }
 
@@ -215,10 +218,14 @@ int main(int argc, char **argv) {
   lutc_register_fftw();
 
   add("bootstrap", timeBootstrap, {"n", "N", "k", "bits", "levels"},
-      {{850, 2048, 1, 32, 4}, {850, 2048, 1, 32, 5}, {600, 512, 3, 16, 6}, {600, 256, 6, 16, 6}});
+      {{832, 2048, 1, 32, 5}, {768, 1024, 2, 32, 5}, {640, 512, 3, 16, 4}});
   add("circuitBootstrap", timeCircuitBootstrap);
-  add("keySwitch", timeKeySwitch, {"kN", "n", "bits", "levels", "batch"},
-      {{1536, 600, 16, 6}, {2048, 750, 32, 3}, {2048, 850, 32, 5}, {4096, 950, 32, 6}}, {1, 8, 16});
+  using enum KeySwitchKind;
+  for (auto [name, function] : {std::pair{"keySwitch", &timeKeySwitch<Product, 1>},
+                                {"keySwitchLookup", &timeKeySwitch<Lookup, 1>},
+                                {"keySwitchRing", &timeKeySwitch<Lookup, 32>}})
+    add(name, function, {"kN", "n", "bits", "levels", "batch"},
+        {{1536, 640, 16, 4}, {2048, 832, 32, 5}, {4096, 960, 32, 6}}, {1, 16});
   add("rotation", timeRotation<RingBackend::Fft>, {"n", "N", "k", "levels", "batch"},
       {{600, 256, 6, 1},
        {600, 512, 2, 2},

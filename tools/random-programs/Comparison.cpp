@@ -46,6 +46,7 @@ Configuration randomConfiguration(std::mt19937_64 &random, bool composable) {
     c.verticalPacking = Configuration::Choice(random() % 3);
     c.diagrams = Configuration::Choice(random() % 3);
     c.bitsPerRotation = upTo(std::min(c.selectorBits, 3));
+    c.limbBits = oneIn(2) ? upTo(6) : 0;
     c.packedTables = !composable && oneIn(2);
     c.inputForm = Form(composable || oneIn(2) ? 0 : upTo(3));
   }

@@ -118,18 +118,36 @@ TEST(Keys, SizesThatDoNotMatchAreRefused) {
   EXPECT_THROW(generateEvaluationKeys(secrets, entropy), Error);
 }
 
+TEST(KeySwitch, RefusesATargetWhoseDegreeDoesNotFit) {
+  auto validate = [](SecretParameters from, int degree) {
+    validateKeyParameters({.secrets = {from, {4, degree, Distribution::Binary, 32, -20}},
+                           .keySwitches = {{0, 1, {3, 5}}}});
+  };
+  EXPECT_NO_THROW(validate(ringSecret(1, 256, -40), 32));
+  EXPECT_THROW(validate(ringSecret(1, 256, -40), 64), Error);
+  EXPECT_THROW(validate(ringSecret(1, 256, -40), 12), Error);
+  EXPECT_THROW(validate(smallSecret(96, 32, -28), 32), Error);
+}
+
 TEST(KeySwitch, GivesTheSameWordsForAnyBatchOnEveryTarget) {
   Entropy entropy = Entropy::insecureForTests(8);
-  KeySet keys(everyKind, entropy);
-  for (size_t index : {0, 1}) {
+  using enum KeySwitchKind;
+  KeyParameters parameters{.secrets = everyKind.secrets, .keySwitches = everyKind.keySwitches};
+  for (int degree : {1, 2, 8, 32})
+    for (KeySwitchKind kind : {Product, Lookup, Seeded}) {
+      parameters.keySwitches.push_back({0, int(parameters.secrets.size()), {3, 5}, kind});
+      parameters.secrets.push_back({192 / degree, degree, Distribution::Binary, 32, -28});
+    }
+  KeySet keys(parameters, entropy);
+  for (size_t index = 0; index < parameters.keySwitches.size(); ++index) {
     const KeySwitchKey &key = keys.prepared.keySwitches[index];
+    const SecretKey &from = keys[parameters.keySwitches[index].from];
     KeySwitchScratch scratch(key);
     std::vector<Words> in(37), alone(in.size(), Words(lweWords(key.to)));
     for (size_t i = 0; i < in.size(); ++i) {
       in[i] = randomWords(lweWords(key.from), entropy);
       keySwitch(std::array{KeySwitchJob{alone[i], in[i]}}, key, scratch);
-      EXPECT_LT(std::abs(toReal(phase(alone[i], keys[index + 1]) - phase(in[i], keys[index]))),
-                0x1p-8);
+      EXPECT_LT(std::abs(toReal(phase(alone[i], keys[index + 1]) - phase(in[i], from))), 0x1p-8);
     }
     forEachTarget([&](const char *) {
       std::vector together(in.size(), Words(lweWords(key.to)));

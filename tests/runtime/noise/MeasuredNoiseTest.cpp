@@ -44,7 +44,11 @@ TEST(MeasuredNoise, KeySwitch) {
                                          {smallSecret(40, 32, -15), {2, 8}, Lookup},
                                          {smallSecret(40, 32, -28), {4, 3}, Lookup, Uniform5},
                                          {{40, 1, Gaussian, 32, -28}, {4, 3}, Product, Gaussian},
-                                         {smallSecret(40, 16, -14.3), {2, 6}, Seeded}}) {
+                                         {smallSecret(40, 16, -14.3), {2, 6}, Seeded},
+                                         {{2, 32, Binary, 32, -19}, {3, 5}, Lookup},
+                                         {{3, 16, Binary, 16, -12.3}, {5, 3}, Lookup},
+                                         {{5, 8, Ternary, 32, -28}, {4, 3}},
+                                         {{10, 4, Binary, 16, -14.3}, {2, 6}, Seeded}}) {
     from.distribution = large;
     MeanSquare errors;
     for (int round = 0; round < keyCount; ++round) {
