@@ -34,12 +34,15 @@ mlir::OwningOpRef<mlir::ModuleOp> compile(mlir::MLIRContext &context, const std:
       mlir::ModuleOp::create(mlir::FileLineColLoc::get(&context, name, 1, 1));
   Sources sources;
   Diagnostics diagnostics(sources, out);
+  std::vector<std::string> dataFiles;
   try {
     ast::Program program = readProgram(name, text, sources, diagnostics, limits);
     if (diagnostics.hasErrors())
       return nullptr;
     Context evaluation(sources, diagnostics, limits);
-    Elaborator(evaluation, *module).elaborate(program);
+    Elaborator elaborator(evaluation, *module);
+    elaborator.elaborate(program);
+    dataFiles = elaborator.dataFiles();
     assert(diagnostics.hasErrors() || evaluation.failureCount() == 0);
   } catch (const Stop &) {
     return nullptr;
@@ -52,7 +55,7 @@ mlir::OwningOpRef<mlir::ModuleOp> compile(mlir::MLIRContext &context, const std:
   eraseUnused(*module);
   if (texts)
     for (const SourceFile &file : sources.all())
-      texts->push_back({file.name, file.text});
+      texts->push_back({file.name, file.text, std::exchange(dataFiles, {})});
   return module;
 }
 

@@ -52,6 +52,7 @@ public:
 
   /// Adds the program's entry points to the module, which is valid only if there were no errors.
   void elaborate(const ast::Program &program);
+  std::vector<std::string> dataFiles() const;
 
   // What the evaluation of a `lut fn` needs.
   Value evaluate(const ast::Expr &expr, Hint hint = {});

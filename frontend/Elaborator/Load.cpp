@@ -74,4 +74,12 @@ Value Elaborator::load(const ast::Call &call, Span span, Hint hint) {
   return known->second = convert(convert, std::move(data), hint);
 }
 
+std::vector<std::string> Elaborator::dataFiles() const {
+  std::vector<std::string> paths;
+  paths.reserve(loaded.size());
+  for (const auto &[key, value] : loaded)
+    paths.push_back(std::get<std::string>(key));
+  return paths;
+}
+
 } // namespace lutc::frontend

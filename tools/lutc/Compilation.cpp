@@ -27,6 +27,8 @@ Compilation::Compilation(const Request &request) : request(request) {
     throw Reported();
   for (const SourceText &import : llvm::drop_begin(texts))
     refuseAsOutput(request, import.name);
+  for (const std::string &path : texts.front().dataFiles)
+    refuseAsOutput(request, path);
 }
 
 size_t Compilation::entryIndex() const {
