@@ -79,7 +79,7 @@ def lee_gates(bench: Bench) -> None:
                 (
                     mean(bench.once("gate", keys)[0] for _ in range(GATES)),
                     bench.once("gate", keys, GATES)[0] / GATES,
-                    peer.time("nand"),
+                    peer.time("nand").seconds,
                 )
                 for _ in range(3 * bench.args.runs)
             ]

@@ -1,7 +1,8 @@
-"""Runs the programs of examples/suite on TFHE-rs, through tfhe-rs/src, and checks each result."""
+"""Runs the programs of examples/suite on a peer's server, and checks each result."""
 
 import json
 from collections.abc import Iterator
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 from itertools import cycle
@@ -12,9 +13,10 @@ from suite import SUITE, BenchError, Server, call
 # The files that a case's constants are in.
 CONSTANTS = {
     **{case: (case,) for case in ("table4", "table6", "table12", "sbox", "dense")},
+    "aes128": ("sbox",),
     "sha256": ("sha256_k", "sha256_h"),
 }
-# The peer has no fixed point. It reads these as tables: of so many bits, at the fraction bits of
+# The peers have no fixed point. They read these as tables: of so many bits, at the fraction bits of
 # the input, with entries at those of the result.
 FIXED_POINT = {"sigmoid8": (8, 4, 8), "tanh16": (16, 12, 15)}
 
@@ -51,21 +53,37 @@ def constants_of(case: str, lutc: Path) -> list[int]:
     return [entry for line in table.splitlines() for entry in encode(case, line, True)]
 
 
+@dataclass(frozen=True)
+class Timing:
+    seconds: float
+    # If so, the evaluation would have taken longer.
+    was_stopped: bool = False
+
+
 class Peer:
-    def __init__(self, server: Server, lutc: Path) -> None:
-        self.server, self.lutc = server, lutc
+    """Speaks to tfhe-rs/src/main.rs, or to a server with the same requests and replies."""
+
+    def __init__(self, server: Server, lutc: Path, name: str = "TFHE-rs") -> None:
+        self.server, self.lutc, self.name = server, lutc, name
         self.rows: dict[str, Iterator[tuple[str, str]]] = {}
 
-    def time(self, case: str) -> float:
-        """Evaluates the case's next row."""
+    def ask(self, routine: str, row: list[int], case: str) -> list[str]:
+        words = (routine, *row, "|", *constants_of(case, self.lutc))
+        return self.server.ask(" ".join(map(str, words)))
+
+    def time(self, case: str, limit: float | None = None, routine: str | None = None) -> Timing:
+        """Evaluates the case's next row. The limit is on the evaluation alone."""
         if case not in self.rows:
             sides = (
                 (SUITE / f"{case}.{side}.jsonl").read_text().splitlines() for side in ("in", "out")
             )
             self.rows[case] = cycle(zip(*sides, strict=True))
         row, result = next(self.rows[case])
-        words = (case, *encode(case, row, False), "|", *constants_of(case, self.lutc))
-        seconds, *got = self.server.ask(" ".join(map(str, words)))
+        _, repeats = self.ask(routine or case, encode(case, row, False), case)
+        if limit is not None and not self.server.has_reply(limit * int(repeats)):
+            self.server.stop()
+            return Timing(limit, was_stopped=True)
+        seconds, *got = self.server.read()
         if [int(word) for word in got] != (wanted := encode(case, result, True)):
-            raise BenchError(f"TFHE-rs gave {got} on {case}, not {wanted}")
-        return float(seconds)
+            raise BenchError(f"{self.name} gave {got} on {routine or case}, not {wanted}")
+        return Timing(float(seconds))

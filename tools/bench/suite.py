@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import select
 import subprocess
 import tempfile
 import time
@@ -22,6 +23,10 @@ class BenchError(Exception):
         super().__init__(message)
         # That of the command that failed, if one did.
         self.status = status
+
+
+class ServerStopped(BenchError):
+    pass
 
 
 def call(*command: str | Path, stdin: str = "") -> str:
@@ -95,30 +100,54 @@ class Program:
 
 
 class Server:
-    """A program that answers each line with some numbers, so that sides can take turns."""
+    """A program that answers each line with some numbers, so that sides can take turns.
 
-    def __init__(self, path: Path, *arguments: str, threads: int = 1) -> None:
+    It starts at the first request, and again at the next after it has been stopped.
+    """
+
+    def __init__(self, path: Path, *arguments: str | Path, threads: int = 1) -> None:
         self.name = path.name
-        self.process = subprocess.Popen(
-            [path, *arguments],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            text=True,
-            env={**os.environ, "RAYON_NUM_THREADS": str(threads)},
-        )
+        self.command = (path, *arguments)
+        self.settings = dict.fromkeys(("RAYON_NUM_THREADS", "OMP_NUM_THREADS"), str(threads))
+        self.process: subprocess.Popen[bytes] | None = None
 
     def ask(self, line: str) -> list[str]:
-        assert self.process.stdin and self.process.stdout
-        print(line, file=self.process.stdin, flush=True)
+        # With no buffer, no reply is hidden from `has_reply`.
+        self.process = self.process or subprocess.Popen(
+            self.command,
+            bufsize=0,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env={**os.environ, **self.settings},
+        )
+        assert self.process.stdin
+        with open(self.process.stdin.fileno(), "w", closefd=False) as requests:
+            print(line, file=requests)
+        return self.read()
+
+    def has_reply(self, within_seconds: float) -> bool:
+        assert self.process and self.process.stdout
+        return bool(select.select([self.process.stdout], [], [], within_seconds)[0])
+
+    def read(self) -> list[str]:
+        assert self.process and self.process.stdout
         if reply := self.process.stdout.readline():
-            return reply.split()
-        raise BenchError(f"{self.name} stopped on {line[:60]}")
+            return reply.decode().split()
+        status = self.process.wait()
+        self.stop()
+        raise ServerStopped(f"{self.name} ended with status {status}", status)
+
+    def stop(self) -> None:
+        if self.process:
+            self.process.kill()
+            self.process.communicate()
+            self.process = None
 
     def __enter__(self) -> "Server":
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.process.communicate()
+        self.stop()
 
 
 def cases_in(folder: Path) -> list[str]:

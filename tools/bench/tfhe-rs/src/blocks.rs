@@ -5,15 +5,15 @@ use tfhe::boolean::server_key::BinaryBooleanGates;
 use tfhe::shortint::{ClientKey, ServerKey};
 use tfhe::transciphering::{AesFheRoundKeys, AesFheState, AesPlainKey, Transcipherer};
 
-use crate::{timed, Reply};
+use crate::{timed, timed_mean, Reply};
 
 /// Single bootstraps are short, so each time for one is the mean of this many.
 const REPEATS: u32 = 16;
 
 fn repeated<T>(work: impl Fn() -> T) -> (T, f64) {
-    let (result, seconds) =
-        timed(|| (1..REPEATS).fold(work(), |_, _| std::hint::black_box(work())));
-    (result, seconds / f64::from(REPEATS))
+    timed_mean(REPEATS, || {
+        (1..REPEATS).fold(work(), |_, _| std::hint::black_box(work()))
+    })
 }
 
 pub fn nand((client, server): &(boolean::ClientKey, boolean::ServerKey), row: &[i128]) -> Reply {
@@ -36,13 +36,22 @@ pub fn table((client, server): &(ClientKey, ServerKey), row: &[i128], entries: &
 
 /// The built-in routine, whose block is a counter in the clear. The row has round keys, so making them
 /// again from the first is not timed.
-pub fn aes((client, server): &(ClientKey, ServerKey), row: &[i128]) -> Reply {
+pub fn aes((client, server): &(ClientKey, ServerKey), row: &[i128], is_trivial: bool) -> Reply {
     let block = |start: usize| {
         row[start..start + 16]
             .iter()
             .fold(0, |sum, &byte| sum << 8 | byte as u128)
     };
-    let keys = AesFheRoundKeys::new(server, &AesPlainKey::from(block(16)).encrypt(client));
+    let plain = AesPlainKey::from(block(16));
+    let key = match is_trivial {
+        true => {
+            // Deserializing is the only way to make a key from given ciphertexts.
+            let bits = plain.expand().map(|bit| server.create_trivial(bit.into()));
+            bincode::deserialize(&bincode::serialize(&bits[..]).unwrap()).unwrap()
+        }
+        false => plain.encrypt(client),
+    };
+    let keys = AesFheRoundKeys::new(server, &key);
     let mut cipher = AesFheState::new(keys, block(0));
     let (bits, seconds) = timed(|| {
         cipher

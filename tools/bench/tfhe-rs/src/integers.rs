@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use tfhe::prelude::*;
 use tfhe::{
     ClientKey, FheBool, FheInt12, FheInt24, FheInt8, FheUint12, FheUint16, FheUint2, FheUint32,
-    FheUint4, FheUint6, FheUint64, FheUint8, MatchValues,
+    FheUint4, FheUint6, FheUint64, FheUint8, KVStore, MatchValues,
 };
 
 use crate::{timed, Reply};
@@ -14,43 +14,58 @@ pub struct Client {
     is_trivial: bool,
 }
 
+/// The cells of one antidiagonal do not depend on each other.
 fn edit_distance(a: &[FheUint2], b: &[FheUint2]) -> FheUint4 {
-    let constant = |value: usize| FheUint4::encrypt_trivial(value as u8);
-    let mut row: Vec<_> = (0..=b.len()).map(constant).collect();
-    for (i, left) in a.iter().enumerate() {
-        let above = row.clone();
-        row[0] = constant(i + 1);
-        for (j, right) in b.iter().enumerate() {
-            let changed = &above[j] + FheUint4::cast_from(left.ne(right));
-            row[j + 1] = changed.min(&(above[j + 1].min(&row[j]) + 1));
+    let edge = |i: usize, j: usize| FheUint4::encrypt_trivial(i.max(j) as u8);
+    let mut cells: Vec<Vec<_>> = (0..=a.len())
+        .map(|i| (0..=b.len()).map(|j| edge(i, j)).collect())
+        .collect();
+    for diagonal in 0..a.len() + b.len() - 1 {
+        let rows = (diagonal + 1).saturating_sub(b.len())..a.len().min(diagonal + 1);
+        let cell = |i: usize| {
+            let j = diagonal - i;
+            let (changed, gap) = rayon::join(
+                || &cells[i][j] + FheUint4::cast_from(a[i].ne(&b[j])),
+                || cells[i][j + 1].min(&cells[i + 1][j]) + 1,
+            );
+            changed.min(&gap)
+        };
+        let found: Vec<_> = rows.clone().into_par_iter().map(cell).collect();
+        for (i, value) in rows.zip(found) {
+            cells[i + 1][diagonal - i + 1] = value;
         }
     }
-    row.pop().unwrap()
+    cells[a.len()][b.len()].clone()
 }
 
-/// Equal weights share one multiplication.
-fn neuron(inputs: &[FheInt12], weights: &[i128]) -> FheUint4 {
-    let group = |weight: i128| {
-        let terms = inputs.iter().zip(weights).filter(|(_, &own)| own == weight);
-        terms.map(|(input, _)| input).sum::<FheInt12>() * weight as i16
+/// All neurons share each input's multiples by 1 to 4, so a neuron is two built-in sums.
+fn dense(inputs: &[FheUint4], weights: &[i128]) -> Vec<FheUint4> {
+    let multiples = |input: &FheUint4| {
+        let narrow = FheUint6::cast_from(input.clone());
+        [1_u8, 2, 3, 4].map(|factor| FheInt12::cast_from(&narrow * factor))
     };
-    let sum: FheInt12 = [-4, -3, -2, -1, 1, 2, 3].map(group).into_iter().sum();
-    ((sum + 256_i16) >> 5_u16)
-        .max(0_i16)
-        .min(15_i16)
-        .cast_into()
+    let multiples: Vec<_> = inputs.par_iter().map(multiples).collect();
+    let bias = FheInt12::encrypt_trivial(256_i16);
+    let neuron = |weights: &[i128]| {
+        let terms = |sign: i128| {
+            let pairs = multiples.iter().zip(weights);
+            pairs
+                .filter(move |(_, weight)| weight.signum() == sign)
+                .map(|(input, weight)| &input[weight.unsigned_abs() as usize - 1])
+        };
+        let sum = terms(1).chain([&bias]).sum::<FheInt12>() - terms(-1).sum::<FheInt12>();
+        let scaled = FheInt8::cast_from(sum >> 5_u16);
+        scaled.max(0_i8).min(15_i8).cast_into()
+    };
+    weights.par_chunks(inputs.len()).map(neuron).collect()
 }
 
 fn read(table: &[FheUint8], index: &FheUint6) -> FheUint8 {
-    let zero = FheUint8::encrypt_trivial(0_u8);
-    let chosen = |(i, entry)| index.eq(i as u8).select(entry, &zero);
-    table
-        .par_iter()
-        .enumerate()
-        .map(chosen)
-        .collect::<Vec<_>>()
-        .into_iter()
-        .sum()
+    let mut store = KVStore::new();
+    for (place, entry) in table.iter().enumerate() {
+        store.insert_with_clear_key(place as u8, entry.clone());
+    }
+    store.get(index).0
 }
 
 fn sort(values: &[FheUint8]) -> Vec<FheUint8> {
@@ -79,24 +94,25 @@ fn sha256(block: &[FheUint32], constants: &[i128]) -> Vec<FheUint32> {
     let (rounds, start) = known.split_at(64);
     let mut w = block.to_vec();
     for i in 16..64 {
-        let next = sum(&[
-            &w[i - 16],
-            &small(&w[i - 15], 7, 18, 3),
-            &w[i - 7],
-            &small(&w[i - 2], 17, 19, 10),
-        ]);
+        let (early, late) = rayon::join(
+            || small(&w[i - 15], 7, 18, 3),
+            || small(&w[i - 2], 17, 19, 10),
+        );
+        let next = sum(&[&w[i - 16], &early, &w[i - 7], &late]);
         w.push(next);
     }
     let mut s = start.to_vec();
     for (constant, word) in rounds.iter().zip(&w) {
-        let choice = &s[6] ^ (&s[4] & (&s[5] ^ &s[6]));
-        let majority = (&s[0] & &s[1]) ^ (&s[2] & (&s[0] ^ &s[1]));
-        let t = sum(&[&s[7], &big(&s[4], 6, 11, 25), &choice, constant, word]);
-        s[3] += &t;
-        s[7] = sum(&[&t, &big(&s[0], 2, 13, 22), &majority]);
+        let choice = || &s[6] ^ (&s[4] & (&s[5] ^ &s[6]));
+        let majority = || &s[1] ^ ((&s[0] ^ &s[1]) & (&s[1] ^ &s[2]));
+        let (t, (turned, majority)) = rayon::join(
+            || sum(&[&s[7], &big(&s[4], 6, 11, 25), &choice(), constant, word]),
+            || (big(&s[0], 2, 13, 22), majority()),
+        );
+        (s[3], s[7]) = rayon::join(|| &s[3] + &t, || sum(&[&t, &turned, &majority]));
         s.rotate_right(1);
     }
-    s.iter()
+    s.par_iter()
         .zip(start)
         .map(|(word, first)| word + first)
         .collect()
@@ -163,21 +179,13 @@ impl Client {
                 let (a, b) = x.split_at(x.len() / 2);
                 [edit_distance(a, b)]
             }),
-            "dense" => case!(FheUint4, u8, u8, |x| {
-                let inputs: Vec<FheInt12> = x.iter().map(|each| each.clone().cast_into()).collect();
-                let neurons = constants
-                    .par_chunks(inputs.len())
-                    .map(|weights| neuron(&inputs, weights));
-                neurons.collect::<Vec<_>>()
-            }),
+            "dense" => case!(FheUint4, u8, u8, |x| dense(&x, constants)),
             "private_read" => {
                 let index = encrypt!(FheUint6, u8, row[row.len() - 1..]);
                 case!(FheUint8, u8, u8, |x| [read(&x[..x.len() - 1], &index[0])])
             }
             "transfer" => case!(FheUint64, u64, u64, |x| {
-                let moved = x[2]
-                    .le(&x[0])
-                    .select(&x[2], &FheUint64::encrypt_trivial(0_u64));
+                let moved = x[2].le(&x[0]).if_then_zero(&x[2]);
                 let (sender, receiver) = rayon::join(|| &x[0] - &moved, || &x[1] + &moved);
                 [sender, receiver]
             }),

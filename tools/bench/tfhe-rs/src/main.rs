@@ -1,14 +1,16 @@
 //! Times TFHE-rs with its default parameters, for `tools/dev bench`.
 //!
 //! Each line of standard input is a case's name, the numbers of one row, a `|`, and the case's
-//! constants. The reply is the seconds that the evaluation took, and then the decrypted results. So
-//! the caller can check these runs, and interleave them with lutc's.
+//! constants. The reply is a line `started N` as N evaluations start, and then a line with the
+//! seconds that one took and the decrypted results. So the caller can check these runs, limit their
+//! time, and interleave them with lutc's.
 //!
-//! `RAYON_NUM_THREADS` sets the threads. With `--trivial`, integers are not really encrypted, which
-//! checks the slow cases in seconds.
+//! `RAYON_NUM_THREADS` sets the threads. With `--trivial`, integers and AES's key are not really
+//! encrypted, which checks the slow cases in seconds.
 
 mod blocks;
 mod integers;
+mod rotation;
 
 use std::io::BufRead;
 use std::time::Instant;
@@ -22,10 +24,16 @@ use tfhe::shortint::parameters::{
 /// The seconds, and the results.
 type Reply = (f64, Vec<i128>);
 
-fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
+/// The time of one evaluation, where the work is `count` of them.
+fn timed_mean<T>(count: u32, work: impl FnOnce() -> T) -> (T, f64) {
+    println!("started {count}");
     let start = Instant::now();
     let result = work();
-    (result, start.elapsed().as_secs_f64())
+    (result, start.elapsed().as_secs_f64() / f64::from(count))
+}
+
+fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
+    timed_mean(1, work)
 }
 
 fn numbers(text: &str) -> Vec<i128> {
@@ -37,6 +45,7 @@ fn numbers(text: &str) -> Vec<i128> {
 fn main() {
     let is_trivial = std::env::args().any(|argument| argument == "--trivial");
     let (mut boolean, mut four, mut six, mut integer) = (None, None, None, None);
+    let mut rotation = None;
     for line in std::io::stdin().lock().lines() {
         let line = line.unwrap();
         let (name, rest) = line.split_once(' ').expect("a row after the case");
@@ -54,7 +63,14 @@ fn main() {
                 &row,
                 &constants,
             ),
-            "aes128" => blocks::aes(four.get_or_insert_with(|| gen_keys(FOUR_BITS)), &row),
+            "aes128" => blocks::aes(
+                four.get_or_insert_with(|| gen_keys(FOUR_BITS)),
+                &row,
+                is_trivial,
+            ),
+            "rotation" => rotation
+                .get_or_insert_with(rotation::Keys::new)
+                .rotate(&row, &constants),
             _ => integer
                 .get_or_insert_with(|| integers::Client::new(is_trivial))
                 .run(name, &row, &constants),
