@@ -63,7 +63,9 @@ Value Elaborator::builtIn(const ast::Call &call, Span span, Hint hint) {
   if (info == std::end(builtins)) {
     if (isRealFunction(call.name) && !find(call.name))
       context.fail(call.nameSpan, inQuotes(call.name) + " exists only inside a 'lut fn'",
-                   {"call it from one, like 'lut fn f(x: fix<4, 4>) -> fix<4, 4> { ... }'"});
+                   {call.name == "floor" || call.name == "ceil" || call.name == "round"
+                        ? "elsewhere 'x as u8' rounds down, and '(x + 0.5) as u8' to the nearest"
+                        : "call it from one, like 'lut fn f(x: fix<4, 4>) -> fix<4, 4> { ... }'"});
     std::vector<std::string_view> names;
     for (const BuiltinInfo &builtin : builtins)
       names.push_back(builtin.name);

@@ -162,6 +162,7 @@ TEST(Errors, Items) {
        {"const A = 1; fn $A() { 1 }", "'A' is defined twice", "the first definition"},
        {"const COUNT = 1; const A = $CUONT;", "cannot find 'CUONT'", "did you mean 'COUNT'?"},
        {"const A = $popcnt(1);", "cannot find the function 'popcnt'", "did you mean 'popcount'?"},
+       {"const A = $floor(1.5);", "'floor' exists only inside", "'x as u8' rounds down"},
        {"const A = $exp(1);", "'exp' exists only inside a 'lut fn'"},
        {"fn f(x: $public u1) { x }", "only a parameter of an entry point can be 'public'"},
        {"pub fn f($x) -> u1 { x }", "a parameter of an entry point needs a type"},
