@@ -22,7 +22,8 @@ def start_concrete(
     """Compiles the case. Each has a process of its own, which frees its keys when it ends."""
     python, keys = environment / "bin" / "python", environment / "keys"
     with Server(python, "-B", SERVER, keys, threads=threads) as server:
-        peer = Peer(server, lutc, "Concrete")
+        # A wrong result is marked, and its time still counts.
+        peer = Peer(server, lutc, may_be_wrong=True)
         yield peer, ConcretePlan(**json.loads(" ".join(peer.ask(case, [], case))))
 
 

@@ -41,6 +41,11 @@ def encode(case: str, text: str, is_result: bool) -> list[int]:
     return [int(x * (1 << fraction_bits[is_result])) % (1 << bits) for x in numbers_of(text)]
 
 
+def is_comparable(case: str, row: str) -> bool:
+    """A quotient by zero is 0 here, and all ones in the peers."""
+    return not (case == "div16" and numbers_of(row)[1] == 0)
+
+
 @cache
 def constants_of(case: str, lutc: Path) -> list[int]:
     if case not in FIXED_POINT:
@@ -58,13 +63,14 @@ class Timing:
     seconds: float
     # If so, the evaluation would have taken longer.
     was_stopped: bool = False
+    was_wrong: bool = False
 
 
 class Peer:
     """Speaks to tfhe-rs/src/main.rs, or to a server with the same requests and replies."""
 
-    def __init__(self, server: Server, lutc: Path, name: str = "TFHE-rs") -> None:
-        self.server, self.lutc, self.name = server, lutc, name
+    def __init__(self, server: Server, lutc: Path, may_be_wrong: bool = False) -> None:
+        self.server, self.lutc, self.may_be_wrong = server, lutc, may_be_wrong
         self.rows: dict[str, Iterator[tuple[str, str]]] = {}
 
     def ask(self, routine: str, row: list[int], case: str) -> list[str]:
@@ -77,13 +83,16 @@ class Peer:
             sides = (
                 (SUITE / f"{case}.{side}.jsonl").read_text().splitlines() for side in ("in", "out")
             )
-            self.rows[case] = cycle(zip(*sides, strict=True))
+            rows = zip(*sides, strict=True)
+            self.rows[case] = cycle(row for row in rows if is_comparable(case, row[0]))
         row, result = next(self.rows[case])
         _, repeats = self.ask(routine or case, encode(case, row, False), case)
         if limit is not None and not self.server.has_reply(limit * int(repeats)):
             self.server.stop()
             return Timing(limit, was_stopped=True)
         seconds, *got = self.server.read()
-        if [int(word) for word in got] != (wanted := encode(case, result, True)):
-            raise BenchError(f"{self.name} gave {got} on {routine or case}, not {wanted}")
-        return Timing(float(seconds))
+        wanted = encode(case, result, True)
+        is_wrong = [int(word) for word in got] != wanted
+        if is_wrong and not self.may_be_wrong:
+            raise BenchError(f"{self.server.name} gave {got} on {routine or case}, not {wanted}")
+        return Timing(float(seconds), was_wrong=is_wrong)

@@ -17,7 +17,11 @@ def describe_threads(threads: int) -> str:
 
 
 def format_timing(timing: Timing | None) -> str:
-    return "over " * timing.was_stopped + format_seconds(timing.seconds) if timing else ""
+    if not timing:
+        return ""
+    return (
+        "over " * timing.was_stopped + format_seconds(timing.seconds) + ", wrong" * timing.was_wrong
+    )
 
 
 def format_concrete(timing: Timing | None, plan: ConcretePlan | None) -> str:

@@ -64,7 +64,11 @@ class TheirSide:
             self.runs.append(self.time(None))
 
     def median(self) -> Timing:
-        return replace(self.runs[0], seconds=median(run.seconds for run in self.runs))
+        return Timing(
+            median(run.seconds for run in self.runs),
+            self.runs[0].was_stopped,
+            any(run.was_wrong for run in self.runs),
+        )
 
 
 def join_concrete(
