@@ -155,12 +155,8 @@ void CommandLine::run(int argc, char **argv) {
     options.rows.file = input;
   if (!results.empty())
     options.files = {results};
-  if (chosen == &tool.eval) {
+  if (chosen == &tool.eval)
     takeFilesFromValues();
-    if (options.files.empty() && options.rows.assignments.empty())
-      throw UsageError(
-          "a file of ciphertexts is required; name it without --input, which is for public values");
-  }
   setThreadCount(options.threads);
   cleanUpOnSignals();
   (*chosen)(options);

@@ -59,7 +59,8 @@ InputFiles::InputFiles(const Interface &interface, const EntryInterface &entry,
                        const std::vector<std::string> &paths, const std::vector<Binding> &bindings)
     : interface(interface), entry(entry), sources(entry.parameters.size()) {
   if (paths.empty() && bindings.empty())
-    throw UsageError("a file of ciphertexts is required");
+    throw UsageError(
+        "a file of ciphertexts is required; name it without --input, which is for public values");
   std::vector<const File *> inputs, results;
   for (const std::string &path : paths) {
     const File &file = open(path);
