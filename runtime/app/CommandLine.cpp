@@ -1,5 +1,6 @@
 #include "runtime/app/CommandLine.h"
 
+#include "runtime/app/Misuse.h"
 #include "runtime/app/Session.h"
 #include "runtime/base/Parallel.h"
 
@@ -40,7 +41,7 @@ private:
   const Tool &tool;
   CLI::App app;
   CommandOptions options;
-  std::string input, results, commandNames;
+  std::string input, results;
   const Tool::Command *chosen = nullptr;
 };
 
@@ -55,7 +56,6 @@ CLI::App *CommandLine::addCommand(const std::string &name, const Tool::Command &
                                   const std::string &help) {
   if (!command)
     return nullptr;
-  commandNames += (commandNames.empty() ? "" : ", ") + name;
   CLI::App *added = app.add_subcommand(name, help);
   added->callback([this, &command] { chosen = &command; });
   addCommon(*added);
@@ -141,12 +141,12 @@ void CommandLine::run(int argc, char **argv) {
     if (std::vector<std::string> unknown = app.remaining();
         !unknown.empty() && app.get_subcommands().empty())
       throw UsageError(
-          "'" + unknown.front() + "' is not one of the commands: " + commandNames +
+          describeMissingCommand(app) +
           (unknown.front() == "eval" ? "\nnote: only the built program evaluates" : ""));
     throw UsageError(error.what());
   }
   if (!chosen)
-    throw UsageError("a command is needed, one of: " + commandNames);
+    throw UsageError(describeMissingCommand(app));
   if (chosen == &tool.encrypt && options.secretKey.empty() && options.publicKey.empty())
     throw UsageError("--secret-key is required, or else --public-key");
   if (input == "-" && options.interface == "-")

@@ -2,6 +2,7 @@
 #include "compiler/Calibration/CostsFile.h"
 #include "compiler/Planner/ExistingInterface.h"
 #include "compiler/Planner/Quantities.h"
+#include "runtime/app/Misuse.h"
 #include "runtime/base/Error.h"
 #include "runtime/base/Parallel.h"
 #include "runtime/io/InterfaceFile.h"
@@ -154,17 +155,6 @@ void addCommands(CLI::App &app, Request &request) {
   addChoice(*techniques, "--format", request.format, {"text", "json"}, "The list's form");
 }
 
-std::string describeMisuse(CLI::App &app, const CLI::ParseError &error) {
-  if (!app.get_subcommands().empty())
-    return error.what();
-  std::string names;
-  for (const CLI::App *command : app.get_subcommands(nullptr))
-    names += (names.empty() ? "" : ", ") + command->get_name();
-  if (app.remaining().empty())
-    return "a command is needed, one of: " + names;
-  return "'" + app.remaining().front() + "' is not one of the commands: " + names;
-}
-
 int fail(int status, const std::string &message) {
   std::cerr << "error: " << message << "\n";
   return status;
@@ -184,7 +174,8 @@ int main(int argc, char **argv) {
   } catch (const CLI::Success &done) {
     return app.exit(done);
   } catch (const CLI::ParseError &error) {
-    return fail(2, describeMisuse(app, error) + "\nnote: see 'lutc --help'");
+    std::string fault = app.get_subcommands().empty() ? describeMissingCommand(app) : error.what();
+    return fail(2, fault + "\nnote: see 'lutc --help'");
   } catch (const UsageError &error) {
     return fail(2, error.what());
   } catch (const Error &error) {

@@ -1,0 +1,18 @@
+// The words for a command line that CLI11 refuses.
+#pragma once
+
+#include <CLI/CLI.hpp>
+
+namespace lutc {
+
+/// For when no command was recognised. CLI11's own message does not say which there are.
+inline std::string describeMissingCommand(const CLI::App &app) {
+  std::string names;
+  for (const CLI::App *command : app.get_subcommands(nullptr))
+    names += (names.empty() ? "" : ", ") + command->get_name();
+  if (app.remaining().empty())
+    return "a command is needed, one of: " + names;
+  return "'" + app.remaining().front() + "' is not one of the commands: " + names;
+}
+
+} // namespace lutc
