@@ -253,7 +253,7 @@ double keySwitchSeconds(const Costs &costs, const KeyLoad &load, const SecretPar
   for (size_t size = 1; size <= load.passes.size(); ++size) {
     if (load.passes[size - 1] == 0)
       continue;
-    double passes = double(divideUp(size * small.degree, maxKeySwitchDegree));
+    double passes = double(divideUp(size * small.degree, keySwitchMostSums));
     double count = size / passes, each = count * bytes * costs.keySwitchByte;
     if (kind == KeySwitchKind::Lookup)
       each =

@@ -67,8 +67,6 @@ struct Layout {
   size_t slices, digits, multiples, rows, groups, wordBytes, maskBytes, bodyBytes, lines;
 };
 
-static_assert(maxKeySwitchDegree <= keySwitchMostSums);
-
 /// Adds to `out` the words whose dot product with any list of polynomials is coefficient `at` of
 /// the sum of their products with those of `in`.
 template <class Word>

@@ -1,5 +1,7 @@
 #include "runtime/core/KeySwitchKernel.h"
 
+#include "runtime/model/KeySize.h"
+
 #include <algorithm>
 #include <array>
 #include <utility>

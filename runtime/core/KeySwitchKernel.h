@@ -11,8 +11,6 @@ namespace lutc {
 /// the first line of each row, then the second of each, and so on, which is the order of reading.
 constexpr size_t keySwitchLineBytes = 64;
 constexpr size_t keySwitchGroupRows = 8;
-/// The most ciphertexts in one product.
-constexpr size_t keySwitchMostSums = 32;
 
 template <class Word>
 struct KeySwitchProduct {
@@ -21,6 +19,7 @@ struct KeySwitchProduct {
   /// For each ciphertext, `groups` groups of digits, which start `digitStride` apart.
   const Word *digits;
   const Word *key;
+  /// There are at most `keySwitchMostSums` ciphertexts.
   size_t ciphertexts, groups, lines, digitStride;
 };
 

@@ -14,8 +14,11 @@ constexpr int maxBaseLog = 30;
 constexpr int maxKeyModulusBits = 128;
 constexpr int maxLimbs = 8, maxLimbBits = 40;
 constexpr int maxUnfolding = 8, maxAutomorphismWindow = 64, maxLookupBaseLog = 10;
+/// The most slices of ciphertexts that share one pass over a key switch's key.
+constexpr size_t keySwitchMostSums = 32;
 /// Of a key switch's target. Above 1, the old dimension must be a multiple of `minRingDegree`.
 constexpr int maxKeySwitchDegree = 32;
+static_assert(maxKeySwitchDegree <= keySwitchMostSums);
 /// With more tables interleaved, a rotation by automorphisms leaves errors that are correlated in a
 /// way that the noise model does not know.
 constexpr int maxAutomorphismStride = 4;
