@@ -1,1 +1,2 @@
-lutc_add_test(AppTests SOURCES AppTest.cpp LINK LutcApp)
+lutc_add_test(AppTests SOURCES AppTest.cpp ClientTest.cpp CodecTest.cpp LongJobTest.cpp
+  LINK LutcApp)
