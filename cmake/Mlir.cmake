@@ -4,16 +4,7 @@ include(TableGen)
 include(AddLLVM)
 include(AddMLIR)
 
-# Holds the precompiled MLIR headers, which cut a file's compile time about tenfold.
-file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/Precompiled.cpp CONTENT "")
-add_library(LutcMlir STATIC ${PROJECT_BINARY_DIR}/generated/Precompiled.cpp)
-target_include_directories(LutcMlir SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS}
-                                                  ${PROJECT_BINARY_DIR}/generated)
-target_link_libraries(LutcMlir PUBLIC MLIR LLVM)
-target_compile_options(LutcMlir PUBLIC "SHELL:-Xclang -fno-pch-timestamp")
-target_precompile_headers(LutcMlir PRIVATE
-  <algorithm> <filesystem> <functional> <map> <optional> <span> <unordered_map> <variant> <vector>
-  <gmpxx.h>
+set(LUTC_MLIR_HEADERS
   <llvm/ADT/TypeSwitch.h>
   <llvm/Support/FormatVariadic.h>
   <mlir/Bytecode/BytecodeOpInterface.h>
@@ -26,25 +17,21 @@ target_precompile_headers(LutcMlir PRIVATE
   <mlir/Interfaces/SideEffectInterfaces.h>
   <mlir/Pass/Pass.h>
   <mlir/Pass/PassManager.h>)
+# Precompiling them cuts a file's compile time about tenfold.
+lutc_precompile(LutcMlir ${LUTC_MLIR_HEADERS})
+target_include_directories(LutcMlir SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS}
+                                                  ${PROJECT_BINARY_DIR}/generated)
+target_link_libraries(LutcMlir PUBLIC MLIR LLVM)
 
 # lutc_add_mlir_library(NAME SOURCES file... LINK library... DEPENDS target...)
 function(lutc_add_mlir_library name)
   cmake_parse_arguments(ARG "" "" "SOURCES;LINK;DEPENDS" ${ARGN})
   add_library(${name} STATIC ${ARG_SOURCES})
   target_link_libraries(${name} PUBLIC LutcMlir ${ARG_LINK})
-  target_precompile_headers(${name} REUSE_FROM LutcMlir)
+  lutc_reuse_headers(LutcMlir ${name})
   if(ARG_DEPENDS)
     add_dependencies(${name} ${ARG_DEPENDS})
   endif()
-endfunction()
-
-# Gives a program the precompiled headers. It must then be compiled as the libraries are.
-function(lutc_reuse_mlir_headers name)
-  target_precompile_headers(${name} REUSE_FROM LutcMlir)
-  get_target_property(options ${name} COMPILE_OPTIONS)
-  list(REMOVE_ITEM options -O1)
-  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE OFF
-                                           COMPILE_OPTIONS "${options};-fPIC")
 endfunction()
 
 # lutc_add_dialect(Lut lut) turns dialect/Lut/Lut.td into

@@ -1,1 +1,3 @@
 lutc_add_subdirectories()
+lutc_reuse_headers(LutcHeaders
+  LutcApp LutcBootstrap LutcCore LutcData LutcExec LutcFiles LutcModel LutcRing LutcRuntime)

@@ -3,4 +3,4 @@ add_library(LutcApp STATIC
   Run.cpp Server.cpp Session.cpp Stats.cpp)
 target_link_libraries(LutcApp PUBLIC LutcExec LutcFiles)
 # Parsing a command line takes no time, but optimising CLI11 does.
-set_source_files_properties(CommandLine.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(CommandLine.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS -O0)

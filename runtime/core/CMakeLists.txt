@@ -5,4 +5,5 @@ add_library(LutcCore STATIC
   ModulusSwitch.cpp PublicKey.cpp Random.cpp RotationKeys.cpp WideKey.cpp)
 target_link_libraries(LutcCore PUBLIC LutcRing LutcParallel PRIVATE LutcSimd OpenSSL::Crypto)
 # Otherwise the square root of a secret value is guarded by a branch.
-set_source_files_properties(Gaussian.cpp PROPERTIES COMPILE_OPTIONS -fno-math-errno)
+set_source_files_properties(Gaussian.cpp
+  PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS -fno-math-errno)

@@ -16,7 +16,7 @@ include(CheckCXXCompilerFlag)
 check_cxx_compiler_flag(-mtune=znver4 LUTC_HAS_ZEN4_TUNING)
 if(LUTC_HAS_ZEN4_TUNING AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   set_source_files_properties(FftKernel.cpp SplitKernel.cpp
-    PROPERTIES COMPILE_OPTIONS -mtune=znver4)
+    PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS -mtune=znver4)
 endif()
 
 # FFTW is under the GPL, so nothing links this library unless it needs the back end.

@@ -1,7 +1,6 @@
 if(LUTC_COMPILER)
-  lutc_add_test(FrontendTest
+  lutc_add_test(FrontendTest MLIR
     SOURCES CircuitTest.cpp Compile.cpp DocumentationTest.cpp ErrorTest.cpp FileTest.cpp
             LimitTest.cpp RangeTest.cpp ResultTest.cpp
     LINK LutcFrontend LutcInterpreter)
-  lutc_reuse_mlir_headers(FrontendTest)
 endif()

@@ -7,5 +7,5 @@ if(LUTC_COMPILER)
     LutcPipeline
     LutcTransforms
   )
-  lutc_reuse_mlir_headers(lutc-opt)
+  lutc_reuse_headers(LutcMlir lutc-opt)
 endif()

@@ -2,7 +2,7 @@ if(LUTC_COMPILER)
   add_executable(lutc Calibrate.cpp Commands.cpp Compilation.cpp Main.cpp Noise.cpp Run.cpp)
   target_link_libraries(lutc PRIVATE LutcApp LutcFrontend LutcInterpreter LutcReport LutcSimulator)
   target_link_libraries(lutc PRIVATE LutcCalibration LutcMeasurement)
-  lutc_reuse_mlir_headers(lutc)
+  lutc_reuse_headers(LutcMlir lutc)
   set_source_files_properties(Main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
     COMPILE_DEFINITIONS LUTC_VERSION="${PROJECT_VERSION}" COMPILE_OPTIONS -O0)
 endif()

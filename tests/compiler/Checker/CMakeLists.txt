@@ -1,4 +1,3 @@
-lutc_add_test(CheckerTest
+lutc_add_test(CheckerTest MLIR
   SOURCES CheckerTest.cpp
   LINK LutcChecker)
-lutc_reuse_mlir_headers(CheckerTest)

@@ -1,4 +1,3 @@
-lutc_add_test(CodegenTest
+lutc_add_test(CodegenTest MLIR
   SOURCES EncryptedTest.cpp ExecutableTest.cpp PublicTest.cpp ScheduleTest.cpp
   LINK LutcApp LutcChecker LutcCodegen LutcSimulator gmpxx)
-lutc_reuse_mlir_headers(CodegenTest)

@@ -1,2 +1,1 @@
-lutc_add_test(InterpreterTest SOURCES LutInterpreterTest.cpp LINK LutcInterpreter)
-lutc_reuse_mlir_headers(InterpreterTest)
+lutc_add_test(InterpreterTest MLIR SOURCES LutInterpreterTest.cpp LINK LutcInterpreter)

@@ -1,4 +1,3 @@
-lutc_add_test(LoweringTest
+lutc_add_test(LoweringTest MLIR
   SOURCES WindowsTest.cpp
   LINK LutcFrontend LutcInterpreter LutcPipeline LutcSimulator gmpxx)
-lutc_reuse_mlir_headers(LoweringTest)

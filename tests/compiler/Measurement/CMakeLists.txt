@@ -1,4 +1,3 @@
-lutc_add_test(MeasurementTest
+lutc_add_test(MeasurementTest MLIR
   SOURCES FailureRateTest.cpp MeasurementTest.cpp
   LINK LutcApp LutcFrontend LutcMeasurement LutcPipeline LutcSimulator gmpxx)
-lutc_reuse_mlir_headers(MeasurementTest)

@@ -1,4 +1,3 @@
-lutc_add_test(SimulatorTest
+lutc_add_test(SimulatorTest MLIR
   SOURCES SimulatorTest.cpp
   LINK LutcChecker LutcSimulator gmpxx)
-lutc_reuse_mlir_headers(SimulatorTest)

@@ -1,4 +1,3 @@
-lutc_add_test(LutTransformsTest
+lutc_add_test(LutTransformsTest MLIR
   SOURCES EquivalenceTest.cpp RandomCircuit.cpp
   LINK LutcInterpreter LutcTransforms)
-lutc_reuse_mlir_headers(LutTransformsTest)

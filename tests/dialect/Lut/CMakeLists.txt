@@ -1,2 +1,1 @@
-lutc_add_test(LutDialectTest SOURCES BuilderTest.cpp RangesTest.cpp LINK LutcLut)
-lutc_reuse_mlir_headers(LutDialectTest)
+lutc_add_test(LutDialectTest MLIR SOURCES BuilderTest.cpp RangesTest.cpp LINK LutcLut)

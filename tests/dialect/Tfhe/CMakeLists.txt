@@ -1,4 +1,3 @@
-lutc_add_test(TfheDialectTest
+lutc_add_test(TfheDialectTest MLIR
   SOURCES InterfaceTest.cpp
   LINK LutcLut LutcTfhe)
-lutc_reuse_mlir_headers(TfheDialectTest)
