@@ -28,6 +28,8 @@ function(lutc_add_mlir_library name)
   cmake_parse_arguments(ARG "" "" "SOURCES;LINK;DEPENDS" ${ARGN})
   add_library(${name} STATIC ${ARG_SOURCES})
   target_link_libraries(${name} PUBLIC LutcMlir ${ARG_LINK})
+  # libstdc++ 12's own stable_sort uses a function that it deprecates.
+  target_compile_options(${name} PRIVATE -Wno-deprecated-declarations)
   lutc_reuse_headers(LutcMlir ${name})
   if(ARG_DEPENDS)
     add_dependencies(${name} ${ARG_DEPENDS})

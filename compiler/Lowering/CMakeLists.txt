@@ -4,5 +4,3 @@ lutc_add_mlir_library(LutcLowering
           LutToCircuit.cpp Multiply.cpp Parameters.cpp Select.cpp Selector.cpp Sum.cpp
           Table.cpp Tabulate.cpp TestVector.cpp Wide.cpp Windows.cpp
   LINK LutcLut LutcDigit LutcTfhe)
-# libstdc++ 12's own stable_sort uses a function that it deprecates.
-target_compile_options(LutcLowering PRIVATE -Wno-deprecated-declarations)
