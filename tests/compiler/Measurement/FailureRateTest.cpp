@@ -5,6 +5,7 @@
 #include "compiler/Simulator/Simulator.h"
 #include "frontend/Frontend.h"
 #include "runtime/app/Codec.h"
+#include "runtime/model/Digits.h"
 #include "tests/compiler/Codegen/Compiled.h"
 
 #include <gtest/gtest.h>
@@ -14,16 +15,16 @@
 namespace lutc::test {
 namespace {
 
-constexpr size_t keyDraws = 4, simulatedRows = 100'000, expectedWrongRows = 150;
+constexpr size_t keyDraws = 8, simulatedRows = 100'000, expectedWrongRows = 150;
 
-DecodedValue decrypt(const Ciphertexts &words, const EntryInterface &entry,
+/// The words are shrunk, as in a file: the simulator adds the noise of that too.
+DecodedValue decrypt(const std::vector<Torus> &words, const EntryInterface &entry,
                      const SecretKeys &secrets) {
   const SecretKey &key = secrets.secrets[entry.result.secret];
-  size_t size = lweWords(key.parameters);
-  std::vector<Torus> phases;
-  for (size_t start = 0; start < words.size(); start += size)
-    phases.push_back(phase({&words[start], size}, key));
-  return decodePhases(entry.signature.result, entry.result, phases);
+  const Shape &shape = entry.signature.result;
+  EncryptedValue value =
+      storedValue(words, digitCount(shape, entry.result), entry.result, key.parameters);
+  return decodePhases(shape, entry.result, phasesOf(value, key));
 }
 
 bool isWrong(const LutInterpreter &clear, const Row &row, const DecodedValue &result) {
@@ -43,7 +44,8 @@ size_t countWrongRows(const LutInterpreter &clear, const lutc_program &program,
     row = randomRow(entry.signature, random);
     ciphertexts = encryptRow(interface, entry, row, secrets, entropy);
   }
-  std::vector<Ciphertexts> results = Evaluator(program, 0, keys, count).evaluate(encrypted);
+  std::vector<std::vector<Torus>> results =
+      Evaluator(program, 0, keys, count).evaluateAndShrink(encrypted);
   size_t wrong = 0;
   for (auto [row, result] : llvm::zip(rows, results))
     wrong += isWrong(clear, row, decrypt(result, entry, secrets));
@@ -74,13 +76,14 @@ protected:
     return rate;
   }
 
-  void expectToFailAsSimulated(mlir::ModuleOp tfhe);
+  /// `keySpread` is the standard deviation of the rate from key to key, over the rate.
+  void expectToFailAsSimulated(mlir::ModuleOp tfhe, double keySpread = 0);
 
   mlir::MLIRContext context{mlir::MLIRContext::Threading::DISABLED};
   mlir::OwningOpRef<mlir::ModuleOp> program;
 };
 
-void FailureRate::expectToFailAsSimulated(mlir::ModuleOp tfhe) {
+void FailureRate::expectToFailAsSimulated(mlir::ModuleOp tfhe, double keySpread) {
   PlanAnalysis whole = analyzePlan(tfhe);
   const Interface &interface = whole.interface;
   const EntryAnalysis &analysis = whole.entries[0];
@@ -95,8 +98,9 @@ void FailureRate::expectToFailAsSimulated(mlir::ModuleOp tfhe) {
   for (size_t seed = 0; seed < keyDraws; ++seed)
     wrong += countWrongRows(clear, jit.program(), interface, rowsPerDraw, seed);
 
-  // 99.9% of a binomial this large lies within 3.29 standard deviations.
-  double reach = 3.29 * std::sqrt(rows * rate * (1 - rate));
+  // 99.9% of a count this large lies within 3.29 standard deviations.
+  double ofKeys = std::pow(keySpread * rate * rows, 2) / keyDraws;
+  double reach = 3.29 * std::sqrt(rows * rate * (1 - rate) + ofKeys);
   double bound = rows * std::exp2(analysis.log2Failure);
   std::cout << wrong << " of " << rows << " rows of " << analysis.rotations.size()
             << " rotations are wrong; simulated " << rate * rows << " +- " << reach << "; bound "
@@ -114,6 +118,8 @@ TEST_F(FailureRate, OfLookups) {
 
 /// The rotations keep their margins, and a coarser and coarser gadget makes the CMUXes fail.
 TEST_F(FailureRate, OfCmuxes) {
+  // Measured over 24 keys of 424 rows each. Lookups show none.
+  constexpr double keySpread = 0.17;
   PlanOptions options{.digitBits = 2};
   options.use.insert(Technique::VerticalPacking);
   Plan loose = plan("const T = [2, 0, 3, 1, 1, 3, 0, 2, 3, 3, 1, 0, 2, 1, 0, 2];"
@@ -123,7 +129,7 @@ TEST_F(FailureRate, OfCmuxes) {
     digit::setInterface(*loose.digits, loose.interface);
     mlir::OwningOpRef<mlir::ModuleOp> tfhe = lowerDigitToTfhe(*loose.digits);
     if (simulatedRate(analyzePlan(*tfhe), 2000) > 0.1)
-      return expectToFailAsSimulated(*tfhe);
+      return expectToFailAsSimulated(*tfhe, keySpread);
   }
   FAIL() << "no gadget is coarse enough";
 }
