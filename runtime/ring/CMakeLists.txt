@@ -1,10 +1,11 @@
 find_package(hwy REQUIRED)
 
 # The Highway targets that kernels are compiled for. SVE is left to NEON because its vectors cannot
-# be kept in arrays, and the portable target is the plain scalar one.
+# be kept in arrays, and the portable target is the plain scalar one. Highway would leave that out
+# wherever its baseline has vectors, but LUTC_SIMD can ask for it.
 add_library(LutcSimd INTERFACE)
 target_link_libraries(LutcSimd INTERFACE hwy::hwy)
-target_compile_definitions(LutcSimd INTERFACE HWY_BROKEN_EMU128=1
+target_compile_definitions(LutcSimd INTERFACE HWY_BROKEN_EMU128=1 HWY_COMPILE_ALL_ATTAINABLE
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 
 add_library(LutcRing STATIC
