@@ -1,4 +1,4 @@
 lutc_add_subdirectories()
 lutc_reuse_headers(LutcHeaders
-  LutcApp LutcBootstrap LutcCore LutcData LutcExec LutcFiles LutcModel LutcOutput LutcRing
-  LutcRuntime)
+  LutcApp LutcBootstrap LutcCore LutcCpu LutcData LutcExec LutcFiles LutcGpu LutcModel LutcOutput
+  LutcRing LutcRuntime LutcSeam)

@@ -8,8 +8,8 @@
 namespace lutc {
 namespace {
 
-static_assert(rotationPassSize == Executor::rotationGroup &&
-              keySwitchPassSize == Executor::keySwitchGroup);
+static_assert(rotationPassSize == CpuBackend::rotationGroup &&
+              keySwitchPassSize == CpuBackend::keySwitchGroup);
 
 /// The first slots hold inputs.
 constexpr uint32_t inputCount = 64, firstSlot = inputCount;
@@ -45,10 +45,9 @@ Rig::Rig(const KeyParameters &parameters)
     : keys(randomKeys(parameters)), entry{.slot_count = inputCount + maxOutputs,
                                           .selector_count = keySwitchPassSize,
                                           .table_count = rotationPassSize,
-                                          .bit_count = maxBits,
-                                          .evaluate = evaluate},
+                                          .bit_count = maxBits},
       bodies(inputCount), parameter{.words = bodies, .seed = Seed{2}}, row{{&parameter, 1}},
-      context(entry, keys, {}, 1) {
+      backend(entry, keys, {}, 1) {
   RandomStream(Seed{3}, 0).fill<Torus>(bodies);
   readInputs();
 }
@@ -157,12 +156,6 @@ Timing Rig::sum(uint32_t count, uint32_t terms) {
 
 Timing Rig::runEmptyBatches(uint32_t count) { return run({0}, {}, count); }
 
-void Rig::evaluate(lutc_context *context) {
-  auto *own = static_cast<Context *>(context);
-  for (uint32_t i = 0; i < own->repeats; ++i)
-    lutc_run_batch(context, own->batch);
-}
-
 uint32_t Rig::addList(const std::vector<uint64_t> &items) {
   uint32_t position = constants.size();
   constants.push_back(items.size());
@@ -187,11 +180,11 @@ Timing Rig::run(const Words &batch, const BatchWork &work, uint32_t repeats) {
   Timing timing{.keys = keys.parameters};
   for (uint32_t i = 0; i < repeats; ++i)
     timing.work.add(work, 1);
-  entry.constants = constants.data();
-  context.batch = batch.data();
-  context.repeats = repeats;
   double start = threadSeconds();
-  context.run({}, {&row, 1});
+  backend.begin({}, {&row, 1});
+  for (uint32_t i = 0; i < repeats; ++i)
+    backend.runBatch({batch.data(), constants.data()});
+  backend.finish();
   timing.seconds = threadSeconds() - start;
   return timing;
 }

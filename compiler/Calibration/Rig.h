@@ -1,8 +1,8 @@
-// Runs made-up stages through the runtime's own executor, so that they cost what a program's do.
+// Runs made-up stages through the runtime's own back end, so that they cost what a program's do.
 #pragma once
 
 #include "compiler/Calibration/Timing.h"
-#include "runtime/exec/Executor.h"
+#include "runtime/cpu/CpuBackend.h"
 
 namespace lutc {
 
@@ -32,15 +32,6 @@ public:
 private:
   using Words = std::vector<uint32_t>;
 
-  /// Stands in for a compiled entry point.
-  struct Context : lutc_context {
-    using lutc_context::lutc_context;
-
-    const uint32_t *batch = nullptr;
-    uint32_t repeats = 0;
-  };
-
-  static void evaluate(lutc_context *context);
   /// Returns its position among the constants.
   uint32_t addList(const std::vector<uint64_t> &items);
   Timing runStage(lutc_stage_kind kind, const std::vector<Words> &jobs, const BatchWork &work);
@@ -51,8 +42,8 @@ private:
   lutc_entry entry;
   std::vector<Torus> bodies;
   EncryptedValue parameter;
-  RowMemory row;
-  Context context;
+  RowInputs row;
+  CpuBackend backend;
 };
 
 } // namespace lutc

@@ -1,6 +1,6 @@
 #include "compiler/Codegen/BatchTables.h"
 
-#include "runtime/capi/lutc.h"
+#include "runtime/abi/lutc.h"
 
 #include <llvm/Support/Allocator.h>
 

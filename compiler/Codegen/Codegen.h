@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compiler/Codegen/Schedule.h"
-#include "runtime/capi/lutc.h"
+#include "runtime/abi/lutc.h"
 #include "runtime/io/files/OutputFile.h"
 #include "runtime/model/Interface.h"
 
@@ -15,8 +15,9 @@ class LLJIT;
 namespace lutc {
 
 /// `tfhe-to-llvm`, on a module: replaces all of it with the LLVM dialect's definition of
-/// `lutc_compiled_program`, a `lutc_program`.
-std::unique_ptr<mlir::Pass> createTfheToLlvmPass(const ScheduleOptions &options = {});
+/// `lutc_compiled_program`, a `lutc_program` with these `lutc_program_flag`s.
+std::unique_ptr<mlir::Pass> createTfheToLlvmPass(const ScheduleOptions &options = {},
+                                                 uint32_t flags = 0);
 void registerTfheToLlvmPass();
 
 // The exits take a module that the pass has lowered, and throw an `Error` if they fail.

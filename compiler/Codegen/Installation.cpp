@@ -10,10 +10,14 @@
 
 namespace lutc {
 
-std::string findRuntimeLibrary(const std::string &fileName) {
+std::string libraryFolder() {
   static int anchor;
   std::filesystem::path program = llvm::sys::fs::getMainExecutable("lutc", &anchor);
-  std::filesystem::path folder = program.parent_path().parent_path() / "lib";
+  return program.parent_path().parent_path() / "lib";
+}
+
+std::string findRuntimeLibrary(const std::string &fileName) {
+  std::filesystem::path folder = libraryFolder();
   std::string path = folder / "lutc" / fileName;
   if (!llvm::sys::fs::exists(path))
     path = folder / fileName;

@@ -4,6 +4,9 @@
 
 namespace lutc {
 
+/// The `lib` beside the folder of the running program.
+std::string libraryFolder();
+
 /// The path of one of the runtime's libraries, which lie in `../lib/lutc` or `../lib` from the
 /// running program. Throws an `Error` if it is not there.
 std::string findRuntimeLibrary(const std::string &fileName);

@@ -3,6 +3,7 @@
 
 #include "dialect/Tfhe/Tfhe.h"
 #include "dialect/ValueMap.h"
+#include "runtime/model/Device.h"
 
 namespace lutc {
 
@@ -13,6 +14,13 @@ struct ScheduleOptions {
   unsigned maxBatchRotations = 256;
   /// While more ciphertexts than this are alive, the schedule stays close to program order.
   unsigned slotBudget = 2048;
+
+  /// A GPU takes all that is ready, since idle multiprocessors cost nothing to fill.
+  static ScheduleOptions of(Device device, unsigned threads) {
+    if (device == Device::Cpu)
+      return {.threads = threads};
+    return {.maxBatchRotations = 8192, .slotBudget = 65536};
+  }
 };
 
 /// The lists run in this order. Only the operations of `linear` depend on others in their list.

@@ -1,4 +1,4 @@
-// Lowers a module to the structs of runtime/capi/lutc.h, and the tables and code they point to.
+// Lowers a module to the structs of runtime/abi/lutc.h, and the tables and code they point to.
 #include "compiler/Codegen/BatchTables.h"
 #include "compiler/Codegen/Codegen.h"
 #include "compiler/Codegen/PublicToArith.h"
@@ -44,7 +44,7 @@ LLVM::LLVMFuncOp defineEvaluate(LlvmBuilder &builder, const std::string &prefix,
   return builder.defineSequence(prefix + ".evaluate", pointer, parts);
 }
 
-void defineProgram(LlvmBuilder &builder, const Interface &interface,
+void defineProgram(LlvmBuilder &builder, const Interface &interface, uint32_t flags,
                    MutableArrayRef<EntryCode> entries) {
   // Every field is one word, so an array of entries is laid out like one struct of all the fields.
   static_assert(sizeof(lutc_entry) == 11 * sizeof(uint64_t));
@@ -61,7 +61,8 @@ void defineProgram(LlvmBuilder &builder, const Interface &interface,
   });
   LLVM::GlobalOp json = builder.defineBytes("lutc_interface", toJson(interface) + '\0');
   LLVM::GlobalOp program = builder.defineStruct(programSymbol, [&] {
-    return SmallVector<Value>{builder.word(LUTC_ABI_VERSION), builder.addressOf(json),
+    static_assert(offsetof(lutc_program, flags) == sizeof(uint32_t));
+    return SmallVector<Value>{builder.word(LUTC_ABI_VERSION | uint64_t{flags} << 32), builder.addressOf(json),
                               builder.word(entries.size()), builder.addressOf(array)};
   });
   program.setLinkage(LLVM::Linkage::External);
@@ -85,12 +86,12 @@ class TfheToLlvmPass : public PassWrapper<TfheToLlvmPass, OperationPass<ModuleOp
 public:
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(TfheToLlvmPass)
 
-  explicit TfheToLlvmPass(const ScheduleOptions &options = {}) {
+  explicit TfheToLlvmPass(const ScheduleOptions &options = {}, uint32_t flags = 0) : flags(flags) {
     threads = options.threads;
     maxBatchRotations = options.maxBatchRotations;
     slotBudget = options.slotBudget;
   }
-  TfheToLlvmPass(const TfheToLlvmPass &other) : PassWrapper(other) {}
+  TfheToLlvmPass(const TfheToLlvmPass &other) : PassWrapper(other), flags(other.flags) {}
 
   StringRef getArgument() const override { return "tfhe-to-llvm"; }
   StringRef getDescription() const override {
@@ -114,7 +115,7 @@ public:
     SmallVector<EntryCode> entries;
     for (size_t index = 0; index < declarations.entries().size(); ++index)
       entries.push_back(lowerEntry(builder, declarations, index, symbols, runBatch));
-    defineProgram(builder, declarations.interface(), entries);
+    defineProgram(builder, declarations.interface(), flags, entries);
 
     for (Operation *op : originals)
       op->erase();
@@ -146,6 +147,7 @@ private:
     return code;
   }
 
+  uint32_t flags;
   Option<unsigned> threads{*this, "threads", llvm::cl::desc("The threads to schedule for")};
   Option<unsigned> maxBatchRotations{*this, "batch-rotations",
                                      llvm::cl::desc("The most rotations in one batch")};
@@ -156,8 +158,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<Pass> createTfheToLlvmPass(const ScheduleOptions &options) {
-  return std::make_unique<TfheToLlvmPass>(options);
+std::unique_ptr<Pass> createTfheToLlvmPass(const ScheduleOptions &options, uint32_t flags) {
+  return std::make_unique<TfheToLlvmPass>(options, flags);
 }
 
 void registerTfheToLlvmPass() { PassRegistration<TfheToLlvmPass>(); }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "dialect/Digit/ZoneKeys.h"
+#include "runtime/model/Device.h"
 #include "runtime/model/Parameters.h"
 
 #include <array>
@@ -61,8 +62,14 @@ struct Costs {
   /// How many times as long the `fftw` back end's arithmetic takes as that of `fft`.
   double fftwFactor = 3.5;
 
+  /// For a GPU, those of GpuCosts.cpp hold in place of all the above.
+  Device device = Device::Cpu;
+
   bool operator==(const Costs &) const = default;
 };
+
+/// The jobs that a GPU is taken to run side by side: one on each multiprocessor of an H100.
+inline constexpr unsigned gpuWidth = 132;
 
 /// The most ciphertexts that the runtime takes through a key in one pass.
 inline constexpr size_t rotationPassSize = 8, keySwitchPassSize = 16;

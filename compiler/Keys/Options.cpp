@@ -36,6 +36,9 @@ void checkOptions(const PlanOptions &options) {
     throw UsageError(
         quoted(forced[0]) +
         " cannot go with --deterministic, since its rounding differs between processors");
+  if (options.deterministic && options.device() != Device::Cpu)
+    throw UsageError("--deterministic cannot go with --device cuda, whose rounding differs from "
+                     "that of processors");
   if (options.deterministic && options.avoid.contains(Ntt16))
     throw UsageError("--deterministic needs 'ntt16', the only exact back end");
   if (options.rotationKinds().empty())

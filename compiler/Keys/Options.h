@@ -28,7 +28,12 @@ struct PlanOptions {
   std::optional<int> digitBits;
   Costs costs;
 
-  /// `fftw` does what `fft` does, but more slowly, so it is left out beside that.
+  Device device() const { return costs.device; }
+  /// How many jobs of a batch run side by side.
+  unsigned width() const { return device() == Device::Cuda ? gpuWidth : threads; }
+
+  /// `fftw` does what `fft` does, but more slowly, so it is left out beside that. On a GPU so
+  /// is `ntt16`.
   std::vector<RingBackend> backends() const {
     using enum RingBackend;
     if (deterministic)
@@ -40,6 +45,8 @@ struct PlanOptions {
       return {Fft};
     if (left.size() > 1 && left.front() == Fft)
       std::erase(left, Fftw);
+    if (left.front() == Fft && device() == Device::Cuda)
+      left.resize(1);
     return left;
   }
   Choice splitKeys() const {

@@ -30,7 +30,7 @@ Menu::Menu(const PlanOptions &options)
 bool Menu::isAllowed(const Rule &rule) const {
   bool hasBits = options.use.meets({InputGgsw, InputGgswPacked}) || !options.ggswKinds().empty();
   if (options.avoid.meets(rule.techniques) || (rule.isOnRequest && !limits.isForced(rule)) ||
-      (rule.needsThreads && options.threads == 1) || (rule.form == ValueForm::Bits && !hasBits))
+      (rule.needsThreads && options.width() == 1) || (rule.form == ValueForm::Bits && !hasBits))
     return false;
   if (rule.job() != Job::Input)
     return true;

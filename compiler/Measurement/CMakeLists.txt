@@ -1,3 +1,3 @@
 lutc_add_mlir_library(LutcMeasurement
   SOURCES Excerpt.cpp Format.cpp Measurement.cpp NoiselessRow.cpp Probes.cpp Tally.cpp
-  LINK LutcBootstrap LutcChecker LutcInterpreter)
+  LINK LutcChecker LutcExec LutcInterpreter)

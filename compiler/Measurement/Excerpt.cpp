@@ -140,25 +140,25 @@ Excerpt::Lanes Excerpt::run(tfhe::HalveOp op) {
 
 Excerpt::Lanes Excerpt::run(tfhe::KeySwitchOp op) {
   int key = declarations.indexOf(op.getKeyAttr());
-  Lanes out(1, Ciphertext(lweWords(bench.keys.keySwitches[key].to)));
+  Lanes out(1, Ciphertext(lweWords(keys.secrets[keys.keySwitches[key].to])));
   KeySwitchJob job{out[0], lanesOf(op.getInput())[0]};
-  keySwitch({&job, 1}, bench.keys.keySwitches[key], bench.keySwitches[key]);
+  bench.device->keySwitch(key, {&job, 1});
   return out;
 }
 
 Excerpt::Lanes Excerpt::run(tfhe::PackOp op) {
   int key = declarations.indexOf(op.getKeyAttr());
-  const SecretParameters &ring = bench.keys.packings[key].secret;
+  const SecretParameters &ring = keys.secrets[keys.packings[key].secret];
   auto entries =
       llvm::map_to_vector(op.getEntries(), [&](Value entry) { return LweView(lanesOf(entry)[0]); });
   Lanes out(1, Ciphertext(glweWords(ring)));
-  pack(out[0], entries, op.getBoxes(), bench.keys.packings[key], bench.packings[key]);
+  bench.device->pack(key, out[0], entries, op.getBoxes());
   return out;
 }
 
 Excerpt::Lanes Excerpt::run(tfhe::RotateOp op) {
   int key = declarations.indexOf(op.getKeyAttr());
-  const SecretParameters &ring = bench.keys.rotations[key].to;
+  const SecretParameters &ring = keys.secrets[keys.rotations[key].to];
   Ciphertext selector = lanesOf(op.getSelector())[0];
   int stride = declarations.strideOf(op.getTable());
   int turn = bench.turnOf(selector, key, stride), intended = row.turnOf(op);
@@ -180,7 +180,7 @@ Excerpt::Lanes Excerpt::run(tfhe::RotateOp op) {
     job.boxes = declarations.boxesOf(table);
   else
     job.encryptedTable = lanesOf(op.getTable())[0];
-  blindRotate({&job, 1}, bench.keys.rotations[key], bench.rotations[key]);
+  bench.device->blindRotate(key, {&job, 1});
   return out;
 }
 
@@ -234,34 +234,30 @@ Excerpt::Lanes Excerpt::run(tfhe::CoefficientsOp op) {
   return out;
 }
 
-std::byte *Excerpt::makeBit(Value bit, const GgswKey &key) {
+std::byte *Excerpt::makeBit(Value bit, int key) {
   Buffer &memory = slots.find(bit)->second.bit;
-  memory = Buffer(key.ring->matrixBytes(key.gadget()));
+  memory = Buffer(bench.device->ggswBytes(key));
   return memory.data();
 }
 
 Excerpt::Lanes Excerpt::run(tfhe::InputGgswOp op) {
-  int index = declarations.indexOf(op.getKeyAttr());
-  const GgswKey &key = bench.keys.ggsws[index];
-  Ciphertext spare(glweWords(key.secret));
-  readGgsw(makeBit(op, key),
+  int key = declarations.indexOf(op.getKeyAttr());
+  bench.device->readGgsw(key, makeBit(op, key),
            encryptAs(interface.parameters[op.getParameter()], std::array{row.phaseOf(op)}, bench),
-           0, key, spare, bench.ggsws[index].preparing);
+           0);
   return {};
 }
 
 Excerpt::Lanes Excerpt::run(tfhe::GgswOp op) {
-  int index = declarations.indexOf(op.getKeyAttr());
-  const GgswKey &key = bench.keys.ggsws[index];
+  int key = declarations.indexOf(op.getKeyAttr());
   auto levels =
       llvm::map_to_vector(op.getLevels(), [&](Value level) { return LweView(lanesOf(level)[0]); });
-  makeGgsw(makeBit(op, key), levels, key, bench.ggsws[index]);
+  bench.device->makeGgsw(key, makeBit(op, key), levels);
   return {};
 }
 
 Excerpt::Lanes Excerpt::run(tfhe::DiagramOp op) {
-  int index = declarations.indexOf(op.getKeyAttr());
-  const GgswKey &key = bench.keys.ggsws[index];
+  int key = declarations.indexOf(op.getKeyAttr());
   auto bits =
       llvm::map_to_vector(op.getBits(), [&](Value bit) { return slots.at(bit).bit.data(); });
   auto leafAt = [&](size_t position, GlweRef spare) -> GlweView {
@@ -271,21 +267,18 @@ Excerpt::Lanes Excerpt::run(tfhe::DiagramOp op) {
     embed(spare, lanesOf(leaf)[0]);
     return spare;
   };
-  Lanes out(1, Ciphertext(glweWords(key.secret)));
-  runDiagram(out[0], {op.view(), bits, op.getDistances(), leafAt, uint32_t(bench.random())}, key,
-             bench.diagrams[index]);
+  Lanes out(1, Ciphertext(glweWords(keys.secrets[keys.ggsws[key].secret])));
+  bench.device->runDiagram(key, out[0], {op.view(), bits, op.getDistances(), leafAt, uint32_t(bench.random())});
   return out;
 }
 
 Excerpt::Lanes Excerpt::run(tfhe::ProductOp op) {
-  int index = declarations.indexOf(op.getKeyAttr());
-  const GgswKey &key = bench.keys.ggsws[index];
+  int key = declarations.indexOf(op.getKeyAttr());
   auto lanes = [&](ValueRange side) {
     return llvm::map_to_vector(side, [&](Value factor) { return LweView(lanesOf(factor)[0]); });
   };
-  Lanes out(1, Ciphertext(glweWords(key.secret)));
-  tensorProduct(out[0], lanes(op.getLeft()), lanes(op.getRight()), int(op.getBits()), key,
-                *bench.products[index]);
+  Lanes out(1, Ciphertext(glweWords(keys.secrets[keys.ggsws[key].secret])));
+  bench.device->tensorProduct(key, out[0], lanes(op.getLeft()), lanes(op.getRight()), int(op.getBits()));
   return out;
 }
 

@@ -54,7 +54,7 @@ private:
   Lanes run(tfhe::GgswOp op);
   Lanes run(tfhe::DiagramOp op);
   Lanes run(tfhe::ProductOp op);
-  std::byte *makeBit(mlir::Value bit, const GgswKey &key);
+  std::byte *makeBit(mlir::Value bit, int key);
 
   const tfhe::Declarations &declarations;
   const KeyParameters &keys;

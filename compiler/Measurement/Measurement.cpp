@@ -4,6 +4,7 @@
 #include "compiler/Checker/Checker.h"
 #include "compiler/Measurement/Excerpt.h"
 #include "runtime/base/Parallel.h"
+#include "runtime/exec/Devices.h"
 #include "runtime/model/Noise.h"
 
 using namespace mlir;
@@ -235,7 +236,8 @@ private:
   void sampleUnderNewKeys(size_t goal) {
     Entropy entropy = entropyFor(seeds());
     SecretKeys secrets = generateSecretKeys(declarations.interface().keys, entropy);
-    PreparedKeys keys = prepareKeys(generateEvaluationKeys(secrets, entropy));
+    std::unique_ptr<LoadedKeys> keys =
+        loadKeys(generateEvaluationKeys(secrets, entropy), options.device);
     std::vector<std::optional<Bench>> benches(threadCount());
 
     auto open = llvm::map_to_vector(points, [](auto &named) { return &named.second; });
@@ -245,7 +247,7 @@ private:
         trial.seed = seeds();
       parallelFor(count, [&](size_t index, int worker) {
         std::optional<Bench> &bench = benches[worker];
-        runTrial(trials[index], open, bench ? *bench : bench.emplace(secrets, keys));
+        runTrial(trials[index], open, bench ? *bench : bench.emplace(secrets, *keys));
       });
       for (const Trial &trial : trials) {
         rotations += trial.rotations;

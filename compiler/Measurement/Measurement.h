@@ -3,6 +3,7 @@
 #pragma once
 
 #include "dialect/Tfhe/Tfhe.h"
+#include "runtime/model/Device.h"
 
 namespace lutc {
 
@@ -11,6 +12,7 @@ struct MeasurementOptions {
   size_t samples = 4000;
   /// Makes the keys, the inputs and so the figures repeatable, for any number of threads.
   std::optional<uint64_t> seed;
+  Device device = Device::Cpu;
 };
 
 enum class Verdict { Agrees, WithinBound, TooHigh, TooLow };

@@ -8,20 +8,8 @@ namespace lutc {
 
 constexpr size_t probeSize = KeySwitchScratch::batch;
 
-Bench::Bench(const SecretKeys &secrets, const PreparedKeys &keys) : secrets(secrets), keys(keys) {
-  for (const KeySwitchKey &key : keys.keySwitches)
-    keySwitches.emplace_back(key);
-  for (const RotationKey &key : keys.rotations)
-    rotations.emplace_back(key);
-  for (const PackingKey &key : keys.packings)
-    packings.emplace_back(key);
-  for (const GgswKey &key : keys.ggsws) {
-    ggsws.emplace_back(key);
-    diagrams.emplace_back(key);
-    if (auto &scratch = products.emplace_back(); key.parameters.kind == GgswKind::Product)
-      scratch.emplace(key);
-  }
-}
+Bench::Bench(const SecretKeys &secrets, const LoadedKeys &loaded)
+    : secrets(secrets), keys(loaded.parameters), device(loaded.makePrimitives()) {}
 
 Ciphertext Bench::encrypt(Torus phase, int secret) {
   const SecretKey &key = secrets.secrets[secret];
@@ -37,28 +25,32 @@ Torus Bench::phaseOf(LweView ciphertext, int secret) const {
 
 int Bench::turnOf(LweView selector, int key, int stride) const {
   std::vector<uint32_t> words(selector.size());
-  switchModulus(words, selector, keys.rotations[key], stride);
+  const RotationParameters &rotation = keys.rotations[key];
+  const SecretKey &secret = secrets.secrets[rotation.from];
+  int degree = keys.secrets[rotation.to].degree;
+  switchModulus(words, selector, degree, secret.parameters.distribution,
+                exponentSteps(rotation, stride));
   uint32_t turn = words.back();
-  const SecretKey &secret = secrets.secrets[keys.parameters.rotations[key].from];
   for (size_t i = 0; i + 1 < words.size(); ++i)
     turn -= words[i] * uint32_t(secret[i]);
-  return turn % (2 * keys.rotations[key].to.degree);
+  return turn % (2 * degree);
 }
 
 Cluster probeKeySwitch(Bench &bench, int key) {
-  const KeySwitchParameters &parameters = bench.keys.parameters.keySwitches[key];
-  const KeySwitchKey &prepared = bench.keys.keySwitches[key];
+  const KeySwitchParameters &parameters = bench.keys.keySwitches[key];
+  const SecretParameters &from = bench.keys.secrets[parameters.from];
+  const SecretParameters &to = bench.keys.secrets[parameters.to];
   std::array<Ciphertext, probeSize> inputs, outputs;
   std::array<KeySwitchJob, probeSize> jobs;
   for (auto [job, in, out] : llvm::zip(jobs, inputs, outputs)) {
     in = bench.encrypt(bench.random(), parameters.from);
-    out.resize(lweWords(prepared.to));
+    out.resize(lweWords(to));
     job = {out, in};
   }
-  keySwitch(jobs, prepared, bench.keySwitches[key]);
+  bench.device->keySwitch(key, jobs);
 
   Variance predicted =
-      keySwitchNoise(prepared.from, prepared.to, prepared.gadget, prepared.kind).total();
+      keySwitchNoise(from, to, parameters.gadget, parameters.kind).total();
   Cluster cluster;
   for (const KeySwitchJob &job : jobs)
     cluster.add(bench.phaseOf(job.out, parameters.to) - bench.phaseOf(job.in, parameters.from),
@@ -67,18 +59,19 @@ Cluster probeKeySwitch(Bench &bench, int key) {
 }
 
 Cluster probeModulusSwitch(Bench &bench, int rotationKey, int stride) {
-  const RotationKey &key = bench.keys.rotations[rotationKey];
-  int secret = bench.keys.parameters.rotations[rotationKey].from;
+  const RotationParameters &key = bench.keys.rotations[rotationKey];
+  int secret = key.from;
+  const SecretParameters &small = bench.keys.secrets[secret], &ring = bench.keys.secrets[key.to];
   // A turn stands for the phases up to the next one. Taking their middle is one more rounding,
   // which the model leaves out because it moves no selector over the edge of a box.
-  int degree = key.to.degree / stride;
+  int degree = ring.degree / stride;
   Variance predicted =
-      modulusSwitchNoise(key.from, switchedDegree(key.parameters, key.to.degree, stride)) +
+      modulusSwitchNoise(small, switchedDegree(key, ring.degree, stride)) +
       Variance{std::pow(2 * degree, -2) / 12};
-  Torus coefficient = (Torus(1) << 63) / key.to.degree;
+  Torus coefficient = (Torus(1) << 63) / ring.degree;
   Cluster cluster;
   for (size_t i = 0; i < probeSize; ++i) {
-    Ciphertext selector = bench.encrypt(bench.random() << (64 - key.from.log2Modulus), secret);
+    Ciphertext selector = bench.encrypt(bench.random() << (64 - small.log2Modulus), secret);
     Torus switched =
         bench.turnOf(selector, rotationKey, stride) * coefficient + stride * coefficient / 2;
     cluster.add(switched - bench.phaseOf(selector, secret), {predicted}, predicted);
@@ -87,15 +80,14 @@ Cluster probeModulusSwitch(Bench &bench, int rotationKey, int stride) {
 }
 
 Cluster probePacking(Bench &bench, int key, int boxes) {
-  const PackingParameters &parameters = bench.keys.parameters.packings[key];
+  const PackingParameters &parameters = bench.keys.packings[key];
   const SecretKey &secret = bench.secrets.secrets[parameters.secret];
   int degree = secret.parameters.degree, width = degree / boxes;
   std::vector<Ciphertext> entries(boxes);
   for (Ciphertext &entry : entries)
     entry = bench.encrypt(bench.random(), parameters.secret);
   std::vector<Torus> table(glweWords(secret.parameters)), phases(degree);
-  pack(table, std::vector<LweView>(entries.begin(), entries.end()), boxes, bench.keys.packings[key],
-       bench.packings[key]);
+  bench.device->pack(key, table, std::vector<LweView>(entries.begin(), entries.end()), boxes);
   glwePhase(phases, table, secret);
 
   Variance predicted = packingNoise(secret.parameters, parameters, boxes);

@@ -2,12 +2,7 @@
 #pragma once
 
 #include "compiler/Measurement/Tally.h"
-#include "runtime/bootstrap/CmuxDiagram.h"
-#include "runtime/bootstrap/Ggsw.h"
-#include "runtime/bootstrap/Packing.h"
-#include "runtime/bootstrap/Rotation.h"
-#include "runtime/bootstrap/TensorProduct.h"
-#include "runtime/core/KeySwitch.h"
+#include "runtime/exec/Backend.h"
 
 #include <random>
 
@@ -16,7 +11,7 @@ namespace lutc {
 using Ciphertext = std::vector<Torus>;
 
 struct Bench {
-  Bench(const SecretKeys &secrets, const PreparedKeys &keys);
+  Bench(const SecretKeys &secrets, const LoadedKeys &loaded);
 
   Ciphertext encrypt(Torus phase, int secret);
   Torus phaseOf(LweView ciphertext, int secret) const;
@@ -24,14 +19,8 @@ struct Bench {
   int turnOf(LweView selector, int key, int stride) const;
 
   const SecretKeys &secrets;
-  const PreparedKeys &keys;
-  /// One for each key.
-  std::vector<KeySwitchScratch> keySwitches;
-  std::vector<RotationScratch> rotations;
-  std::vector<PackingScratch> packings;
-  std::vector<GgswScratch> ggsws;
-  std::vector<DiagramScratch> diagrams;
-  std::vector<std::optional<TensorScratch>> products;
+  const KeyParameters &keys;
+  std::unique_ptr<Primitives> device;
 
   Entropy entropy;
   std::mt19937_64 random;

@@ -101,8 +101,11 @@ CheckedPlan planAndCheck(mlir::ModuleOp program, const PlanOptions &options) {
 }
 
 void lowerToLlvm(mlir::ModuleOp tfhe, const PlanOptions &options) {
+  uint32_t flags = (options.deterministic ? LUTC_DETERMINISTIC : 0) |
+                   (options.device() == Device::Cuda ? LUTC_FOR_CUDA : 0);
   runPasses(tfhe, [&](mlir::PassManager &passes) {
-    passes.addPass(createTfheToLlvmPass({.threads = options.threads}));
+    passes.addPass(
+        createTfheToLlvmPass(ScheduleOptions::of(options.device(), options.threads), flags));
   });
 }
 

@@ -55,7 +55,7 @@ void addZones(Report &report, const Schedule &schedule, const WorkCounter &count
     work.push_back(counter.of(batch));
     report.depth += !batch.rotations.empty();
   }
-  std::vector<double> byZone = counter.secondsOf(work, report.options.threads);
+  std::vector<double> byZone = counter.secondsOf(work, report.options.width());
   report.seconds = std::reduce(byZone.begin(), byZone.end());
   for (auto [zone, keys, seconds] : llvm::zip(report.mapping.zones, report.zoneKeys, byZone))
     report.zones.push_back({.digitBits = zone.digitBits,
@@ -84,7 +84,7 @@ Report makeReport(const CheckedPlan &checked, const PlanOptions &options, size_t
                 .alternatives = checked.plan.alternatives};
 
   tfhe::Declarations declarations(*checked.tfhe);
-  Schedule schedule = scheduleEntry(declarations, entry, {.threads = options.threads});
+  Schedule schedule = scheduleEntry(declarations, entry, ScheduleOptions::of(options.device(), options.threads));
   WorkCounter counter(declarations, schedule, report.zoneKeys, options.costs);
   addZones(report, schedule, counter);
   addSizes(report, schedule, interface.entries[entry]);

@@ -3,18 +3,25 @@
 #pragma once
 
 #include "runtime/app/Stats.h"
-#include "runtime/capi/lutc.h"
+#include "runtime/abi/lutc.h"
 #include "runtime/io/data/Rows.h"
 
 #include <ostream>
 
 namespace lutc {
 
+struct RunOptions {
+  /// 0 for all.
+  int threads = 0;
+  /// Without one, the device that the program was planned for.
+  std::optional<Device> device;
+};
+
 /// Makes keys, then encrypts, evaluates and decrypts the rows, printing a line of JSON for each.
-/// `threads` is 0 for all. Throws an `Error`, also if `out` fails.
+/// Throws an `Error`, also if `out` fails.
 Stats runEncrypted(const lutc_program &program, const std::string &entry,
-                   const std::vector<Row> &rows, int threads, std::ostream &out);
+                   const std::vector<Row> &rows, RunOptions options, std::ostream &out);
 Stats runEncrypted(const lutc_program &program, const std::string &entry, RowStream &rows,
-                   int threads, std::ostream &out);
+                   RunOptions options, std::ostream &out);
 
 } // namespace lutc

@@ -16,7 +16,6 @@ namespace {
 const std::string secretHelp = "The secret key, which stays with the data's owner";
 const std::string evalHelp = "The evaluation key, which the server gets";
 const std::string publicHelp = "The public key, with which anyone can encrypt";
-const std::string statsHelp = "Where to write times and counts, as JSON";
 
 CLI::Option *addPath(CLI::App &command, const std::string &name, std::string &path,
                      const std::string &help) {
@@ -37,6 +36,7 @@ private:
                        const std::string &help);
   void addCommon(CLI::App &command);
   void addForce(CLI::App &command);
+  void addEvaluation(CLI::App &command);
   void addInterface(CLI::App &command, bool isRequired);
   CLI::Option *addRows(CLI::App &command, const std::string &help);
   void takeFilesFromValues();
@@ -69,6 +69,15 @@ CLI::App *CommandLine::addCommand(const std::string &name, const Tool::Command &
 
 void CommandLine::addForce(CLI::App &command) {
   command.add_flag("--force", options.force, "Let an output replace a key");
+}
+
+void CommandLine::addEvaluation(CLI::App &command) {
+  command
+      .add_option_function<std::string>(
+          "--device", [&](const std::string &name) { options.device = deviceNamed(name); },
+          "What computes (default: what it was built for)")
+      ->type_name("cpu|cuda");
+  addPath(command, "--stats", options.stats, "Where to write times and counts, as JSON");
 }
 
 void CommandLine::addInterface(CLI::App &command, bool isRequired) {
@@ -129,7 +138,7 @@ CommandLine::CommandLine(const Tool &tool) : tool(tool), app(tool.description) {
                       "NAME=@FILE or NAME=@FILE:0 for an earlier result or its first member")
         ->type_name("FILE... NAME=VALUE");
     addPath(*command, "-o,--output", options.output, "Where to write the results")->required();
-    addPath(*command, "--stats", options.stats, statsHelp);
+    addEvaluation(*command);
     command->add_flag("--resume", options.resume, "Go on with a job that was stopped, if any");
     addForce(*command);
   }
@@ -140,7 +149,7 @@ CommandLine::CommandLine(const Tool &tool) : tool(tool), app(tool.description) {
   }
   if (auto *command = addCommand("run", tool.run, "Do all of that in memory, with new keys")) {
     addRows(*command, "Values that hold for every row");
-    addPath(*command, "--stats", options.stats, statsHelp);
+    addEvaluation(*command);
     addForce(*command);
   }
   if (auto *command = addCommand("inspect", tool.inspect, "Check files, and say what they hold"))

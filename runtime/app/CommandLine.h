@@ -3,6 +3,7 @@
 
 #include "runtime/io/data/Rows.h"
 #include "runtime/io/files/OutputFile.h"
+#include "runtime/model/Device.h"
 
 #include <functional>
 
@@ -15,6 +16,7 @@ struct CommandOptions {
   std::vector<std::string> files;
   RowSource rows;
   int threads = 0;
+  std::optional<Device> device;
   bool force = false, resume = false;
   /// The weakest failure budget that `keygen` may accept.
   std::optional<double> log2Failure;

@@ -7,14 +7,14 @@ namespace lutc {
 
 template <class Rows>
 static Stats runRows(const lutc_program &program, const std::string &entryName, Rows &rows,
-                     int threads, std::ostream &out) {
-  setThreadCount(threads);
+                     RunOptions options, std::ostream &out) {
+  setThreadCount(options.threads);
   Interface interface = interfaceOf(program);
   size_t index = findEntry(interface, entryName);
   const EntryInterface &entry = interface.entries[index];
   CiphertextLayout results = resultLayout(interface, entry);
 
-  Stats stats;
+  Stats stats{.device = chooseDevice(program, options.device)};
   Entropy entropy;
   Stopwatch generating;
   SecretKeys secrets = generateSecretKeys(interface.keys, entropy);
@@ -40,13 +40,13 @@ static Stats runRows(const lutc_program &program, const std::string &entryName, 
 }
 
 Stats runEncrypted(const lutc_program &program, const std::string &entry,
-                   const std::vector<Row> &rows, int threads, std::ostream &out) {
-  return runRows(program, entry, rows, threads, out);
+                   const std::vector<Row> &rows, RunOptions options, std::ostream &out) {
+  return runRows(program, entry, rows, options, out);
 }
 
 Stats runEncrypted(const lutc_program &program, const std::string &entry, RowStream &rows,
-                   int threads, std::ostream &out) {
-  return runRows(program, entry, rows, threads, out);
+                   RunOptions options, std::ostream &out) {
+  return runRows(program, entry, rows, options, out);
 }
 
 } // namespace lutc

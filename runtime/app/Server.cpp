@@ -40,6 +40,7 @@ void evalCommand(const lutc_program &program, const CommandOptions &options) {
   Interface interface = interfaceOf(program);
   size_t index = findEntry(interface, options.entry);
   const EntryInterface &entry = interface.entries[index];
+  Device device = chooseDevice(program, options.device);
   RowSource publicSource = options.rows;
   std::vector<Binding> bindings = takeBindings(entry.signature, publicSource.assignments);
   // This comes before any input is opened, since one may be the state that it replaces.
@@ -65,7 +66,7 @@ void evalCommand(const lutc_program &program, const CommandOptions &options) {
   Stopwatch loading;
   auto [id, keys] = readEvalKey(options.evalKey, interface.keys);
   requireSameKeySet(options.evalKey, id, inputs.paths().front(), inputs.keySetId());
-  Stats stats{.prepareSeconds = loading.seconds()};
+  Stats stats{.device = device, .prepareSeconds = loading.seconds()};
 
   Task task{.activity = "evaluating", .rows = rows, .doneBefore = results.rowsWritten()};
   if (task.doneBefore > 0)
@@ -94,7 +95,7 @@ void runCommand(const lutc_program &program, const CommandOptions &options) {
   const Signature &signature = interface.entries[findEntry(interface, options.entry)].signature;
   RowStream rows(signature, options.rows);
   StatsFile statsFile(options.stats, options.writing());
-  statsFile.write(runEncrypted(program, signature.name, rows, options.threads, std::cout));
+  statsFile.write(runEncrypted(program, signature.name, rows, {options.threads, options.device}, std::cout));
 }
 
 } // namespace lutc

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/app/CommandLine.h"
-#include "runtime/capi/lutc.h"
+#include "runtime/abi/lutc.h"
 
 namespace lutc {
 

@@ -28,14 +28,13 @@ void evaluateRows(const lutc_program &program, size_t entry, SeededKeys keys, co
                   const std::function<void(std::span<const Ciphertexts>)> &consume) {
   stats.rows = task.rows - task.doneBefore;
   Stopwatch preparing;
-  PreparedKeys prepared = prepareKeys(std::exchange(keys, {}));
-  Evaluator evaluator(program, entry, prepared, stats.rows);
+  std::unique_ptr<LoadedKeys> loaded = loadKeys(std::exchange(keys, {}), stats.device);
+  Evaluator evaluator(program, entry, *loaded, stats.rows);
   stats.prepareSeconds += preparing.seconds();
 
   Progress progress(task);
   if (auto each = double(program.entries[entry].rotation_count); each > 0)
-    evaluator.onProgress(
-        [&, each](uint64_t rotations) { progress.show(double(rotations) / each); });
+    evaluator.progress = [&, each](uint64_t rotations) { progress.show(double(rotations) / each); };
   size_t chunkRows = std::clamp<size_t>(evaluator.rowsAtOnce(), 1, maxBlockRows);
   for (size_t row = task.doneBefore; row < task.rows;) {
     std::vector<EncryptedRow> chunk;

@@ -4,6 +4,7 @@
 #include "runtime/app/App.h"
 #include "runtime/app/Layout.h"
 #include "runtime/app/Progress.h"
+#include "runtime/exec/Devices.h"
 #include "runtime/exec/Evaluator.h"
 
 namespace lutc {
@@ -12,9 +13,9 @@ namespace lutc {
 /// `UsageError` that lists the entries.
 size_t findEntry(const Interface &interface, const std::string &name);
 
-/// Evaluates the rows that the task has left, in chunks of bounded size, and fills in what `stats`
-/// says about evaluation. `consume` gets results as files hold them. Shows progress if standard
-/// error is a terminal.
+/// Evaluates the rows that the task has left, in chunks of bounded size, on the device that `stats`
+/// names, and fills in what that says about evaluation. `consume` gets results as files hold them.
+/// Shows progress if standard error is a terminal.
 void evaluateRows(const lutc_program &program, size_t entry, SeededKeys keys, const Task &task,
                   Stats &stats, const std::function<EncryptedRow(size_t row)> &produce,
                   const std::function<void(std::span<const Ciphertexts>)> &consume);

@@ -2,12 +2,14 @@
 #pragma once
 
 #include "runtime/io/files/OutputFile.h"
+#include "runtime/model/Device.h"
 
 namespace lutc {
 
 struct Stats {
   size_t rows = 0;
   int threads = 0;
+  Device device = Device::Cpu;
   double keygenSeconds = 0;
   /// Reading the evaluation key and bringing it into the form that evaluation uses.
   double prepareSeconds = 0;

@@ -15,16 +15,8 @@
 
 namespace lutc {
 
-/// In each half of a walk, c is divided by the generator at every tick.
-static uint32_t ticksPerHalf(const RotationKey &key) { return key.to.degree / 2; }
-
 void planWalks(RotationScratch &scratch, const RotationKey &key) {
-  uint32_t half = ticksPerHalf(key), mask = 2 * key.to.degree - 1;
-  scratch.times.resize(key.to.degree);
-  for (uint32_t log = 0, power = 1; log < half; ++log, power *= automorphismGenerator) {
-    scratch.times[(-power & mask) / 2] = half - log;
-    scratch.times[(power & mask) / 2] = 2 * half - log;
-  }
+  scratch.times = walkTimes(key.to.degree);
   scratch.stops.resize(key.from.dimension());
 }
 
@@ -36,7 +28,7 @@ static void walk(const Pass &pass, size_t index) {
     stops[i] = uint64_t(pass.scratch.times[pass.exponentsOf(index)[i] / 2]) << 32 | i;
   std::ranges::sort(stops);
 
-  uint32_t half = ticksPerHalf(key), window = key.parameters.window, now = 0;
+  uint32_t half = key.to.degree / 2, window = key.parameters.window, now = 0;
   auto apply = [&](uint32_t which) {
     pass.ring.automorphism(accumulator,
                            automorphismPower(key.parameters, int(which), key.to.degree),

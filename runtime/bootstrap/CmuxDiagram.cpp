@@ -35,30 +35,22 @@ public:
       uint32_t out = scratch.places.emplace_back(take());
       std::vector<Accumulator> &all = scratch.accumulators;
       ring.choose(all[out], {job.bits[node.bit], key.gadget()}, all[low], all[high],
-                  {scratch.zero, factorOf(i)}, scratch.ring);
+                  {scratch.zero, saltFactor(job.serial, i)}, scratch.ring);
     }
     return scratch.accumulators[scratch.places.back()];
   }
 
 private:
-  /// Each diagram turns the key's zero by its own amount, and each node has its own factor.
   GlweView turnedZero(GlweRef out) const {
-    multiplyByMonomial(out, key.zero, ring.degree, job.serial * size_t(ring.degree / 2 + 1));
+    multiplyByMonomial(out, key.zero, ring.degree, saltTurn(job.serial, ring.degree));
     return out;
-  }
-
-  int32_t factorOf(Branch node) const {
-    constexpr uint32_t golden = 0x9e3779b9;
-    uint32_t number = (job.serial * golden >> saltBits) + node;
-    auto size = int32_t(1 << saltBits | (2 * number + 1) % (1 << saltBits));
-    return number * golden >> 31 ? -size : size;
   }
 
   /// Turns need no salts of their own, since each gives the next new masks.
   Accumulator &saltedLeaf() {
     turnedZero(scratch.salted);
     GlweView leaf = job.leaf(0, scratch.leaf);
-    Torus factor = factorOf(0);
+    Torus factor = saltFactor(job.serial, 0);
     for (size_t i = 0; i < leaf.size(); ++i)
       scratch.salted[i] = leaf[i] + factor * scratch.salted[i];
     ring.load(scratch.zero, scratch.salted);

@@ -139,12 +139,12 @@ void readGlwe(GlweRef out, const EncryptedValue &value, size_t polynomial,
                     &out[secret.dimension()]);
 }
 
-void readGgsw(std::byte *out, const EncryptedValue &value, size_t bit, const GgswKey &key,
-              GlweRef spare, RingScratch &scratch) {
-  assert(value.encoding.form == Form::Ggsw && value.encoding.gadget == key.parameters.gadget);
-  RowReader rows(value, bit, key.secret);
-  for (int row = 0; row < key.gadget().rows(key.secret.rank); ++row)
-    key.ring->prepareRow(out, key.gadget(), row, rows.next(spare), scratch);
+void readGgswRows(std::span<Torus> out, const EncryptedValue &value, size_t bit,
+                  const SecretParameters &secret) {
+  assert(value.encoding.form == Form::Ggsw &&
+         out.size() == size_t(secret.rank + 1) * value.encoding.gadget.levels * glweWords(secret));
+  for (RowReader rows(value, bit, secret); !out.empty(); out = out.subspan(glweWords(secret)))
+    rows.next(out);
 }
 
 } // namespace lutc

@@ -41,8 +41,8 @@ void readLwe(LweRef out, const EncryptedValue &value, size_t phase, const Secret
 /// One polynomial of a packed form.
 void readGlwe(GlweRef out, const EncryptedValue &value, size_t polynomial,
               const SecretParameters &secret);
-/// One bit of the `Ggsw` form, as a prepared matrix.
-void readGgsw(std::byte *out, const EncryptedValue &value, size_t bit, const GgswKey &key,
-              GlweRef spare, RingScratch &scratch);
+/// All the rows of one bit of the `Ggsw` form.
+void readGgswRows(std::span<Torus> out, const EncryptedValue &value, size_t bit,
+                  const SecretParameters &secret);
 
 } // namespace lutc

@@ -32,6 +32,13 @@ void switchScheme(GlweRef out, GlweView in, int part, const GgswKey &key, GgswSc
   std::ranges::transform(mask, in.last(ring.degree), mask.begin(), std::plus());
 }
 
+static void prepareRows(std::byte *out, const GgswKey &key, GgswScratch &scratch) {
+  size_t words = key.ring->glweWords();
+  for (int row = 0; row < key.gadget().rows(key.secret.rank); ++row)
+    key.ring->prepareRow(out, key.gadget(), row, std::span(scratch.rows).subspan(row * words, words),
+                         scratch.preparing);
+}
+
 void makeGgsw(std::byte *out, std::span<const LweView> levels, const GgswKey &key,
               GgswScratch &scratch) {
   assert(key.parameters.kind != GgswKind::Given &&
@@ -50,8 +57,14 @@ void makeGgsw(std::byte *out, std::span<const LweView> levels, const GgswKey &ke
         switchScheme(row(part * levels.size() + level), body, part, key, scratch);
     }
   }
-  for (int index = 0; index < key.gadget().rows(ring.rank); ++index)
-    ring.prepareRow(out, key.gadget(), index, row(index), scratch.preparing);
+  prepareRows(out, key, scratch);
+}
+
+void readGgsw(std::byte *out, const EncryptedValue &value, size_t bit, const GgswKey &key,
+              GgswScratch &scratch) {
+  assert(value.encoding.gadget == key.parameters.gadget);
+  readGgswRows(scratch.rows, value, bit, key.secret);
+  prepareRows(out, key, scratch);
 }
 
 } // namespace lutc

@@ -1,6 +1,7 @@
 // The second half of a circuit bootstrap: LWE ciphertexts become a GGSW ciphertext.
 #pragma once
 
+#include "runtime/bootstrap/Forms.h"
 #include "runtime/bootstrap/PackTrace.h"
 
 namespace lutc {
@@ -26,6 +27,9 @@ void switchScheme(GlweRef out, GlweView in, int part, const GgswKey &key, GgswSc
 /// `levels[j]` encrypts a bit times the weight of level j of the key's gadget. `out` is aligned to
 /// 64 bytes, and gets a prepared matrix.
 void makeGgsw(std::byte *out, std::span<const LweView> levels, const GgswKey &key,
+              GgswScratch &scratch);
+/// The same from one bit of an input in the `Ggsw` form.
+void readGgsw(std::byte *out, const EncryptedValue &value, size_t bit, const GgswKey &key,
               GgswScratch &scratch);
 
 } // namespace lutc

@@ -3,7 +3,8 @@ add_library(LutcRuntime SHARED
 target_link_libraries(LutcRuntime PRIVATE LutcApp ${CMAKE_DL_LIBS})
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(LutcRuntime PROPERTIES OUTPUT_NAME lutc EXPORT_NAME runtime
-  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS ${exports})
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS ${exports}
+  BUILD_RPATH $ORIGIN INSTALL_RPATH $ORIGIN)
 target_compile_definitions(LutcRuntime PRIVATE LUTC_VERSION="${PROJECT_VERSION}"
   LUTC_FFTW_PLUGIN="libLutcFftwPlugin.so")
 # It is never unloaded, because OpenMP's idle threads outlive a call.

@@ -1,8 +1,9 @@
 // What the C API's handles hold.
 #pragma once
 
-#include "runtime/capi/lutc.h"
+#include "runtime/abi/lutc.h"
 #include "runtime/capi/runtime.h"
+#include "runtime/exec/Backend.h"
 #include "runtime/io/files/KeyFiles.h"
 #include "runtime/model/Interface.h"
 
@@ -33,7 +34,7 @@ struct lutc_server {
   const lutc_program &program;
   lutc::Interface interface;
   lutc::KeySetId id;
-  lutc::PreparedKeys keys;
+  std::unique_ptr<lutc::LoadedKeys> keys;
   int threads;
 };
 

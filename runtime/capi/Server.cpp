@@ -5,6 +5,7 @@
 #include "runtime/capi/ClearRows.h"
 #include "runtime/capi/Fftw.h"
 #include "runtime/capi/Handles.h"
+#include "runtime/exec/Devices.h"
 #include "runtime/exec/Evaluator.h"
 #include "runtime/io/data/Text.h"
 #include "runtime/model/Columns.h"
@@ -66,6 +67,11 @@ private:
 
 lutc_status lutc_server_create(const lutc_program *program, const lutc_eval_key *key, int threads,
                                lutc_server **out) {
+  return lutc_server_create_on(program, key, nullptr, threads, out);
+}
+
+lutc_status lutc_server_create_on(const lutc_program *program, const lutc_eval_key *key,
+                                  const char *device, int threads, lutc_server **out) {
   clear(out);
   return guard([&] {
     required(out, "out");
@@ -74,10 +80,12 @@ lutc_status lutc_server_create(const lutc_program *program, const lutc_eval_key 
     if (keys.parameters != interface.keys)
       throw Error("wrong interface: the evaluation key was made for other parameters than this "
                   "program's");
-    if (interface.keys.uses(RingBackend::Fftw))
+    Device chosen =
+        chooseDevice(*program, device ? std::optional(deviceNamed(device)) : std::nullopt);
+    if (chosen == Device::Cpu && interface.keys.uses(RingBackend::Fftw))
       loadFftwPlugin();
     ScopedThreadCount scope(checkedThreads(threads));
-    *out = new lutc_server{*program, std::move(interface), id, prepareKeys(keys), threads};
+    *out = new lutc_server{*program, std::move(interface), id, loadKeys(keys, chosen), threads};
   });
 }
 
@@ -100,7 +108,7 @@ lutc_status lutc_evaluate(const lutc_server *server, const lutc_job *job, const 
     CiphertextWriter writer(file, server->id, layout);
 
     ScopedThreadCount scope(checkedThreads(job->threads) ? job->threads : server->threads);
-    Evaluator evaluator(server->program, open.entry, server->keys, open.count);
+    Evaluator evaluator(server->program, open.entry, *server->keys, open.count);
     size_t chunkRows = std::clamp<size_t>(evaluator.rowsAtOnce(), 1, maxBlockRows);
     for (size_t done = 0; done < open.count; done += chunkRows) {
       std::vector<EncryptedRow> chunk(std::min(chunkRows, open.count - done));

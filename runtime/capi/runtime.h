@@ -121,8 +121,13 @@ void lutc_free(void *memory);
 
 /* ---- The server ---- */
 
+/* It computes on the device that the program was built for. */
 lutc_status lutc_server_create(const lutc_program *program, const lutc_eval_key *key, int threads,
                                lutc_server **out);
+/* `device` is "cpu" or "cuda", or null for the same as above. One that is not there, or has too
+ * little memory, gives `LUTC_BAD_DATA`. */
+lutc_status lutc_server_create_on(const lutc_program *program, const lutc_eval_key *key,
+                                  const char *device, int threads, lutc_server **out);
 void lutc_server_free(lutc_server *server);
 
 /* One evaluation. Zero the fields that you do not need. */

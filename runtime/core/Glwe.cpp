@@ -157,35 +157,34 @@ PreparedMatrices prepareMatrices(const SeededKey &seeded, size_t count, GlweGadg
   return {std::move(ring), gadget, count, stride, std::move(memory)};
 }
 
+void expandMatrix(std::span<Torus> out, RandomStream masks, const uint8_t *bodies,
+                  const SecretParameters &secret, Grid grid) {
+  size_t maskWords = secret.dimension(), bodyBytes = secret.degree * sizeof(Torus);
+  for (; !out.empty(); out = out.subspan(glweWords(secret)), bodies += bodyBytes) {
+    masks.fill(out.first(maskWords));
+    snap(out.first(maskWords), grid);
+    std::memcpy(&out[maskWords], bodies, bodyBytes);
+  }
+}
+
 Buffer expandMatrices(const SeededKey &seeded, size_t count, GlweGadget gadget,
                       const SecretParameters &secret, Grid grid) {
-  size_t maskWords = secret.dimension(), rowWords = maskWords + secret.degree;
-  size_t rows = gadget.rows(secret.rank), bodyBytes = secret.degree * sizeof(Torus);
-  assert(seeded.bodies.size() == count * rows * bodyBytes);
-  Buffer memory(count * rows * rowWords * sizeof(Torus));
-
+  size_t rows = gadget.rows(secret.rank), words = rows * glweWords(secret);
+  size_t bodyBytes = rows * secret.degree * sizeof(Torus);
+  assert(seeded.bodies.size() == count * bodyBytes);
+  Buffer memory(count * words * sizeof(Torus));
   parallelFor(count, [&](size_t matrix, int) {
-    RandomStream masks(seeded.seed, matrix);
-    for (size_t row = matrix * rows; row < (matrix + 1) * rows; ++row) {
-      Torus *glwe = memory.data<Torus>() + row * rowWords;
-      masks.fill(std::span(glwe, maskWords));
-      snap({glwe, maskWords}, grid);
-      std::memcpy(glwe + maskWords, &seeded.bodies[row * bodyBytes], bodyBytes);
-    }
+    expandMatrix({memory.data<Torus>() + matrix * words, words}, RandomStream(seeded.seed, matrix),
+                 &seeded.bodies[matrix * bodyBytes], secret, grid);
   });
   return memory;
 }
 
 std::vector<Torus> expandRow(const SeededKey &seeded, const SecretParameters &secret, int row,
                              Grid grid) {
-  size_t bodyBytes = secret.degree * sizeof(Torus);
-  std::vector<Torus> glwe(secret.dimension() + secret.degree);
-  RandomStream masks(seeded.seed, 0);
-  for (int i = 0; i <= row; ++i)
-    masks.fill(std::span(glwe).first(secret.dimension()));
-  snap(std::span(glwe).first(secret.dimension()), grid);
-  std::memcpy(&glwe[secret.dimension()], &seeded.bodies[row * bodyBytes], bodyBytes);
-  return glwe;
+  std::vector<Torus> rows((row + 1) * glweWords(secret));
+  expandMatrix(rows, RandomStream(seeded.seed, 0), seeded.bodies.data(), secret, grid);
+  return {rows.end() - ptrdiff_t(glweWords(secret)), rows.end()};
 }
 
 void glwePhase(std::span<Torus> out, GlweView ciphertext, const SecretKey &key) {

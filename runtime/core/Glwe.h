@@ -39,7 +39,11 @@ SeededCiphertexts encryptPolynomials(std::span<const Torus> phases, const Secret
 PreparedMatrices prepareMatrices(const SeededKey &seeded, size_t count, GlweGadget gadget,
                                  std::shared_ptr<const Ring> ring, size_t firstStream = 0);
 
-/// Rebuilds every row of every matrix, in coefficient form.
+/// Rebuilds as many rows of one matrix as `out` has room for, in coefficient form.
+void expandMatrix(std::span<Torus> out, RandomStream masks, const uint8_t *bodies,
+                  const SecretParameters &secret, Grid grid);
+
+/// Rebuilds every row of every matrix.
 Buffer expandMatrices(const SeededKey &seeded, size_t count, GlweGadget gadget,
                       const SecretParameters &secret, Grid grid = {});
 

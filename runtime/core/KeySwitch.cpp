@@ -206,6 +206,19 @@ SeededKey generateKeySwitchKey(const SecretKey &from, const SecretKey &to,
                                          : generate<uint32_t>(from, to, key, entropy);
 }
 
+KeySwitchRows expandKeySwitchRows(const SeededKey &seeded, const SecretParameters &from,
+                                  const SecretParameters &to, const KeySwitchParameters &key) {
+  Layout layout(from, to, key.gadget, key.kind);
+  Buffer words(layout.groups * layout.groupBytes() + layout.rowBytes());
+  parallelFor(layout.groups, [&](size_t group, int) {
+    RandomStream masks(seeded.seed, group);
+    for (size_t i = 0, row = group * keySwitchGroupRows; i < layout.rowsIn(group); ++i, ++row)
+      layout.expandRow(words.data() + (row + 1) * layout.rowBytes(), masks, seeded.bodies.data(),
+                       row);
+  });
+  return {std::move(words), layout.rowBytes()};
+}
+
 KeySwitchKey prepareKeySwitchKey(const SeededKey &seeded, const SecretParameters &from,
                                  const SecretParameters &to,
                                  const KeySwitchParameters &parameters) {
@@ -218,18 +231,15 @@ KeySwitchKey prepareKeySwitchKey(const SeededKey &seeded, const SecretParameters
     std::memcpy(key.words.data(), bodies, seeded.bodies.size());
     return key;
   }
-
-  // A lookup's rows follow one of zeros.
-  bool isLookup = key.kind == KeySwitchKind::Lookup;
-  key.words = Buffer(layout.groups * layout.groupBytes() + isLookup * layout.rowBytes());
+  if (key.kind == KeySwitchKind::Lookup) {
+    key.words = expandKeySwitchRows(seeded, from, to, parameters).words;
+    return key;
+  }
+  key.words = Buffer(layout.groups * layout.groupBytes());
   parallelFor(layout.groups, [&](size_t group, int) {
     RandomStream masks(seeded.seed, group);
-    std::byte *out = key.words.data() + group * layout.groupBytes();
-    if (!isLookup)
-      return layout.expandGroup(out, masks, bodies, group, Buffer(layout.rowBytes()).data());
-    for (size_t i = 0; i < layout.rowsIn(group); ++i)
-      layout.expandRow(out + (i + 1) * layout.rowBytes(), masks, bodies,
-                       group * keySwitchGroupRows + i);
+    layout.expandGroup(key.words.data() + group * layout.groupBytes(), masks, bodies, group,
+                       Buffer(layout.rowBytes()).data());
   });
   return key;
 }

@@ -28,6 +28,15 @@ void keySwitch(std::span<const KeySwitchJob> jobs, const KeySwitchKey &key,
 
 SeededKey generateKeySwitchKey(const SecretKey &from, const SecretKey &to,
                                const KeySwitchParameters &key, Entropy &entropy);
+
+/// A key's rows as they are, after one of zeros. Each is padded to whole cache lines.
+struct KeySwitchRows {
+  Buffer words;
+  size_t rowBytes = 0;
+};
+
+KeySwitchRows expandKeySwitchRows(const SeededKey &seeded, const SecretParameters &from,
+                                  const SecretParameters &to, const KeySwitchParameters &key);
 KeySwitchKey prepareKeySwitchKey(const SeededKey &seeded, const SecretParameters &from,
                                  const SecretParameters &to, const KeySwitchParameters &key);
 

@@ -149,45 +149,51 @@ SeededKeys generateEvaluationKeys(const SecretKeys &keys, Entropy &entropy) {
   return seeded;
 }
 
+void validateSeededKeys(const SeededKeys &seeded) {
+  const KeyParameters &parameters = seeded.parameters;
+  const std::vector<SecretParameters> &secrets = parameters.secrets;
+  validateKeyParameters(parameters);
+  auto requireSizes = [](const std::vector<SeededKey> &given, const auto &keys, auto bytesOf) {
+    requireMatch(std::ranges::equal(given, keys, [&](const SeededKey &each, const auto &key) {
+      return each.bodies.size() == bytesOf(key);
+    }));
+  };
+  requireSizes(seeded.keySwitches, parameters.keySwitches, [&](const auto &key) {
+    return keySwitchBodyBytes(secrets[key.from], secrets[key.to], key.gadget, key.kind);
+  });
+  requireSizes(seeded.rotations, parameters.rotations, [&](const auto &key) {
+    return rotationBodyBytes(secrets[key.from], secrets[key.to], key);
+  });
+  requireSizes(seeded.packings, parameters.packings,
+               [&](const auto &key) { return packingBodyBytes(secrets[key.secret], key); });
+  requireSizes(seeded.conversions, parameters.ggsws,
+               [&](const auto &key) { return conversionBodyBytes(secrets[key.secret], key); });
+  requireSizes(seeded.schemeSwitches, parameters.ggsws,
+               [&](const auto &key) { return schemeSwitchBodyBytes(secrets[key.secret], key); });
+  requireSizes(seeded.zeros, parameters.ggsws,
+               [&](const auto &key) { return zeroBodyBytes(secrets[key.secret]); });
+}
+
 PreparedKeys prepareKeys(const SeededKeys &seeded) {
   const KeyParameters &parameters = seeded.parameters;
+  const std::vector<SecretParameters> &secrets = parameters.secrets;
   chooseInstructionSet();
-  validateKeyParameters(parameters);
-  requireMatch(seeded.keySwitches.size() == parameters.keySwitches.size() &&
-               seeded.rotations.size() == parameters.rotations.size() &&
-               seeded.packings.size() == parameters.packings.size() &&
-               seeded.conversions.size() == parameters.ggsws.size() &&
-               seeded.schemeSwitches.size() == parameters.ggsws.size() &&
-               seeded.zeros.size() == parameters.ggsws.size());
+  validateSeededKeys(seeded);
 
   PreparedKeys keys{parameters};
-  for (size_t i = 0; i < seeded.keySwitches.size(); ++i) {
-    const KeySwitchParameters &key = parameters.keySwitches[i];
-    const SecretParameters &from = parameters.secrets[key.from], &to = parameters.secrets[key.to];
-    requireMatch(seeded.keySwitches[i].bodies.size() ==
-                 keySwitchBodyBytes(from, to, key.gadget, key.kind));
-    keys.keySwitches.push_back(prepareKeySwitchKey(seeded.keySwitches[i], from, to, key));
-  }
-  for (size_t i = 0; i < seeded.rotations.size(); ++i) {
-    const RotationParameters &key = parameters.rotations[i];
-    const SecretParameters &from = parameters.secrets[key.from], &to = parameters.secrets[key.to];
-    requireMatch(seeded.rotations[i].bodies.size() == rotationBodyBytes(from, to, key));
-    keys.rotations.push_back(prepareRotationKey(seeded.rotations[i], from, to, key));
-  }
-  for (size_t i = 0; i < seeded.packings.size(); ++i) {
-    const PackingParameters &key = parameters.packings[i];
-    const SecretParameters &secret = parameters.secrets[key.secret];
-    requireMatch(seeded.packings[i].bodies.size() == packingBodyBytes(secret, key));
-    keys.packings.push_back(preparePackingKey(seeded.packings[i], secret, key));
-  }
+  for (size_t i = 0; const KeySwitchParameters &key : parameters.keySwitches)
+    keys.keySwitches.push_back(
+        prepareKeySwitchKey(seeded.keySwitches[i++], secrets[key.from], secrets[key.to], key));
+  for (size_t i = 0; const RotationParameters &key : parameters.rotations)
+    keys.rotations.push_back(
+        prepareRotationKey(seeded.rotations[i++], secrets[key.from], secrets[key.to], key));
+  for (size_t i = 0; const PackingParameters &key : parameters.packings)
+    keys.packings.push_back(preparePackingKey(seeded.packings[i++], secrets[key.secret], key));
   for (size_t i = 0; i < parameters.ggsws.size(); ++i) {
     const GgswParameters &key = parameters.ggsws[i];
-    const SecretParameters &secret = parameters.secrets[key.secret];
-    const SeededKey &conversion = seeded.conversions[i], &schemeSwitch = seeded.schemeSwitches[i];
-    requireMatch(conversion.bodies.size() == conversionBodyBytes(secret, key) &&
-                 schemeSwitch.bodies.size() == schemeSwitchBodyBytes(secret, key) &&
-                 seeded.zeros[i].bodies.size() == zeroBodyBytes(secret));
-    keys.ggsws.push_back(prepareGgswKey(conversion, schemeSwitch, secret, key));
+    const SecretParameters &secret = secrets[key.secret];
+    keys.ggsws.push_back(
+        prepareGgswKey(seeded.conversions[i], seeded.schemeSwitches[i], secret, key));
     keys.ggsws.back().zero = expandRow(seeded.zeros[i], secret, 0, {key.backend, secret});
   }
   return keys;

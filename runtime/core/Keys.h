@@ -96,4 +96,7 @@ SecretKeys generateSecretKeys(const KeyParameters &parameters, Entropy &entropy)
 SeededKeys generateEvaluationKeys(const SecretKeys &secrets, Entropy &entropy);
 PreparedKeys prepareKeys(const SeededKeys &seeded);
 
+/// Only the checks of `prepareKeys`.
+void validateSeededKeys(const SeededKeys &seeded);
+
 } // namespace lutc

@@ -15,11 +15,15 @@ struct ExponentSteps {
 void switchModulus(std::span<uint32_t> out, LweView in, int degree, Distribution secret,
                    ExponentSteps steps = {});
 
-/// The same, as a rotation under `key` does it for so many interleaved tables.
+/// Those of a rotation of so many interleaved tables.
+inline ExponentSteps exponentSteps(const RotationParameters &rotation, size_t stride) {
+  return {std::max<size_t>(stride, rotation.maskStep()), stride};
+}
+
 inline void switchModulus(std::span<uint32_t> out, LweView in, const RotationKey &key,
                           size_t stride) {
   switchModulus(out, in, key.to.degree, key.from.distribution,
-                {std::max<size_t>(stride, key.parameters.maskStep()), stride});
+                exponentSteps(key.parameters, stride));
 }
 
 } // namespace lutc

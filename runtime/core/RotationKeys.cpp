@@ -51,6 +51,16 @@ unsigned automorphismPower(const RotationParameters &rotation, int index, int de
   return (index < rotation.window ? power : -1) & (2 * degree - 1);
 }
 
+std::vector<uint32_t> walkTimes(int degree) {
+  uint32_t half = degree / 2, mask = 2 * degree - 1;
+  std::vector<uint32_t> times(degree);
+  for (uint32_t log = 0, power = 1; log < half; ++log, power *= automorphismGenerator) {
+    times[(-power & mask) / 2] = half - log;
+    times[(power & mask) / 2] = 2 * half - log;
+  }
+  return times;
+}
+
 static SeededKey generateAutomorphismKey(const SecretKey &from, const SecretKey &to,
                                          const RotationParameters &rotation, Entropy &entropy) {
   SecretVector<uint32_t> exponents(from.coefficients.size() + 1);
@@ -83,8 +93,8 @@ SeededKey generateRotationKey(const SecretKey &from, const SecretKey &to,
                                                    entropy, {rotation.backend, to.parameters});
 }
 
-/// The top body row encrypts an integer over B, so B times it encrypts zero.
-static std::vector<Torus> zeroOf(const SeededKey &seeded, const SecretParameters &to,
+// The top body row encrypts an integer over B, so B times it encrypts zero.
+std::vector<Torus> rotationZero(const SeededKey &seeded, const SecretParameters &to,
                                  const RotationParameters &rotation) {
   int row = to.rank * rotation.mask.levels, shift = rotation.body.baseLog;
   std::vector<Torus> zero(glweWords(to));
@@ -111,7 +121,7 @@ RotationKey prepareRotationKey(const SeededKey &seeded, const SecretParameters &
   GlweGadget gadget{rotation.mask, rotation.body};
   auto ring = makeRing(rotation.backend, rotation.encryptedUnder(to), rotation.limbs);
   RotationKey key{
-      .from = from, .to = to, .parameters = rotation, .zero = zeroOf(seeded, to, rotation)};
+      .from = from, .to = to, .parameters = rotation, .zero = rotationZero(seeded, to, rotation)};
   if (rotation.kind == RotationKind::Unfolded) {
     key.ggsws = {ring, gadget};
     key.patterns = expandMatrices(seeded, count, gadget, to, {rotation.backend, to});

@@ -1,7 +1,7 @@
 #include "runtime/exec/Evaluator.h"
 
 #include "runtime/base/Error.h"
-#include "runtime/exec/Executor.h"
+#include "runtime/model/Columns.h"
 #include "runtime/model/Digits.h"
 #include "runtime/model/Json.h"
 
@@ -80,40 +80,42 @@ std::vector<int32_t> computePublicSlots(const lutc_entry &entry, const Signature
   return slots;
 }
 
-Evaluator::Evaluator(const lutc_program &program, size_t index, const PreparedKeys &keys,
+Evaluator::Evaluator(const lutc_program &program, size_t index, const LoadedKeys &keys,
                      size_t expectedRows)
     : entry(entryOf(program, index)), parameters(keys.parameters) {
   Interface whole = interfaceOf(program);
   if (whole.keys != keys.parameters)
     throw Error("the evaluation key was made for other parameters than this program's");
   interface = std::move(whole.entries.at(index));
-  context = std::make_unique<lutc_context>(entry, keys, resultColumns(interface), expectedRows);
+  backend = keys.makeBackend(entry, resultColumns(interface), expectedRows);
+  // OpenSSL takes a millisecond to start AES, which expands the inputs' masks.
+  RandomStream(Seed{}, 0);
 }
-
-Evaluator::~Evaluator() = default;
 
 std::vector<Ciphertexts> Evaluator::evaluate(std::span<const EncryptedRow> rows) {
   std::vector<Ciphertexts> results(rows.size());
-  std::vector<RowMemory> memory;
+  std::vector<RowInputs> inputs;
   for (size_t first = 0; first < rows.size(); first += rowsAtOnce()) {
-    memory.clear();
+    inputs.clear();
     for (size_t i = first; i < std::min(rows.size(), first + rowsAtOnce()); ++i) {
       checkInputs(rows[i], interface, parameters);
-      memory.push_back(
+      inputs.push_back(
           {.parameters = rows[i].parameters,
            .publicSlots = computePublicSlots(entry, interface.signature, rows[i].publicValues)});
     }
-    context->run(std::span(results).subspan(first, memory.size()), memory);
+    backend->begin(std::span(results).subspan(first, inputs.size()), inputs);
+    forEachBatch(entry, [&](abi::Batch batch) {
+      backend->runBatch(batch);
+      batch.forEachStage([&](const abi::Stage &stage) {
+        if (stage.kind() == LUTC_STAGE_ROTATE)
+          rotationsDone += stage.jobCount() * inputs.size();
+      });
+      if (progress)
+        progress(rotationsDone);
+    });
+    backend->finish();
   }
   return results;
-}
-
-size_t Evaluator::rowsAtOnce() const { return context->rowsAtOnce(); }
-
-uint64_t Evaluator::rotations() const { return context->rotations(); }
-
-void Evaluator::onProgress(std::function<void(uint64_t)> report) {
-  context->progress = std::move(report);
 }
 
 } // namespace lutc

@@ -16,6 +16,16 @@ constexpr int saltBits = 16;
 /// A node, by its position, or a leaf, by the complement of its position.
 using Branch = int32_t;
 
+/// Each diagram turns the key's zero by its own amount, and each node has its own factor.
+inline size_t saltTurn(uint32_t serial, int degree) { return serial * size_t(degree / 2 + 1); }
+
+inline int32_t saltFactor(uint32_t serial, Branch node) {
+  constexpr uint32_t golden = 0x9e3779b9;
+  uint32_t number = (serial * golden >> saltBits) + node;
+  auto size = int32_t(1 << saltBits | (2 * number + 1) % (1 << saltBits));
+  return number * golden >> 31 ? -size : size;
+}
+
 inline bool isLeaf(Branch branch) { return branch < 0; }
 
 /// Each node is three numbers: the position of its bit, and its branches for 0 and for 1. A node

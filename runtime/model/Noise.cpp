@@ -2,6 +2,7 @@
 #include "runtime/model/Noise.h"
 
 #include "runtime/model/Diagram.h"
+#include "runtime/model/KeySize.h"
 #include "runtime/model/Primes.h"
 
 #include <algorithm>
@@ -343,6 +344,26 @@ double log2LimbFailure(const SecretParameters &from, const SecretParameters &to,
 double log2LimbFailure(const SecretParameters &secret, Gadget gadget, Limbs limbs,
                        double automorphisms) {
   return automorphismProduct(secret, gadget).log2LimbFailure(secret, limbs, automorphisms);
+}
+
+Limbs limbsInPlaceOf(RingBackend backend, const SecretParameters &secret, Gadget mask,
+                     Gadget body) {
+  Product product;
+  product.addRows(secret.rank * mask.levels, digitEnergy(mask));
+  product.addRows(body.levels, digitEnergy(body));
+  Variance error = product.error(RingBackend::Fft, secret).overall;
+  double allowed = 0x1p-20 * secret.degree * product.energy() * secret.variance().value /
+                   (SecretEnergy(secret).total() + 1);
+  // A tensor product is allowed only what rounding to the grid would add.
+  if (backend == RingBackend::Ntt16)
+    allowed = std::min(allowed, product.offGrid(backend, secret).overall.value);
+  auto exactBits = int(std::ceil(std::log2(error.value / allowed) / 2));
+  if (exactBits <= 0)
+    return {};
+  // Half a unit is then 64 standard deviations of a limb's error.
+  int widest = std::min(int(-error.log2() / 2) - 7, maxLimbBits);
+  int upper = (exactBits + widest - 1) / widest;
+  return {upper + 1, (exactBits + upper - 1) / upper};
 }
 
 Variance packingNoise(const SecretParameters &secret, const PackingParameters &packing, int boxes) {

@@ -2,6 +2,8 @@ if(LUTC_COMPILER)
   add_executable(lutc Calibrate.cpp Commands.cpp Compilation.cpp Main.cpp Noise.cpp Run.cpp)
   target_link_libraries(lutc PRIVATE LutcApp LutcFrontend LutcInterpreter LutcReport LutcSimulator)
   target_link_libraries(lutc PRIVATE LutcCalibration LutcMeasurement)
+  # Where it finds the CUDA back end.
+  set_target_properties(lutc PROPERTIES BUILD_RPATH $ORIGIN/../lib INSTALL_RPATH $ORIGIN/../lib)
   lutc_reuse_headers(LutcMlir lutc)
   set_source_files_properties(Main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
     COMPILE_DEFINITIONS LUTC_VERSION="${PROJECT_VERSION}" COMPILE_OPTIONS -O0)

@@ -59,6 +59,12 @@ void addPlanOptions(CLI::App &command, Request &request) {
           "--threads", [&](int count) { options.threads = request.threads = count; },
           "Threads to plan for and to run on [plan for 1, run on all]")
       ->check(CLI::Range(1, maxThreads));
+  command
+          .add_option_function<std::string>(
+              "--device",
+              [&](const std::string &name) { options.costs.device = deviceNamed(name); },
+              "What to plan for and to run on [cpu]")
+          ->type_name("cpu|cuda");
   command.add_flag("--composable", options.composable,
                    "Make each result a valid input, any number of times");
   command.add_flag("--public-key", options.publicKey,
@@ -80,9 +86,18 @@ void addPlanOptions(CLI::App &command, Request &request) {
   command
       .add_option_function<std::string>(
           "--costs",
-          [&](const std::string &path) { options.costs = readCosts(request.costsFile = path); },
+          [&](const std::string &path) { request.costsFile = path; },
           "Plan with the times that 'lutc calibrate' measured [built in]")
-      ->type_name("FILE");
+      ->type_name("FILE")
+      ->check([](const std::string &path) { return path.empty() ? "the file name is empty" : ""; });
+}
+
+void loadCosts(Request &request) {
+  if (request.costsFile.empty())
+    return;
+  if (request.options.device() != Device::Cpu)
+    throw UsageError("--costs has a processor's times, so it cannot go with --device cuda");
+  request.options.costs = readCosts(request.costsFile);
 }
 
 /// After all other options, since the interface must agree with them.
@@ -111,6 +126,7 @@ void addCommands(CLI::App &app, Request &request) {
   auto add = [&](const std::string &name, void (*action)(const Request &),
                  const std::string &help) {
     return app.add_subcommand(name, help)->callback([&request, action] {
+      loadCosts(request);
       loadInterface(request);
       action(request);
     });

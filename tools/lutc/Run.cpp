@@ -6,6 +6,7 @@
 #include "runtime/app/Progress.h"
 #include "runtime/base/CoreDumps.h"
 #include "runtime/base/Error.h"
+#include "runtime/exec/Devices.h"
 #include "runtime/io/data/Format.h"
 #include "tools/lutc/Compilation.h"
 
@@ -36,6 +37,8 @@ void runCommand(const Request &request) {
   Signature signature = lut::signatureOf(function);
   RowStream rows(signature, request.rows);
   StatsFile statsFile(request.stats, request.writing);
+  if (request.mode == "encrypted")
+    requireDevice(request.options.device());
 
   Stats stats;
   if (request.mode == "clear") {
@@ -54,7 +57,7 @@ void runCommand(const Request &request) {
     checked.plan.digits = nullptr;
     lowerToLlvm(*checked.tfhe, request.options);
     JitProgram jit(*checked.tfhe);
-    stats = runEncrypted(jit.program(), signature.name, rows, request.threads, std::cout);
+    stats = runEncrypted(jit.program(), signature.name, rows, {request.threads}, std::cout);
   }
   statsFile.write(stats);
 }

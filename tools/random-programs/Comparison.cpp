@@ -197,7 +197,7 @@ private:
     lowerToLlvm(*checked.tfhe, options.plan);
     std::ostringstream printed, expected;
     runEncrypted(JitProgram(*checked.tfhe).program(), "main",
-                 llvm::ArrayRef(program.rows).take_front(encryptedRows).vec(), 0, printed);
+                 llvm::ArrayRef(program.rows).take_front(encryptedRows).vec(), {}, printed);
     for (const Leaves &leaves : llvm::ArrayRef(program.expected).take_front(encryptedRows))
       expected << formatValue(signature.result, leaves) << '\n';
     if (printed.str() != expected.str())

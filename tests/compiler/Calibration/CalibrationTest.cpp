@@ -110,7 +110,7 @@ TEST(Model, CutsEachThreadsShareIntoEvenPasses) {
   KeyLoad load = workOf({.rotations = {33}}, 2).rotations[0];
   EXPECT_EQ(load.count, 17);
   EXPECT_EQ(load.passes, (decltype(load.passes){0, 0, 0, 0, 1, 2}));
-  EXPECT_EQ(groupCount(33, Executor::rotationGroup, 2), 2 * 3);
+  EXPECT_EQ(groupCount(33, CpuBackend::rotationGroup, 2), 2 * 3);
 }
 
 TEST(Model, ABatchSharesTheFetchOfItsKey) {

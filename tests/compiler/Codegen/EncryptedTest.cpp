@@ -5,6 +5,7 @@
 #include "runtime/app/Layout.h"
 #include "runtime/base/Error.h"
 #include "runtime/base/Parallel.h"
+#include "runtime/exec/Devices.h"
 #include "tests/compiler/Codegen/Compiled.h"
 #include "tests/compiler/TfhePlan.h"
 
@@ -23,9 +24,9 @@ public:
       : interface(interface), entry(interface.entries[entry]),
         entropy(Entropy::insecureForTests(seed)),
         secrets(generateSecretKeys(interface.keys, entropy)),
-        prepared(prepareKeys(generateEvaluationKeys(secrets, entropy))) {}
+        prepared(loadKeys(generateEvaluationKeys(secrets, entropy))) {}
 
-  const PreparedKeys &keys() const { return prepared; }
+  const LoadedKeys &keys() const { return *prepared; }
 
   EncryptedRow encryptRow(const Row &row) {
     return lutc::encryptRow(interface, entry, row, secrets, entropy);
@@ -50,7 +51,7 @@ private:
   EntryInterface entry;
   Entropy entropy;
   SecretKeys secrets;
-  PreparedKeys prepared;
+  std::unique_ptr<LoadedKeys> prepared;
 };
 
 std::vector<int> messagesOf(const Phases &phases) {
@@ -290,10 +291,10 @@ TEST(Encrypted, CarriesAnExceptionAroundCompiledCode) {
   Client client(plan.interface, 1);
   Evaluator evaluator(jit.program(), 0, client.keys(), 1);
   Row row = plan.anyRow();
-  evaluator.onProgress([](uint64_t) { throw Error("stop"); });
+  evaluator.progress = [](uint64_t) { throw Error("stop"); };
   EXPECT_THROW(client.run(evaluator, {row}), Error);
   EXPECT_LT(evaluator.rotations(), jit.program().entries[0].rotation_count);
-  evaluator.onProgress(nullptr);
+  evaluator.progress = nullptr;
   EXPECT_EQ(messagesOf(client.run(evaluator, {row})[0]),
             messagesOf(Simulator(plan.function, 1).runToPhases(row)));
 }

@@ -5,6 +5,7 @@
 #include "compiler/Simulator/Simulator.h"
 #include "frontend/Frontend.h"
 #include "runtime/app/Codec.h"
+#include "runtime/exec/Devices.h"
 #include "runtime/model/Columns.h"
 #include "runtime/model/Digits.h"
 #include "tests/compiler/Codegen/Compiled.h"
@@ -38,14 +39,14 @@ size_t countWrongRows(const LutInterpreter &clear, const lutc_program &program,
   std::mt19937_64 random(seed);
   Entropy entropy = Entropy::insecureForTests(seed);
   SecretKeys secrets = generateSecretKeys(interface.keys, entropy);
-  PreparedKeys keys = prepareKeys(generateEvaluationKeys(secrets, entropy));
+  auto keys = loadKeys(generateEvaluationKeys(secrets, entropy));
   std::vector<Row> rows(count);
   std::vector<EncryptedRow> encrypted(count);
   for (auto [row, ciphertexts] : llvm::zip(rows, encrypted)) {
     row = randomRow(entry.signature, random);
     ciphertexts = encryptRow(interface, entry, row, secrets, entropy);
   }
-  std::vector<std::vector<Torus>> results = Evaluator(program, 0, keys, count).evaluate(encrypted);
+  std::vector<std::vector<Torus>> results = Evaluator(program, 0, *keys, count).evaluate(encrypted);
   size_t wrong = 0;
   for (auto [row, result] : llvm::zip(rows, results))
     wrong += isWrong(clear, row, decrypt(result, entry, secrets));

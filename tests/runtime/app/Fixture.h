@@ -4,6 +4,7 @@
 #include "runtime/app/App.h"
 #include "runtime/app/Client.h"
 #include "runtime/model/Json.h"
+#include "tests/runtime/Stages.h"
 #include "tests/runtime/io/Shapes.h"
 #include "tests/runtime/io/Support.h"
 
@@ -12,6 +13,7 @@
 namespace lutc::sample {
 
 using namespace shapes;
+using test::runStage;
 using testing::AllOf;
 using testing::HasSubstr;
 using testing::UnorderedElementsAre;
@@ -33,19 +35,6 @@ inline Interface sampleInterface() {
 
 enum List : uint32_t { Add = 0, DigitStep = 4 };
 inline constexpr uint64_t constants[]{3, 0, 1, 1, 1, uint64_t(1) << 61};
-
-inline void runStage(lutc_context *context, lutc_stage_kind kind,
-                     const std::vector<std::vector<uint32_t>> &jobs) {
-  std::vector<uint32_t> stage{kind, 0, uint32_t(jobs.size()), 0};
-  stage.resize(4 + jobs.size());
-  for (size_t i = 0; i < jobs.size(); ++i) {
-    stage[4 + i] = stage.size();
-    stage.insert(stage.end(), jobs[i].begin(), jobs[i].end());
-  }
-  stage[3] = stage.size();
-  stage.insert(stage.begin(), 1);
-  lutc_run_batch(context, stage.data());
-}
 
 /// Called before each chunk of rows.
 inline std::function<void()> onChunk;
@@ -100,7 +89,7 @@ protected:
     std::ranges::transform(words, arguments.begin(), [](std::string &word) { return word.data(); });
 
     std::string json = toJson(interface);
-    lutc_program program{LUTC_ABI_VERSION, json.c_str(), std::size(entries), entries};
+    lutc_program program{LUTC_ABI_VERSION, 0, json.c_str(), std::size(entries), entries};
     std::stringbuf out, err;
     std::streambuf *realOut = std::cout.rdbuf(output ? output : &out);
     std::streambuf *realErr = std::cerr.rdbuf(&err);

@@ -29,8 +29,7 @@ public:
     if (key.parameters.kind == GgswKind::Given) {
       Encoding encoding{.digitBits = 1, .phaseBits = 1, .form = Form::Ggsw, .gadget = gadget};
       SeededCiphertexts seeded = encryptPhases(std::array{bit << 63}, encoding, keys[0], entropy);
-      return readGgsw(matrix.data(), {encoding, seeded.bodies, seeded.seed}, 0, key, spare,
-                      scratch.preparing);
+      return readGgsw(matrix.data(), {encoding, seeded.bodies, seeded.seed}, 0, key, scratch);
     }
     bool rotates = !keys.prepared.rotations.empty();
     if (rotates)

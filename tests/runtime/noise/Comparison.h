@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/core/ModulusSwitch.h"
+#include "runtime/exec/Devices.h"
 #include "runtime/model/Names.h"
 #include "runtime/model/Noise.h"
 #include "runtime/ring/Polynomial.h"
@@ -63,6 +64,7 @@ struct RotationCase {
       kind == RotationKind::GinxTernary ? Distribution::Ternary : Distribution::Binary;
   int window = 0;
   Gadget monomial;
+  Device device = Device::Cpu;
 
   KeyParameters keys() const {
     RotationParameters key{1,     0,           kind, backend, mask,    body,
@@ -94,16 +96,15 @@ struct RotationCase {
       for (int i = 0; i < steps && largestCoefficient(small) == 1; ++i)
         bits.coefficients[i] =
             small == Distribution::Binary ? (i + round) % 2 : (i + round) % 3 - 1;
-      PreparedKeys prepared = prepareKeys(generateEvaluationKeys(secrets, entropy));
-      RotationScratch scratch(prepared.rotations[0]);
+      auto loaded = loadKeys(generateEvaluationKeys(secrets, entropy), device);
+      std::unique_ptr<Primitives> primitives = loaded->makePrimitives();
       SecretProduct product(secrets.secrets[0].coefficients, ring.degree);
 
       Words table = randomWords(ring.dimension() + ring.degree, entropy);
       Words out(table.size()), expected(table.size());
       for (int i = 0; i < rotations / keyCount; ++i) {
         Words selector = randomWords(steps + 1, entropy);
-        blindRotate(std::array{RotationJob{out, selector, {}, table}}, prepared.rotations[0],
-                    scratch);
+        primitives->blindRotate(0, std::array{RotationJob{out, selector, {}, table}});
         multiplyByMonomial(expected, table, ring.degree,
                            2 * ring.degree - switchedPhase(selector, bits, ring.degree,
                                                            keys().rotations[0].maskStep()));

@@ -1,6 +1,6 @@
 // What shrinking adds to a result's digits, against the model.
 #include "runtime/bootstrap/Forms.h"
-#include "runtime/exec/ResultStore.h"
+#include "runtime/cpu/ResultStore.h"
 #include "runtime/model/Shrinking.h"
 #include "tests/runtime/noise/Comparison.h"
 

@@ -10,7 +10,7 @@ import distributed
 from . import _native
 from ._ciphertexts import join_files
 from ._client import EvalKey
-from ._installation import FFTW_PLUGIN, RUNTIME, find_fftw_plugin
+from ._installation import CUDA_PLUGIN, FFTW_PLUGIN, RUNTIME, find_fftw_plugin
 from ._job import Job, Progress
 from ._library import Library
 from ._scratch import Scratch
@@ -27,20 +27,20 @@ def _program_files(library: Library, key: EvalKey) -> dict[str, bytes]:
     key.save(scratch.path / KEY)
     runtime = _native.runtime().path
     paths = {RUNTIME: runtime, LIBRARY: library._path, KEY: scratch.path / KEY}
-    if (plugin := find_fftw_plugin(runtime)).exists():
-        paths[FFTW_PLUGIN] = plugin
+    plugins = {FFTW_PLUGIN: find_fftw_plugin(runtime), CUDA_PLUGIN: runtime.parent / CUDA_PLUGIN}
+    paths |= {name: path for name, path in plugins.items() if path.exists()}
     return {name: path.read_bytes() for name, path in paths.items()}
 
 
 class ClusterBackend:
     def __init__(
-        self, library: Library, key: EvalKey, threads: int, cluster: distributed.Client
+        self, library: Library, key: EvalKey, threads: int, device: bytes | None, cluster: distributed.Client
     ) -> None:
         self._interface = library.interface
         self._cluster = cluster
         # Dask runs a task on each of a worker's threads.
         self._threads = threads or 1
-        self._program = self._send(ProgramFiles(_program_files(library, key)))
+        self._program = self._send(ProgramFiles(_program_files(library, key), device))
 
     def _send(self, files: Files) -> str:
         try:

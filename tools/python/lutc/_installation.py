@@ -8,6 +8,7 @@ from ._errors import NotInstalledError
 
 RUNTIME = "liblutc.so.0"
 FFTW_PLUGIN = "libLutcFftwPlugin.so"
+CUDA_PLUGIN = "liblutc-cuda.so"
 
 _REMEDY = (
     "This package is only the Python side of lutc. In a checkout of lutc, run 'tools/dev package' "

@@ -1,4 +1,4 @@
-"""Evaluation on this machine's threads."""
+"""Evaluation on this machine."""
 
 import queue
 import threading
@@ -12,8 +12,10 @@ from ._native import Handle
 
 
 class LocalBackend:
-    def __init__(self, library: Library, key: EvalKey, threads: int) -> None:
-        self._server = Handle.make("server", "create", library._program, key._handle, threads)
+    def __init__(self, library: Library, key: EvalKey, threads: int, device: bytes | None) -> None:
+        self._server = Handle.make(
+            "server", "create_on", library._program, key._handle, device, threads
+        )
 
     def evaluate(self, job: Job, output: Path, progress: Progress) -> None:
         # The work runs on another thread, so that this one can take an interrupt.

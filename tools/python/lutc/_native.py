@@ -7,12 +7,13 @@ import weakref
 from collections.abc import Sequence
 from ctypes import POINTER, c_char_p, c_int, c_size_t, c_void_p
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, Literal, NoReturn, TypeAlias, get_args
 
 from ._errors import Error, NotInstalledError, UsageError, failure
 from ._installation import find_runtime
 
 StrPath = str | os.PathLike[str]
+Device: TypeAlias = Literal["cpu", "cuda"]
 
 # The layout of the structs below holds for runtimes of this version.
 _RUNTIME_VERSION = "0.1."
@@ -59,7 +60,7 @@ _RETURNING_STATUS: dict[str, list[Any]] = {
     "encrypt_public": [c_void_p, c_char_p, Rows, c_char_p],
     "check_entry": [c_void_p, c_char_p, c_char_p],
     "decrypt": [c_void_p, c_char_p, _OUT],
-    "server_create": [c_void_p, c_void_p, c_int, _OUT],
+    "server_create_on": [c_void_p, c_void_p, c_char_p, c_int, _OUT],
     "evaluate": [c_void_p, POINTER(Job), c_char_p],
     "count_rows": [c_void_p, POINTER(Job), POINTER(c_size_t)],
     "describe": [c_char_p, _OUT],
@@ -141,6 +142,12 @@ def c_threads(threads: int | None) -> int:
             f"'threads' is {threads}, but must be from 1 to 1024, or None for the default"
         )
     return threads or 0
+
+
+def c_device(device: Device | None) -> bytes | None:
+    if device is not None and device not in get_args(Device):
+        raise UsageError(f"'device' is {device!r}, but must be 'cpu', 'cuda' or None")
+    return device.encode() if device else None
 
 
 class Handle:

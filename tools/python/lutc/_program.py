@@ -11,7 +11,7 @@ from ._compiler import Option, run_compiler, to_flags
 from ._errors import CompileError, Error, UsageError, failure
 from ._job import Progress
 from ._library import Library
-from ._native import StrPath, copy_file
+from ._native import Device, StrPath, copy_file
 from ._report import Report
 from ._scratch import Scratch
 from ._server import Server
@@ -62,6 +62,7 @@ class Program(Library):
         mode: Literal["encrypted", "simulate", "clear"] = "encrypted",
         entry: str | None = None,
         threads: int | None = None,
+        device: Device | None = None,
         cluster: "distributed.Client | None" = None,
         progress: Progress | None = None,
     ) -> Value:
@@ -77,7 +78,7 @@ class Program(Library):
             budget = f"2^{self.interface.data['failure_budget_log2']}"
             client, key = keygen(self.interface, threads=threads, failure=budget)
             encrypted = client.encrypt(hidden, entry=entry)
-            with Server(self, key, threads=threads, cluster=cluster) as server:
+            with Server(self, key, threads=threads, device=device, cluster=cluster) as server:
                 results = server.evaluate(encrypted, public=public, entry=entry, progress=progress)
             value = client.decrypt(results)
         elif cluster is not None:

@@ -10,7 +10,7 @@ from ._errors import UsageError
 from ._job import Binding, Job, Progress
 from ._library import Library
 from ._local import LocalBackend
-from ._native import c_threads
+from ._native import Device, c_device, c_threads
 from ._values import Inputs, to_rows
 
 if TYPE_CHECKING:
@@ -23,7 +23,10 @@ class _Backend(Protocol):
 
 
 class Server:
-    """Computes on ciphertexts: on local threads, or on the workers of a Dask `cluster`."""
+    """Computes on ciphertexts: on this machine, or on the workers of a Dask `cluster`.
+
+    Without a `device`, it takes the one that the program was compiled for.
+    """
 
     def __init__(
         self,
@@ -31,6 +34,7 @@ class Server:
         key: EvalKey,
         *,
         threads: int | None = None,
+        device: Device | None = None,
         cluster: "distributed.Client | None" = None,
     ) -> None:
         if not isinstance(key, EvalKey):
@@ -38,13 +42,13 @@ class Server:
         self.interface = library.interface
         self._backend: _Backend | None
         if cluster is None:
-            self._backend = LocalBackend(library, key, c_threads(threads))
+            self._backend = LocalBackend(library, key, c_threads(threads), c_device(device))
         elif not hasattr(cluster, "register_plugin"):
             raise UsageError(f"'cluster' is a {type(cluster).__name__}, not a distributed.Client")
         else:
             from ._cluster import ClusterBackend
 
-            self._backend = ClusterBackend(library, key, c_threads(threads), cluster)
+            self._backend = ClusterBackend(library, key, c_threads(threads), c_device(device), cluster)
 
     def evaluate(
         self,

@@ -10,7 +10,7 @@ from distributed import Worker, WorkerPlugin, get_worker
 
 from . import _native
 from ._client import EvalKey
-from ._installation import FFTW_PLUGIN, RUNTIME
+from ._installation import CUDA_PLUGIN, FFTW_PLUGIN, RUNTIME
 from ._job import Job
 from ._library import Library
 from ._native import Handle
@@ -28,7 +28,7 @@ def _load_runtime(folder: Path) -> None:
     if not _runtime_folder:
         # Dask clears a worker's own folder, even after a kill.
         _runtime_folder = Scratch(str(folder.parent))
-        for name in (RUNTIME, FFTW_PLUGIN):
+        for name in (RUNTIME, FFTW_PLUGIN, CUDA_PLUGIN):
             if (folder / name).exists():
                 shutil.copy(folder / name, _runtime_folder.path)
     _native.runtime(near=_runtime_folder.path)
@@ -57,7 +57,10 @@ class Files(WorkerPlugin):
 class ProgramFiles(Files):
     """The runtime, a library and an evaluation key."""
 
-    _server: Handle | None = None
+    def __init__(self, contents: dict[str, bytes], device: bytes | None) -> None:
+        super().__init__(contents)
+        self._device = device
+        self._server: Handle | None = None
 
     def server(self, threads: int) -> Handle:
         # Made by the first task, since `setup` would hold up the worker's event loop.
@@ -67,7 +70,7 @@ class ProgramFiles(Files):
                 library = Library(self.folder / LIBRARY, Scratch(str(self.folder)))
                 key = EvalKey.load(library.interface, self.folder / KEY)
                 self._server = Handle.make(
-                    "server", "create", library._program, key._handle, threads
+                    "server", "create_on", library._program, key._handle, self._device, threads
                 )
             return self._server
 

@@ -1,10 +1,12 @@
 // Holds the digits of results while they are computed, and turns them into the words of a file.
 #pragma once
 
-#include "runtime/exec/Shrinker.h"
-#include "runtime/model/Shrinking.h"
+#include "runtime/bootstrap/PackTrace.h"
+#include "runtime/exec/ResultLayout.h"
 
 #include <atomic>
+#include <deque>
+#include <map>
 #include <mutex>
 
 namespace lutc {
@@ -16,10 +18,6 @@ public:
   /// The keys must outlive it. Throws an `Error` if they lack one that an encoding needs.
   ResultStore(std::span<const Column> columns, const PreparedKeys &keys);
 
-  size_t digitCount() const { return digits; }
-  /// The most words that one row can take before it is shrunk.
-  size_t wholeWords() const { return mostWords; }
-
   /// Each row will be the words of all its columns, once `finish` has returned.
   void begin(std::span<std::vector<Torus>> stored);
   /// The LWE ciphertext of a digit. Any thread may ask.
@@ -28,27 +26,22 @@ public:
   void close(size_t group);
   void finish();
 
-private:
-  struct Place {
-    /// Where the column's words start in a stored row.
-    size_t start = 0;
-    size_t digitWords = 0;
-    /// Null unless it is shrunk.
-    std::unique_ptr<Shrinker> shrinker;
-  };
+  const ResultLayout layout;
 
+private:
   /// A group's ciphertexts in one row.
   struct Whole {
     std::atomic<Torus *> words = nullptr;
     Buffer memory;
   };
 
-  size_t wordsOf(const ResultGroup &group) const;
+  void addWorkers();
+  void shrink(size_t row, size_t number, int worker);
   void shrinkWaiting();
 
-  std::vector<ResultGroup> groups;
-  std::vector<Place> places;
-  size_t digits = 0, storedRowWords = 0, mostWords = 0;
+  const PreparedKeys &keys;
+  /// For each key that packs a column, one for each worker.
+  std::map<size_t, std::deque<TraceScratch>> traces;
 
   std::span<std::vector<Torus>> rows;
   /// Row by row.

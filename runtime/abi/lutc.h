@@ -13,7 +13,7 @@ extern "C" {
 /* Changes whenever anything in this file changes its layout or meaning. */
 enum { LUTC_ABI_VERSION = 1 };
 
-/* The rows that are being evaluated, and their working memory. */
+/* Whatever takes the batches of an entry point. */
 typedef struct lutc_context lutc_context;
 
 typedef struct lutc_entry {
@@ -38,15 +38,24 @@ typedef struct lutc_entry {
   void (*evaluate)(lutc_context *context);
 } lutc_entry;
 
+enum lutc_program_flag {
+  /* It promises the same result bytes on every machine. */
+  LUTC_DETERMINISTIC = 1,
+  /* It was planned for a GPU, and runs on one unless it is told otherwise. */
+  LUTC_FOR_CUDA = 2
+};
+
 typedef struct lutc_program {
-  uint64_t abi_version;
+  uint32_t abi_version;
+  uint32_t flags;
   const char *interface_json;
   /* In the order of the interface's entries. */
   uint64_t entry_count;
   const lutc_entry *entries;
 } lutc_program;
 
-/* A batch is a table of 32-bit words: a count, and then that many stages, which run in order.
+/* A batch is a table of 32-bit words: a count, and then that many stages, which run in order. Only
+ * neighbouring stages of rotations never depend on each other.
  *
  *   stage      kind, key, job count, size in words, where each job starts in the stage, the jobs
  *   terms      list, then one operand for each weight of the list
@@ -103,7 +112,7 @@ enum lutc_linear_kind {
   LUTC_LINEAR_HALVE
 };
 
-/* Runs one batch on every row of the context. A failure is kept in the context, and makes the later
+/* Hands over one batch. A failure is kept in the context, and makes the later
  * batches do nothing. */
 void lutc_run_batch(lutc_context *context, const uint32_t *batch);
 

@@ -1,0 +1,4 @@
+add_library(LutcGpu STATIC
+  Gpu.cpp GpuBackend.cpp GpuKeys.cpp GpuPrimitives.cpp KeySwitches.cpp Launches.cpp Recorder.cpp
+  RingSteps.cpp Runner.cpp Translator.cpp)
+target_link_libraries(LutcGpu PUBLIC LutcSeam ${CMAKE_DL_LIBS})

@@ -1,0 +1,1 @@
+lutc_add_test(CpuBackendTest SOURCES CpuBackendTest.cpp LINK LutcCpu)

@@ -1,1 +1,0 @@
-lutc_add_test(ExecutorTest SOURCES ExecutorTest.cpp LINK LutcExec)
