@@ -28,6 +28,8 @@ config.substitutions += [
     ("%examples", os.path.join(root, "examples")),
     ("%conformance", os.path.join(root, "tests", "conformance")),
     ("%root", root),
+    # What follows it has the processor stand in for a GPU.
+    ("%emulated", f"env LD_LIBRARY_PATH={config.lutc_build}/tests/emulated"),
     ("%build", config.lutc_build),
     ("%cc", config.c_compiler),
     ("%cmake", config.cmake),

@@ -62,8 +62,9 @@ void defineProgram(LlvmBuilder &builder, const Interface &interface, uint32_t fl
   LLVM::GlobalOp json = builder.defineBytes("lutc_interface", toJson(interface) + '\0');
   LLVM::GlobalOp program = builder.defineStruct(programSymbol, [&] {
     static_assert(offsetof(lutc_program, flags) == sizeof(uint32_t));
-    return SmallVector<Value>{builder.word(LUTC_ABI_VERSION | uint64_t{flags} << 32), builder.addressOf(json),
-                              builder.word(entries.size()), builder.addressOf(array)};
+    return SmallVector<Value>{builder.word(LUTC_ABI_VERSION | uint64_t{flags} << 32),
+                              builder.addressOf(json), builder.word(entries.size()),
+                              builder.addressOf(array)};
   });
   program.setLinkage(LLVM::Linkage::External);
 }

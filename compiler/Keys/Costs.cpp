@@ -1,5 +1,6 @@
 #include "compiler/Keys/Costs.h"
 
+#include "compiler/Keys/GpuCosts.h"
 #include "runtime/model/KeySize.h"
 #include "runtime/model/Noise.h"
 #include "runtime/model/Primes.h"
@@ -38,6 +39,7 @@ void addLoad(KeyLoad &load, double count, size_t passSize, unsigned threads, dou
   size_t share = divideUp(jobs, threads), passes = divideUp(share, passSize);
   size_t size = share / passes, larger = share % passes;
   load.count += times * share;
+  load.total += count;
   load.repeats += times * (share - divideUp(jobsAtOnce(count - repeats, times), threads));
   load.passes[size - 1] += times * (passes - larger);
   if (larger > 0)
@@ -228,10 +230,26 @@ void Workload::add(const BatchWork &batch, unsigned threads, double turns) {
   taps += rotationShare * batch.taps;
   outputs += rotationShare * batch.outputs;
   batches += turns;
+
+  totals.packings += batch.packings;
+  totals.packedEntries += batch.packedEntries;
+  totals.products += batch.products;
+  totals.merges += batch.merges;
+  totals.ggsws += batch.ggsws;
+  totals.givenGgsws += batch.givenGgsws;
+  totals.cmuxes += batch.cmuxes;
+  totals.coefficients += batch.coefficients;
+  totals.terms += batch.terms + batch.taps;
+  totals.outputs += batch.outputs;
+  totals.inputs += batch.inputs;
+  if (batch.diagrams > 0)
+    totals.cmuxDepth += batch.diagramBits / double(jobsAtOnce(batch.diagrams, turns));
 }
 
 double rotationSeconds(const Costs &costs, const KeyLoad &load, int smallDimension,
                        const SecretParameters &ring, const RotationParameters &rotation) {
+  if (costs.device == Device::Cuda)
+    return gpu::rotationSeconds(load, smallDimension, ring, rotation);
   if (rotation.monomial.levels == 0)
     return turningSeconds(costs, load, smallDimension, rotation.encryptedUnder(ring), rotation);
   int rows = (ring.rank + 1) * rotation.monomial.levels;
@@ -245,6 +263,8 @@ double rotationSeconds(const Costs &costs, const KeyLoad &load, int smallDimensi
 
 double keySwitchSeconds(const Costs &costs, const KeyLoad &load, const SecretParameters &ring,
                         const SecretParameters &small, Gadget gadget, KeySwitchKind kind) {
+  if (costs.device == Device::Cuda)
+    return gpu::keySwitchSeconds(load, ring, small, gadget, kind);
   double digits = double(ring.dimension()) * gadget.levels, multiples = rowsPerDigit(gadget, kind);
   double bytes = digits * (small.dimension() + small.degree) * small.log2Modulus / 8;
   double seconds = load.count * digits * costs.keySwitchDigit;
@@ -272,6 +292,8 @@ double keySwitchSeconds(const Costs &costs, const KeyLoad &load, const SecretPar
 
 double packingSeconds(const Costs &costs, const Workload &work, const SecretParameters &ring,
                       const PackingParameters &packing, int boxes) {
+  if (costs.device == Device::Cuda)
+    return gpu::packingSeconds(work, ring, packing, boxes);
   if (packing.kind == PackingKind::BaseAware) {
     double keyWords =
         double(ring.dimension()) * packing.gadget.levels * (ring.dimension() + ring.degree);
@@ -291,6 +313,8 @@ double packingSeconds(const Costs &costs, const Workload &work, const SecretPara
 
 double ggswSeconds(const Costs &costs, const Workload &work, const SecretParameters &ring,
                    const GgswParameters &key) {
+  if (costs.device == Device::Cuda)
+    return gpu::ggswSeconds(work, ring, key);
   if (key.kind == GgswKind::Product)
     return tensorSeconds(costs, work, ring, key);
   int rows = (ring.rank + 1) * key.gadget.levels;
@@ -303,6 +327,8 @@ double ggswSeconds(const Costs &costs, const Workload &work, const SecretParamet
 }
 
 double linearSeconds(const Costs &costs, const Workload &work, const SecretParameters &ring) {
+  if (costs.device == Device::Cuda)
+    return gpu::linearSeconds(work, ring);
   return work.batches * costs.batch +
          ring.dimension() * (work.terms * costs.termWord + work.taps * costs.tapWord +
                              work.outputs * costs.outputWord + work.inputs * costs.inputWord);

@@ -89,6 +89,8 @@ struct BatchWork {
   /// GGSW bits that are made, and those that come from the client.
   double ggsws = 0, givenGgsws = 0;
   double diagrams = 0, cmuxes = 0, leaves = 0;
+  /// The bits of each diagram, which bound the CMUXes on any path through it.
+  double diagramBits = 0;
   /// Of tables that are not yet cut into polynomials. Each N are one more CMUX and leaf.
   double coefficients = 0;
   /// Tensor products, and the steps that each side takes beyond those of one trace.
@@ -108,6 +110,8 @@ struct KeyLoad {
   double count = 0;
   /// Those whose selector is that of the one before.
   double repeats = 0;
+  /// Those of all threads.
+  double total = 0;
   /// Entry i is the number of passes over the key that i + 1 of them share.
   std::array<float, keySwitchPassSize> passes{};
 };
@@ -120,6 +124,14 @@ struct Workload {
   double products = 0, merges = 0;
   double packings = 0, packedEntries = 0, terms = 0, taps = 0, outputs = 0, batches = 0;
   double inputs = 0, ggsws = 0, givenGgsws = 0, cmuxes = 0, leaves = 0, coefficients = 0;
+
+  /// The work of all threads. A GPU shares that out evenly, whatever jobs it comes in.
+  struct Totals {
+    double packings = 0, packedEntries = 0, products = 0, merges = 0, ggsws = 0, givenGgsws = 0;
+    double cmuxes = 0, coefficients = 0, terms = 0, outputs = 0, inputs = 0;
+    /// The CMUXes that must follow one another.
+    double cmuxDepth = 0;
+  } totals;
 
   /// With `turns`, the work is that of so many batches, one after another.
   void add(const BatchWork &batch, unsigned threads, double turns = 1);

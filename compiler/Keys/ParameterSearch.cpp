@@ -64,7 +64,7 @@ std::vector<double> figuresOf(const Demand &demand, const Workload &work) {
   std::vector<double> figures;
   auto add = [&](auto... numbers) { (figures.push_back(double(numbers)), ...); };
   auto addLoad = [&](const KeyLoad &load) {
-    add(load.count, load.repeats);
+    add(load.count, load.repeats, load.total);
     if (load.count > 0)
       figures.insert(figures.end(), load.passes.begin(), load.passes.end());
   };
@@ -77,6 +77,8 @@ std::vector<double> figuresOf(const Demand &demand, const Workload &work) {
   add(work.products, work.merges, work.packings, work.packedEntries, work.terms, work.taps,
       work.outputs, work.batches, work.inputs, work.ggsws, work.givenGgsws, work.cmuxes,
       work.leaves, work.coefficients);
+  using Totals = std::array<double, sizeof work.totals / sizeof(double)>;
+  std::ranges::for_each(std::bit_cast<Totals>(work.totals), add);
   std::ranges::for_each(work.rotations, addLoad);
   std::ranges::for_each(work.keySwitches, addLoad);
   addLoad(work.sharedPicks);

@@ -106,6 +106,7 @@ void Placing::placeRead(NodeId entry) {
   Tally tally = tallyAt(depth);
   size_t digits = source.isClear() ? step.nodes.size() : source.stride;
   tally.add(&BatchWork::diagrams);
+  tally.add(&BatchWork::diagramBits, read.operands.size());
   tally.add(&BatchWork::cmuxes, turnsToRead(source.index, digits));
   tally.add(&BatchWork::coefficients, coefficientsToRead(source.index, digits));
   tally.add(&BatchWork::taps, step.nodes.size());
@@ -140,6 +141,7 @@ void Placing::placeChoice(NodeId id) {
   int depth = depthOf(node.operands);
   Tally tally = tallyAt(depth);
   tally.add(&BatchWork::diagrams);
+  tally.add(&BatchWork::diagramBits, bits.size());
   tally.add(&BatchWork::cmuxes, ofNodes.size());
   tally.add(&BatchWork::leaves, leafLoads);
   tally.add(&BatchWork::taps);

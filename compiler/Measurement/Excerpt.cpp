@@ -242,9 +242,9 @@ std::byte *Excerpt::makeBit(Value bit, int key) {
 
 Excerpt::Lanes Excerpt::run(tfhe::InputGgswOp op) {
   int key = declarations.indexOf(op.getKeyAttr());
-  bench.device->readGgsw(key, makeBit(op, key),
-           encryptAs(interface.parameters[op.getParameter()], std::array{row.phaseOf(op)}, bench),
-           0);
+  bench.device->readGgsw(
+      key, makeBit(op, key),
+      encryptAs(interface.parameters[op.getParameter()], std::array{row.phaseOf(op)}, bench), 0);
   return {};
 }
 
@@ -268,7 +268,8 @@ Excerpt::Lanes Excerpt::run(tfhe::DiagramOp op) {
     return spare;
   };
   Lanes out(1, Ciphertext(glweWords(keys.secrets[keys.ggsws[key].secret])));
-  bench.device->runDiagram(key, out[0], {op.view(), bits, op.getDistances(), leafAt, uint32_t(bench.random())});
+  bench.device->runDiagram(key, out[0],
+                           {op.view(), bits, op.getDistances(), leafAt, uint32_t(bench.random())});
   return out;
 }
 
@@ -278,7 +279,8 @@ Excerpt::Lanes Excerpt::run(tfhe::ProductOp op) {
     return llvm::map_to_vector(side, [&](Value factor) { return LweView(lanesOf(factor)[0]); });
   };
   Lanes out(1, Ciphertext(glweWords(keys.secrets[keys.ggsws[key].secret])));
-  bench.device->tensorProduct(key, out[0], lanes(op.getLeft()), lanes(op.getRight()), int(op.getBits()));
+  bench.device->tensorProduct(key, out[0], lanes(op.getLeft()), lanes(op.getRight()),
+                              int(op.getBits()));
   return out;
 }
 

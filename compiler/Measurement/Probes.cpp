@@ -49,8 +49,7 @@ Cluster probeKeySwitch(Bench &bench, int key) {
   }
   bench.device->keySwitch(key, jobs);
 
-  Variance predicted =
-      keySwitchNoise(from, to, parameters.gadget, parameters.kind).total();
+  Variance predicted = keySwitchNoise(from, to, parameters.gadget, parameters.kind).total();
   Cluster cluster;
   for (const KeySwitchJob &job : jobs)
     cluster.add(bench.phaseOf(job.out, parameters.to) - bench.phaseOf(job.in, parameters.from),
@@ -65,9 +64,8 @@ Cluster probeModulusSwitch(Bench &bench, int rotationKey, int stride) {
   // A turn stands for the phases up to the next one. Taking their middle is one more rounding,
   // which the model leaves out because it moves no selector over the edge of a box.
   int degree = ring.degree / stride;
-  Variance predicted =
-      modulusSwitchNoise(small, switchedDegree(key, ring.degree, stride)) +
-      Variance{std::pow(2 * degree, -2) / 12};
+  Variance predicted = modulusSwitchNoise(small, switchedDegree(key, ring.degree, stride)) +
+                       Variance{std::pow(2 * degree, -2) / 12};
   Torus coefficient = (Torus(1) << 63) / ring.degree;
   Cluster cluster;
   for (size_t i = 0; i < probeSize; ++i) {

@@ -197,6 +197,7 @@ std::string formatJson(const Report &report) {
       Object{{"entry", report.entry},
              {"chosen", report.alternatives[0].description},
              {"threads", report.options.threads},
+             {"device", std::string(nameOf(report.options.device()))},
              {"composable", report.options.composable},
              {"public_key", keys.hasPublicKey},
              {"deterministic", !keys.uses(RingBackend::Fft) && !keys.uses(RingBackend::Fftw)},

@@ -84,7 +84,8 @@ Report makeReport(const CheckedPlan &checked, const PlanOptions &options, size_t
                 .alternatives = checked.plan.alternatives};
 
   tfhe::Declarations declarations(*checked.tfhe);
-  Schedule schedule = scheduleEntry(declarations, entry, ScheduleOptions::of(options.device(), options.threads));
+  Schedule schedule =
+      scheduleEntry(declarations, entry, ScheduleOptions::of(options.device(), options.threads));
   WorkCounter counter(declarations, schedule, report.zoneKeys, options.costs);
   addZones(report, schedule, counter);
   addSizes(report, schedule, interface.entries[entry]);

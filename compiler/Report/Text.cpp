@@ -107,8 +107,8 @@ std::string formatText(const Report &report) {
   std::string text;
   llvm::raw_string_ostream out(text);
   const PlanOptions &options = report.options;
-  out << formatv("Plan for '{0}', one row, {1} thread{2}{3}{4}\n", report.entry, options.threads,
-                 options.threads == 1 ? "" : "s", options.composable ? ", composable" : "",
+  out << formatv("Plan for '{0}', one row, {1}{2}{3}\n", report.entry, describeWorkers(options),
+                 options.composable ? ", composable" : "",
                  options.deterministic ? ", deterministic" : "")
       << "  chosen: " << report.alternatives[0].description << "\n"
       << "  predicted time: " << formatSeconds(report.seconds) << "\n"

@@ -137,4 +137,10 @@ std::vector<ParameterRow> parameterRows(const Report &report) {
   return rows;
 }
 
+std::string describeWorkers(const PlanOptions &options) {
+  if (options.device() == Device::Cuda)
+    return "a GPU";
+  return formatv("{0} thread{1}", options.threads, options.threads == 1 ? "" : "s");
+}
+
 } // namespace lutc

@@ -25,4 +25,7 @@ struct ParameterRow {
 
 std::vector<ParameterRow> parameterRows(const Report &report);
 
+/// What a plan is for: so many threads, or a GPU.
+std::string describeWorkers(const PlanOptions &options);
+
 } // namespace lutc

@@ -58,6 +58,7 @@ void WorkCounter::add(ZoneWork &all, mlir::Operation *op, bool repeatsSelector) 
       .Case([&](tfhe::DiagramOp diagram) {
         DiagramView view = diagram.view();
         ++work.diagrams;
+        work.diagramBits += double(diagram.getBits().size());
         work.cmuxes += view.size() + double(diagram.getDistances().size());
         work.leaves += isLeaf(view.root());
         for (Branch i = 0; i < view.size(); ++i)

@@ -2,8 +2,8 @@
 // `lutc_main`, the command line of a built program, is in this library too.
 #pragma once
 
-#include "runtime/app/Stats.h"
 #include "runtime/abi/lutc.h"
+#include "runtime/app/Stats.h"
 #include "runtime/io/data/Rows.h"
 
 #include <ostream>

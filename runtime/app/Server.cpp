@@ -95,7 +95,8 @@ void runCommand(const lutc_program &program, const CommandOptions &options) {
   const Signature &signature = interface.entries[findEntry(interface, options.entry)].signature;
   RowStream rows(signature, options.rows);
   StatsFile statsFile(options.stats, options.writing());
-  statsFile.write(runEncrypted(program, signature.name, rows, {options.threads, options.device}, std::cout));
+  statsFile.write(
+      runEncrypted(program, signature.name, rows, {options.threads, options.device}, std::cout));
 }
 
 } // namespace lutc

@@ -1,8 +1,8 @@
 // The commands that need the program itself. Each throws an `Error` or a `UsageError`.
 #pragma once
 
-#include "runtime/app/CommandLine.h"
 #include "runtime/abi/lutc.h"
+#include "runtime/app/CommandLine.h"
 
 namespace lutc {
 

@@ -17,7 +17,8 @@ void StatsFile::write(const Stats &stats) {
        << ", \"keygen_seconds\": " << stats.keygenSeconds
        << ", \"prepare_seconds\": " << stats.prepareSeconds
        << ", \"eval_seconds\": " << stats.evalSeconds
-       << ", \"blind_rotations\": " << stats.blindRotations << ", \"device\": \"" << nameOf(stats.device) << "\"}\n";
+       << ", \"blind_rotations\": " << stats.blindRotations << ", \"device\": \""
+       << nameOf(stats.device) << "\"}\n";
   file->write(text.str());
   file->commit();
 }

@@ -35,8 +35,8 @@ void switchScheme(GlweRef out, GlweView in, int part, const GgswKey &key, GgswSc
 static void prepareRows(std::byte *out, const GgswKey &key, GgswScratch &scratch) {
   size_t words = key.ring->glweWords();
   for (int row = 0; row < key.gadget().rows(key.secret.rank); ++row)
-    key.ring->prepareRow(out, key.gadget(), row, std::span(scratch.rows).subspan(row * words, words),
-                         scratch.preparing);
+    key.ring->prepareRow(out, key.gadget(), row,
+                         std::span(scratch.rows).subspan(row * words, words), scratch.preparing);
 }
 
 void makeGgsw(std::byte *out, std::span<const LweView> levels, const GgswKey &key,

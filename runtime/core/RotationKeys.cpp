@@ -95,7 +95,7 @@ SeededKey generateRotationKey(const SecretKey &from, const SecretKey &to,
 
 // The top body row encrypts an integer over B, so B times it encrypts zero.
 std::vector<Torus> rotationZero(const SeededKey &seeded, const SecretParameters &to,
-                                 const RotationParameters &rotation) {
+                                const RotationParameters &rotation) {
   int row = to.rank * rotation.mask.levels, shift = rotation.body.baseLog;
   std::vector<Torus> zero(glweWords(to));
   if (!rotation.hasLargeModulus()) {

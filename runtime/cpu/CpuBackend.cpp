@@ -36,7 +36,7 @@ size_t groupCount(size_t jobs, size_t limit, size_t threads) {
 }
 
 CpuBackend::CpuBackend(const lutc_entry &entry, const PreparedKeys &keys,
-                   std::span<const Column> resultColumns, size_t expectedRows)
+                       std::span<const Column> resultColumns, size_t expectedRows)
     : keys(keys), results(resultColumns, keys), slots{entry.slot_count},
       selectors{entry.selector_count}, tables{entry.table_count}, bits{entry.bit_count} {
   for (const SecretParameters &each : keys.parameters.secrets) {
@@ -274,7 +274,9 @@ void CpuBackend::followDiagram(Task task, size_t key, Worker &worker) {
   worker.bits.clear();
   for (uint32_t index : job.bits)
     worker.bits.push_back(bit(task.row, index));
-  auto leafAt = [&](size_t index, GlweRef spare) { return leaf(task.row, job, index, ring, spare); };
+  auto leafAt = [&](size_t index, GlweRef spare) {
+    return leaf(task.row, job, index, ring, spare);
+  };
 
   size_t words = glweWords(ring);
   GlweRef out =

@@ -16,7 +16,7 @@ foreach(line ${lines})
   add_custom_command(OUTPUT ${name}.ptx DEPENDS Kernel.cu DEPFILE ${name}.d
     COMMAND ${CMAKE_CXX_COMPILER} -x cuda -std=c++20 --cuda-device-only -nocudainc -nocudalib
             --cuda-gpu-arch=${architecture} --cuda-feature=+ptx81 -Wall -O3 -ffp-contract=off
-            -mllvm -inline-threshold=10000 -I${PROJECT_SOURCE_DIR} -DLUTC_KERNEL_NAME=${name}
+            -mllvm -inline-threshold=1000000 -I${PROJECT_SOURCE_DIR} -DLUTC_KERNEL_NAME=${name}
             -MD -MF ${name}.d -S ${CMAKE_CURRENT_SOURCE_DIR}/Kernel.cu -o ${name}.ptx)
   list(APPEND modules ${CMAKE_CURRENT_BINARY_DIR}/${name}.ptx)
 endforeach()

@@ -29,8 +29,19 @@ inline void addAtomically(Word *sum, Word value) {
 
 inline Complex fetch(const Complex *from) {
   Complex value;
-  asm volatile("ld.global.nc.v2.f64 {%0, %1}, [%2];" : "=d"(value.re), "=d"(value.im) : "l"(from));
+  asm volatile("ld.global.v2.f64 {%0, %1}, [%2];" : "=d"(value.re), "=d"(value.im) : "l"(from));
   return value;
+}
+
+inline void prefetch(const Complex *from) { asm volatile("prefetch.global.L2 [%0];" ::"l"(from)); }
+
+inline Complex swapWithNeighbour(Complex own) {
+  struct Quarters {
+    int at[4];
+  } quarters = __builtin_bit_cast(Quarters, own);
+  for (int &quarter : quarters.at)
+    quarter = __nvvm_shfl_sync_bfly_i32(-1, quarter, 1, warpSize - 1);
+  return __builtin_bit_cast(Complex, quarters);
 }
 
 inline uint32_t sharedAddress(const void *pointer) {

@@ -20,8 +20,7 @@ public:
   /// Sets up all working memory, for `threadCount()` threads and calls of about `expectedRows`
   /// rows. The program and the keys must outlive the evaluator. Throws an `Error` if the keys were
   /// made for other parameters.
-  Evaluator(const lutc_program &program, size_t entry, const LoadedKeys &keys,
-            size_t expectedRows);
+  Evaluator(const lutc_program &program, size_t entry, const LoadedKeys &keys, size_t expectedRows);
 
   /// The result of each row. Any number of rows may be given: they run `rowsAtOnce()` at a time.
   /// Throws an `Error` if a row does not match the entry's interface.

@@ -57,7 +57,8 @@ public:
                    .digits = digitsOf(key.gadget),
                    .isCentred = from.distribution == Distribution::Binary};
     bool isNarrow = to.log2Modulus == 16;
-    return {from, to,
+    return {from,
+            to,
             key.kind == KeySwitchKind::Lookup ? (isNarrow ? Kernel::PickRows16 : Kernel::PickRows32)
                                               : (isNarrow ? Kernel::AddRows16 : Kernel::AddRows32),
             {.rows = rows}};
@@ -94,8 +95,9 @@ public:
     }
     if (key.usesAutomorphisms()) {
       loaded.kernel = Kernel::TurnByAutomorphisms;
-      shape.kind = key.kind == RotationKind::Automorphism ? RotationShape::Kind::Automorphisms
-                                                          : RotationShape::Kind::SparseAutomorphisms;
+      shape.kind = key.kind == RotationKind::Automorphism
+                       ? RotationShape::Kind::Automorphisms
+                       : RotationShape::Kind::SparseAutomorphisms;
       ring.body = {};
       shape.automorphisms =
           matricesOf(seeded, key.automorphismKeys(), ring, key.backend, to, count).start;
@@ -129,10 +131,9 @@ public:
       loaded.factor.ring = ringOf(key.backend, secret, {.body = key.gadget}, key.limbs);
     } else if (key.kind == GgswKind::KeySwitch) {
       int parts = secret.rank + 1;
-      RowsShape rows =
-          glweRows(keep<std::byte>(expandMatrices(conversion, lweWords(secret) * parts,
-                                                  {.body = key.conversion}, secret)),
-                   secret, key.conversion);
+      RowsShape rows = glweRows(keep<std::byte>(expandMatrices(conversion, lweWords(secret) * parts,
+                                                               {.body = key.conversion}, secret)),
+                                secret, key.conversion);
       size_t partStride = std::exchange(rows.wordStride, rows.wordStride * parts);
       for (int part = 0; part < parts; ++part, rows.key += partStride) {
         loaded.maskRows.push_back({.rows = rows});
@@ -186,10 +187,10 @@ private:
   const Complex *transform(const RingShape &ring, size_t count,
                            const std::function<void(std::span<Word>, size_t)> &expand) {
     KeyShape shape{.ring = ring};
-    const Complex *start =
-        memory.emplace_back(count * matrixWords(shape) * sizeof(Word), Side::Device,
-                            "the evaluation key")
-            .data<Complex>();
+    const Complex *start = memory
+                               .emplace_back(count * matrixWords(shape) * sizeof(Word),
+                                             Side::Device, "the evaluation key")
+                               .data<Complex>();
     size_t rowWords = size_t(ring.words()) << ring.isWide, words = ring.rows() * rowWords;
     size_t each = std::max<size_t>(1, pieceWords / words);
     for (size_t first = 0; first < count; first += each) {
@@ -201,7 +202,8 @@ private:
       Recorder recorder;
       Address in = recorder.constant(piece);
       for (size_t row = 0; row < size * ring.rows(); ++row)
-        recorder.prepareRow(shape, addressOf(start), first * ring.rows() + row, in + row * rowWords);
+        recorder.prepareRow(shape, addressOf(start), first * ring.rows() + row,
+                            in + row * rowWords);
       runner.runOnce(std::move(recorder).finish());
     }
     return start;
@@ -242,7 +244,8 @@ GpuKeys::GpuKeys(const SeededKeys &seeded) : LoadedKeys(seeded.parameters) {
     keySwitches.push_back(
         loader.load(seeded.keySwitches[i++], secrets[key.from], secrets[key.to], key));
   for (size_t i = 0; const RotationParameters &key : parameters.rotations)
-    rotations.push_back(loader.load(seeded.rotations[i++], secrets[key.from], secrets[key.to], key));
+    rotations.push_back(
+        loader.load(seeded.rotations[i++], secrets[key.from], secrets[key.to], key));
   for (size_t i = 0; const PackingParameters &key : parameters.packings)
     packings.push_back(loader.load(seeded.packings[i++], secrets[key.secret], key));
   for (size_t i = 0; i < parameters.ggsws.size(); ++i)

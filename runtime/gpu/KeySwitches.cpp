@@ -25,8 +25,8 @@ Address keySwitch(Recorder &recorder, const GpuKeySwitchKey &key, Address in, Ad
   return recorder.combine(lweExtent(key.to), total, out);
 }
 
-Address packBaseAware(Recorder &recorder, const GpuPackingKey &key, std::span<const Address> entries,
-                      int boxes, Address out) {
+Address packBaseAware(Recorder &recorder, const GpuPackingKey &key,
+                      std::span<const Address> entries, int boxes, Address out) {
   const SecretParameters &secret = key.secret;
   size_t width = secret.degree / boxes;
   Sum masks, bodies;

@@ -44,15 +44,11 @@ size_t shapeBlocks(Launch &launch, const RotationShape *turning, const GpuFacts 
 /// Spread teams end sooner, but only while each has a multiprocessor to itself.
 bool shapeTeams(Launch &launch, const GpuFacts &gpu) {
   const RingShape &ring = launch.arguments.key.ring;
-  if (ring.limbs > 1 || !suitsTeams(ring.mask) || !suitsTeams(ring.body))
-    return false;
   bool hasRoom = launch.blocks * ring.parts <= gpu.multiprocessors;
   const KernelFacts *best = nullptr;
-  for (const KernelFacts &each : kernelFacts)
-    if (each.degreeLog == ring.degreeLog && each.parts == ring.parts &&
-        each.sharedBytes <= gpu.sharedBytes && (gpu.hasClusters || !each.isSpread) &&
-        (!best || each.isSpread == hasRoom))
-      best = &each;
+  for (const KernelFacts *each : {teamsFor(ring, !hasRoom), teamsFor(ring, hasRoom)})
+    if (each && each->sharedBytes <= gpu.sharedBytes && (gpu.hasClusters || !each->isSpread))
+      best = each;
   if (!best)
     return false;
   launch.kernel = best->kernel;

@@ -67,7 +67,8 @@ Address Recorder::temporary(size_t words) {
 }
 
 Recorder::Temporary *Recorder::temporaryAt(Address address) {
-  return address.space() == Space::Pending ? &temporaries.at(address.word() >> offsetBits) : nullptr;
+  return address.space() == Space::Pending ? &temporaries.at(address.word() >> offsetBits)
+                                           : nullptr;
 }
 
 TermRange Recorder::addTerms(const Sum &sum) {
@@ -181,16 +182,15 @@ void Recorder::resolve(Address &address) {
 
 void Recorder::writeSteps() {
   auto launchOf = [](const Waiting &each) { return std::tuple(each.wave, each.kernel, each.key); };
-  std::ranges::sort(waiting, [&](const Waiting &a, const Waiting &b) {
-    return launchOf(a) < launchOf(b);
-  });
+  std::ranges::sort(waiting,
+                    [&](const Waiting &a, const Waiting &b) { return launchOf(a) < launchOf(b); });
   const Waiting *last = nullptr;
   for (Waiting &each : waiting) {
     // Only rotations take long enough to be worth a queue each.
     if (!last || launchOf(*last) != launchOf(each))
-      segment.steps.push_back({each.kernel, each.key, recording.tasks.size(), 0, 0,
-                               last && last->wave == each.wave && isTurning(last->kernel) &&
-                                   isTurning(each.kernel)});
+      segment.steps.push_back(
+          {each.kernel, each.key, recording.tasks.size(), 0, 0,
+           last && last->wave == each.wave && isTurning(last->kernel) && isTurning(each.kernel)});
     last = &each;
     Step &step = segment.steps.back();
     ++step.taskCount;

@@ -125,8 +125,8 @@ std::vector<Address> blindRotate(Recorder &recorder, const GpuRotationKey &key,
     if (!last || last->selector != rotation.selector || last->stride != rotation.stride)
       monomial = makeMonomial(recorder, key, rotation);
     last = &rotation;
-    results.push_back(recorder.multiply(
-        key.monomial, monomial, {termOf(task.accumulator, key.turning.ring.words())}, {}));
+    results.push_back(recorder.multiply(key.monomial, monomial,
+                                        {termOf(task.accumulator, key.turning.ring.words())}, {}));
   }
   return results;
 }
@@ -196,7 +196,8 @@ Address tensorProduct(Recorder &recorder, const GpuGgswKey &key, std::span<const
   Address matrix = recorder.temporary(matrixWords(key.factor));
   for (int level = 0; level < ring.body.levels; ++level) {
     int shift = bits - (level + 1) * ring.body.baseLog;
-    Scaling scaling{shift >= 0 ? Scaling::Kind::Left : Scaling::Kind::RightRounded, std::abs(shift)};
+    Scaling scaling{shift >= 0 ? Scaling::Kind::Left : Scaling::Kind::RightRounded,
+                    std::abs(shift)};
     recorder.prepareRow(key.factor, matrix, level,
                         recorder.combine(extentOf(ring), other, {}, scaling));
   }

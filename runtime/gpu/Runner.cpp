@@ -33,7 +33,8 @@ void Runner::forEachGroup(const Segment &segment, size_t rows, Body body) {
       launch.arguments.memory = memory;
       launch.arguments.tasks = tasks.data<std::byte>() + step->offset;
       launch.arguments.terms = terms.data<Term>();
-      launch.arguments.spills = spills.size() > spilled ? spills.data<std::byte>() + spilled : nullptr;
+      launch.arguments.spills =
+          spills.size() > spilled ? spills.data<std::byte>() + spilled : nullptr;
       spilled += spillBytes;
       launches.push_back(launch);
     } while (++step != segment.steps.end() && step->isBeside);

@@ -30,8 +30,8 @@ inline Term mirrored(Address in, size_t words, Tap tap = {}) {
 // KeySwitches.cpp
 
 Address keySwitch(Recorder &recorder, const GpuKeySwitchKey &key, Address in, Address out = {});
-Address packBaseAware(Recorder &recorder, const GpuPackingKey &key, std::span<const Address> entries,
-                      int boxes, Address out);
+Address packBaseAware(Recorder &recorder, const GpuPackingKey &key,
+                      std::span<const Address> entries, int boxes, Address out);
 /// The rows of a GGSW ciphertext that come from one level, part by part.
 std::vector<Address> switchPrivately(Recorder &recorder, const GpuGgswKey &key, Address level);
 

@@ -223,8 +223,11 @@ private:
   }
 
   void followDiagram(const abi::DiagramJob &job, const GpuGgswKey &key) {
-    Diagram diagram{DiagramView(job.nodes), {}, job.distances,
-                    [&](size_t index) { return leafOf(job, index, key.secret); }, job.serial};
+    Diagram diagram{DiagramView(job.nodes),
+                    {},
+                    job.distances,
+                    [&](size_t index) { return leafOf(job, index, key.secret); },
+                    job.serial};
     for (uint32_t index : job.bits)
       diagram.bits.push_back(cell(bits, index));
     Address chosen = runDiagram(recorder, key, diagram);
@@ -276,7 +279,8 @@ private:
     }
     case LUTC_STAGE_PACK: {
       abi::PackJob job{in};
-      pack(recorder, keys.packings[key], lwes(job.entries), int(job.boxes), cell(tables, job.table));
+      pack(recorder, keys.packings[key], lwes(job.entries), int(job.boxes),
+           cell(tables, job.table));
       return;
     }
     case LUTC_STAGE_INPUT:
@@ -294,9 +298,9 @@ private:
     case LUTC_STAGE_PRODUCT: {
       abi::ProductJob job{in};
       const GpuGgswKey &own = keys.ggsws[key];
-      return extractAll(job.extracts,
-                        tensorProduct(recorder, own, lwes(job.left), lwes(job.right), int(job.bits)),
-                        own.secret);
+      return extractAll(
+          job.extracts,
+          tensorProduct(recorder, own, lwes(job.left), lwes(job.right), int(job.bits)), own.secret);
     }
     case LUTC_STAGE_CLOSE:
       return close(in.word());

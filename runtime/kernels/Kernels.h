@@ -33,6 +33,15 @@ constexpr size_t kernelCount = sizeof kernelFacts / sizeof *kernelFacts;
 
 constexpr const KernelFacts &factsOf(Kernel kernel) { return kernelFacts[size_t(kernel)]; }
 
+/// Null if there is no such kernel for rotations in this ring.
+constexpr const KernelFacts *teamsFor(const RingShape &ring, bool isSpread) {
+  if (ring.limbs == 1 && suitsTeams(ring.mask) && suitsTeams(ring.body))
+    for (const KernelFacts &each : kernelFacts)
+      if (each.degreeLog == ring.degreeLog && each.parts == ring.parts && each.isSpread == isSpread)
+        return &each;
+  return nullptr;
+}
+
 /// What each thread does.
 template <Kernel Which>
 void runKernel(const Arguments &arguments) {

@@ -121,7 +121,8 @@ public:
     size_t matrixWords = size_t(shape.rows()) * shape.words();
     for (int first = 0; first < key.dimension; first += key.window) {
       int bits = key.dimension - first < key.window ? key.dimension - first : key.window;
-      const Word *patterns = key.patterns + (size_t(first / key.window) << key.window) * matrixWords;
+      const Word *patterns =
+          key.patterns + (size_t(first / key.window) << key.window) * matrixWords;
       for (int row = 0; row < shape.rows(); ++row)
         ring.prepareRow(matrix + row * shape.rowPoints(), [&](unsigned word, int limb) {
           unsigned j = word & (shape.degree() - 1);

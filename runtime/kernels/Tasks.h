@@ -55,7 +55,8 @@ struct Memory {
                   : space == Space::Constant ? constants
                                              : nullptr;
     // NOLINTNEXTLINE(performance-no-int-to-ptr): the space of keys starts at 0
-    return reinterpret_cast<T *>(reinterpret_cast<uintptr_t>(start) + address.word() * sizeof(Word));
+    return reinterpret_cast<T *>(reinterpret_cast<uintptr_t>(start) +
+                                 address.word() * sizeof(Word));
   }
 };
 

@@ -6,6 +6,13 @@
 #include "runtime/kernels/Reals.h"
 #include "runtime/kernels/Thread.h"
 
+#ifndef V_ONE
+#define V_ONE 1
+#define V_SHUFFLE 1
+#define V_FETCH 1
+#define V_PREFETCH 1
+#endif
+
 namespace lutc::gpu {
 
 /// Whether `Team` can cut these digits: it rounds only numbers below 2^51.
@@ -17,6 +24,11 @@ template <int DegreeLog, int Parts, bool IsSpread>
 class Team {
   static constexpr unsigned degree = 1 << DegreeLog, half = degree / 2, size = teamSize(DegreeLog);
   static constexpr int passes = passCount(DegreeLog);
+
+  /// Then the last pass needs only that neighbours swap half their points. So that each keeps its
+  /// first half, an odd thread's twiddles put its second half first, and make its own point the one
+  /// that is not turned. That scales its points by units, which the inverse transform takes out.
+  static constexpr bool endsInPairs = V_SHUFFLE && Pass(DegreeLog, passes - 1).radix() == 2;
 
   struct Shared {
     double accumulator[degree];
@@ -49,6 +61,13 @@ public:
 #pragma unroll
     for (int index = 1; index < passes; ++index)
       twiddles[index] = Pass(DegreeLog, index).twiddles(ring.twiddles, thread);
+    if (endsInPairs && thread % 2 == 1) {
+#pragma unroll
+      for (int i = 0; i < pointCount / 2; ++i) {
+        twiddles[passes - 2].at[2 * i] = -twiddles[passes - 2].at[2 * i];
+        twiddles[passes - 1].at[i] = conjugate(twiddles[passes - 1].at[i]);
+      }
+    }
   }
 
   void turn(const Arguments &arguments) {
@@ -62,14 +81,10 @@ public:
         resetSignal(&own.signals[thread % 2][thread / warpSize]);
       syncCluster();
     }
-    const RotationShape &key = arguments.key.rotation;
-    const Complex *matrix = key.ggsws + part * half + thread;
-    unsigned exponent = exponents[0];
-    for (int step = 1; step <= key.exponents(); ++step, matrix += ring.rows() * Parts * half) {
-      unsigned next = exponents[step < key.exponents() ? step : 0];
-      cmux(matrix, exponent);
-      exponent = next;
-    }
+    if (V_ONE && ring.mask.levels == 1 && ring.body.levels == 1)
+      runCmuxes<true>(arguments.key.rotation, exponents);
+    else
+      runCmuxes<false>(arguments.key.rotation, exponents);
     for (unsigned j = thread; j < degree; j += size)
       words[j] = toWord(own.accumulator[j]);
     if constexpr (IsSpread)
@@ -81,9 +96,13 @@ private:
   static constexpr double shifter = 0x1.8p52;
 
   static double fraction(double x) { return x - ((x + shifter) - shifter); }
-  static Shared &sharedOf(unsigned team) { return reinterpret_cast<Shared *>(sharedMemory())[team]; }
+  static Shared &sharedOf(unsigned team) {
+    return reinterpret_cast<Shared *>(sharedMemory())[team];
+  }
 
-  int levelsOf(unsigned team) const { return team + 1 < Parts ? ring.mask.levels : ring.body.levels; }
+  int levelsOf(unsigned team) const {
+    return team + 1 < Parts ? ring.mask.levels : ring.body.levels;
+  }
   unsigned teamAfter(int distance) const { return (part + distance) % Parts; }
 
   /// Among groups of so many neighbouring threads.
@@ -94,21 +113,45 @@ private:
       syncGroup(1 + (IsSpread ? 0 : part), size);
   }
 
-  void cmux(const Complex *matrix, unsigned exponent) {
-    Points sums{};
-    int levels = ring.mask.levels > ring.body.levels ? ring.mask.levels : ring.body.levels;
-    for (int level = 0; level < levels; ++level, ++round)
-      addLevel(sums, matrix, exponent, level);
-    inverse(sums);
+  Points ownPoints() const {
+    Points x;
 #pragma unroll
-    for (int t = 0; t < pointCount; ++t) {
-      double *low = &own.accumulator[thread + t * size], *high = low + half;
-      *low = fraction(*low + sums.at[t].re);
-      *high = fraction(*high + sums.at[t].im);
+    for (int t = 0; t < pointCount; ++t)
+      x.at[t] = {own.accumulator[thread + t * size], own.accumulator[thread + t * size + half]};
+    return x;
+  }
+
+  /// With one level there are registers to spare for the thread's own coefficients.
+  template <bool HasOneLevel>
+  [[gnu::always_inline]] void runCmuxes(const RotationShape &key, const uint32_t *exponents) {
+    int levels = HasOneLevel ? 1 : levelsOf(ring.mask.levels > ring.body.levels ? 0 : Parts - 1);
+    const Complex *matrix = key.ggsws + part * half + thread;
+    unsigned exponent = exponents[0];
+    Points kept = ownPoints();
+    for (int step = 1; step <= key.exponents(); ++step, matrix += ring.rows() * Parts * half) {
+      unsigned next = exponents[step < key.exponents() ? step : 0];
+      if (V_PREFETCH && step < key.exponents())
+        for (int row = 0; row < (HasOneLevel ? Parts : ring.rows()); ++row)
+          prefetch(matrix + (ring.rows() + row) * Parts * half + thread * (pointCount - 1));
+      Points sums{};
+      for (int level = 0; level < levels; ++level, ++round)
+        addLevel<HasOneLevel>(sums, HasOneLevel ? kept : ownPoints(), matrix, exponent, level);
+      inverse(sums);
+      if (!HasOneLevel)
+        kept = ownPoints();
+#pragma unroll
+      for (int t = 0; t < pointCount; ++t) {
+        Complex sum = kept.at[t] + sums.at[t];
+        kept.at[t] = {own.accumulator[thread + t * size] = fraction(sum.re),
+                      own.accumulator[thread + t * size + half] = fraction(sum.im)};
+      }
+      exponent = next;
     }
   }
 
-  void addLevel(Points &sums, const Complex *matrix, unsigned exponent, int level) {
+  template <bool HasOneLevel>
+  [[gnu::always_inline]] void addLevel(Points &sums, const Points &coefficients,
+                                       const Complex *matrix, unsigned exponent, int level) {
     // The key is asked for well before its use, two rows at a time.
     Points keys[Parts];
     auto fetchRow = [&](int distance) {
@@ -118,15 +161,26 @@ private:
       for (int t = 0; t < pointCount; ++t)
         keys[distance].at[t] = fetch(matrix + row * Parts * half + t * size);
     };
-    fetchRow(0);
-    fetchRow(1);
+    if (V_FETCH == 0) {
+      fetchRow(0);
+      fetchRow(1);
+    }
     sync();
-    if (level < levelsOf(part)) {
-      Points x = digitsOf(exponent, level);
-      forward(x);
+    if (HasOneLevel || level < levelsOf(part)) {
+      Points x = digitsOf(coefficients, exponent, level);
+#pragma unroll
+      for (int index = 0; index < passes; ++index) {
+        if (index > 0)
+          trade(x, index - 1, index);
+        if (V_FETCH > 0 && index >= V_FETCH - 1 && index < V_FETCH + 1)
+          fetchRow(index - (V_FETCH - 1));
+        Pass(DegreeLog, index).split(x, twiddles[index]);
+      }
       offer(x);
       addProducts(sums, x, keys[0]);
     } else {
+      if (V_FETCH > 0)
+        fetchRow(1);
       offer({});
     }
 #pragma unroll
@@ -140,37 +194,42 @@ private:
   }
 
   /// Of (X^exponent - 1) times the polynomial.
-  Points digitsOf(unsigned exponent, int level) const {
+  Points digitsOf(const Points &coefficients, unsigned exponent, int level) const {
     int baseLog = part + 1 < Parts ? ring.mask.baseLog : ring.body.baseLog;
     double scale = powerOfTwo(level * baseLog), base = powerOfTwo(baseLog);
-    auto digit = [&](unsigned j) {
+    auto digit = [&](double coefficient, unsigned j) {
       unsigned from = j - exponent;
       auto bits = __builtin_bit_cast(uint64_t, own.accumulator[from % degree]);
-      double turned = __builtin_bit_cast(double, bits ^ uint64_t(from & degree) << (63 - DegreeLog));
-      double difference = turned - own.accumulator[j];
+      double turned =
+          __builtin_bit_cast(double, bits ^ uint64_t(from & degree) << (63 - DegreeLog));
+      double difference = turned - coefficient;
       double rest = mulAdd(difference, scale, shifter - mulAdd(difference, scale, shifter));
       return mulAdd(rest, base, shifter) - shifter;
     };
     Points x;
 #pragma unroll
     for (int t = 0; t < pointCount; ++t)
-      x.at[t] = {digit(thread + t * size), digit(thread + t * size + half)};
+      x.at[t] = {digit(coefficients.at[t].re, thread + t * size),
+                 digit(coefficients.at[t].im, thread + t * size + half)};
     return x;
   }
 
-  void trade(Points &x, Pass from, Pass to) const {
-    from.store(own.work, thread, x);
-    sync(1U << (from.strideLog() > to.strideLog() ? from : to).strideLog());
-    x = to.load(own.work, thread);
-  }
-
-  void forward(Points &x) const {
+  /// Between two neighbouring passes.
+  void trade(Points &x, int from, int to) const {
+    int earlier = from < to ? from : to;
+    if (endsInPairs && earlier == passes - 2) {
+      Points old = x;
 #pragma unroll
-    for (int index = 0; index < passes; ++index) {
-      if (index > 0)
-        trade(x, Pass(DegreeLog, index - 1), Pass(DegreeLog, index));
-      Pass(DegreeLog, index).split(x, twiddles[index]);
+      for (int i = 0; i < pointCount / 2; ++i) {
+        int whole = i, sent = i + pointCount / 2, first = 2 * i, second = 2 * i + 1;
+        x.at[from < to ? first : whole] = old.at[from < to ? whole : first];
+        x.at[from < to ? second : sent] = swapWithNeighbour(old.at[from < to ? sent : second]);
+      }
+      return;
     }
+    Pass(DegreeLog, from).store(own.work, thread, x);
+    sync(1U << Pass(DegreeLog, earlier).strideLog());
+    x = Pass(DegreeLog, to).load(own.work, thread);
   }
 
   void inverse(Points &x) const {
@@ -178,7 +237,7 @@ private:
     for (int index = passes - 1; index >= 0; --index) {
       Pass(DegreeLog, index).merge(x, twiddles[index]);
       if (index > 0)
-        trade(x, Pass(DegreeLog, index), Pass(DegreeLog, index - 1));
+        trade(x, index, index - 1);
     }
   }
 
@@ -190,8 +249,8 @@ private:
       if constexpr (IsSpread) {
 #pragma unroll
         for (int distance = 1; distance < Parts; ++distance)
-          send(teamAfter(Parts - distance), &own.traded[round % 2][distance - 1][t][thread], x.at[t],
-               signal());
+          send(teamAfter(Parts - distance), &own.traded[round % 2][distance - 1][t][thread],
+               x.at[t], signal());
       } else {
         own.traded[round % 2][0][t][thread] = x.at[t];
       }
@@ -203,6 +262,7 @@ private:
       if (thread % warpSize == 0)
         expectBytes(signal(), (Parts - 1) * warpSize * sizeof(Points));
       awaitRound(signal(), round / 2);
+      syncWarp();
     } else {
       syncGroup(1 + Parts + thread / warpSize, Parts * warpSize);
     }

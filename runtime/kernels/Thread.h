@@ -27,6 +27,10 @@ void addAtomically(Word *sum, Word value);
 /// Of memory that the kernel does not write. The load stays where it is written, which may be long
 /// before its use.
 Complex fetch(const Complex *from);
+/// Brings the 128 bytes there into the second-level cache.
+void prefetch(const Complex *from);
+/// Between threads 2i and 2i + 1. The whole warp must call it.
+Complex swapWithNeighbour(Complex own);
 
 // A cluster is a few neighbouring blocks, which run at the same time.
 

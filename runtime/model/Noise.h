@@ -100,8 +100,8 @@ double log2LimbFailure(const SecretParameters &secret, Gadget gadget, Limbs limb
                        double automorphisms);
 
 /// For a device that has only `fft` and `split-fft`: limbs under which a key for another back end
-/// is no noisier than the model says. The transform then adds under a millionth of the variance that
-/// the key's own noise does, and an upper limb rounds wrongly with a chance below 2^-1000.
+/// is no noisier than the model says. The transform then adds under a millionth of the variance
+/// that the key's own noise does, and an upper limb rounds wrongly with a chance below 2^-1000.
 Limbs limbsInPlaceOf(RingBackend backend, const SecretParameters &secret, Gadget mask, Gadget body);
 
 /// What packing into `boxes` boxes adds to any one coefficient.

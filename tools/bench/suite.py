@@ -50,6 +50,8 @@ def parse_results(lines: list[str]) -> str:
 @dataclass(frozen=True)
 class Evaluation:
     seconds: float
+    # With starting, loading the key, and reading and writing the files.
+    command_seconds: float
     rotations: int
     input_bytes: int
     result_bytes: int
@@ -85,7 +87,9 @@ class Program:
         inputs, results, stats = (self.folder / name for name in ("in", "out", "stats.json"))
         call(self.executable, "encrypt", *self.secret_key, "--input", "-", "-o", inputs, stdin=text)
         options = ("--input", "-", "--threads", str(threads), "--stats", str(stats))
+        start = time.perf_counter()
         call(self.executable, "eval", *self.eval_key, inputs, "-o", results, *options, stdin=text)
+        command_seconds = time.perf_counter() - start
         got = call(self.executable, "decrypt", *self.secret_key, results).splitlines()
         wanted = [result for _, result in rows]
         if parse_results(got) != parse_results(wanted):
@@ -93,6 +97,7 @@ class Program:
         counts = json.loads(stats.read_text())
         return Evaluation(
             seconds=counts["eval_seconds"],
+            command_seconds=command_seconds,
             rotations=counts["blind_rotations"],
             input_bytes=inputs.stat().st_size,
             result_bytes=results.stat().st_size,

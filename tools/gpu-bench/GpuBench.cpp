@@ -24,7 +24,8 @@ template <class Record>
 void time(const std::string &step, const std::string &shape, const KeyParameters &parameters,
           Record record) {
   const SecretParameters &ring = parameters.secrets[0];
-  std::string name = step + " N=" + std::to_string(ring.degree) + " k=" + std::to_string(ring.rank) + " " + shape;
+  std::string name =
+      step + " N=" + std::to_string(ring.degree) + " k=" + std::to_string(ring.rank) + " " + shape;
   if (!name.starts_with(wanted))
     return;
   Entropy entropy;
@@ -97,8 +98,15 @@ void timeAll() {
   for (size_t rows : batchSizes)
     std::printf(" %8zu", rows);
   std::printf("\n");
-  for (auto [rank, degree] : {std::pair{1, 2048}, {2, 1024}, {4, 512}, {3, 512}, {2, 512},
-                              {1, 1024}, {1, 4096}, {2, 2048}, {1, 8192}})
+  for (auto [rank, degree] : {std::pair{1, 2048},
+                              {2, 1024},
+                              {4, 512},
+                              {3, 512},
+                              {2, 512},
+                              {1, 1024},
+                              {1, 4096},
+                              {2, 2048},
+                              {1, 8192}})
     for (int levels : {1, 2, 3})
       timeRotation(rank, degree, levels);
   timeRotation(1, 2048, 2, 2);

@@ -60,11 +60,10 @@ void addPlanOptions(CLI::App &command, Request &request) {
           "Threads to plan for and to run on [plan for 1, run on all]")
       ->check(CLI::Range(1, maxThreads));
   command
-          .add_option_function<std::string>(
-              "--device",
-              [&](const std::string &name) { options.costs.device = deviceNamed(name); },
-              "What to plan for and to run on [cpu]")
-          ->type_name("cpu|cuda");
+      .add_option_function<std::string>(
+          "--device", [&](const std::string &name) { options.costs.device = deviceNamed(name); },
+          "What to plan for and to run on [cpu]")
+      ->type_name("cpu|cuda");
   command.add_flag("--composable", options.composable,
                    "Make each result a valid input, any number of times");
   command.add_flag("--public-key", options.publicKey,
@@ -85,8 +84,7 @@ void addPlanOptions(CLI::App &command, Request &request) {
       ->check(CLI::Range(1, maxSelectorBits));
   command
       .add_option_function<std::string>(
-          "--costs",
-          [&](const std::string &path) { request.costsFile = path; },
+          "--costs", [&](const std::string &path) { request.costsFile = path; },
           "Plan with the times that 'lutc calibrate' measured [built in]")
       ->type_name("FILE")
       ->check([](const std::string &path) { return path.empty() ? "the file name is empty" : ""; });

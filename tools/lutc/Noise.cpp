@@ -16,7 +16,8 @@ void noiseCommand(const Request &request) {
   if (checked.analysis.interface.keys.uses(RingBackend::Fftw))
     loadFftw();
   setThreadCount(request.threads);
-  NoiseMeasurement noise = measureNoise(*checked.tfhe, entry, {.samples = request.samples, .device = device});
+  NoiseMeasurement noise =
+      measureNoise(*checked.tfhe, entry, {.samples = request.samples, .device = device});
   writeOutput(request, request.format == "json" ? formatJson(noise) : formatText(noise));
 }
 

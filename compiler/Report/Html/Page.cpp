@@ -1,6 +1,7 @@
 #include "compiler/Report/Html/Html.h"
 #include "compiler/Report/Html/Sections.h"
 #include "compiler/Report/Html/Style.h"
+#include "compiler/Report/Wording.h"
 
 namespace lutc {
 
@@ -40,7 +41,7 @@ std::string formatHtml(mlir::ModuleOp program, llvm::ArrayRef<SourceText> source
              "<p class='note'>lutc’s plan for running <code>{1}</code> on one row of "
              "encrypted inputs, on {2}{3}.</p>\n<nav>{4}</nav>\n</header>\n"
              "<main>\n{5}</main>\n</body>\n</html>\n",
-             name, report.entry, counted(options.threads, "thread"),
+             name, report.entry, describeWorkers(options),
              options.composable ? ", with results that can be inputs again" : "", links, sections);
   return head.str() + styleSheet + body.str();
 }

@@ -157,6 +157,8 @@ static void foreignFilesAreNamed(void) {
   EXPECT_FAILURE(lutc_evaluate(server, &bad, "no"), LUTC_BAD_DATA, "truncated");
   EXPECT_FAILURE(lutc_server_create(other_program(), key, 0, &unmade), LUTC_BAD_DATA,
                  "wrong interface");
+  EXPECT_FAILURE(lutc_server_create_on(sample_program(), key, "abacus", 0, &unmade), LUTC_BAD_USAGE,
+                 "no device 'abacus'");
   lutc_secret_key_free(strangers);
   lutc_eval_key_free(strangersKey);
 }

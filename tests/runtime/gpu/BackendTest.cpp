@@ -68,8 +68,9 @@ void runPlainly(Words &row, const std::vector<uint32_t> &job, Torus publicValue)
   for (size_t j = 0; j < words; ++j) {
     auto in = [&](size_t field) { return row[job[field] * words + j]; };
     const uint64_t *list = &sumLists[job[3]];
-    row[job[2] * words + j] = job[0] == LUTC_LINEAR_HALVE   ? in(3) >> 1
-                              : job[0] == LUTC_LINEAR_SCALE ? publicValue * in(4)
+    row[job[2] * words + j] = job[0] == LUTC_LINEAR_HALVE ? in(3) >> 1
+                              : job[0] == LUTC_LINEAR_SCALE
+                                  ? publicValue * in(4)
                                   : (j + 1 == words) * list[1] + list[2] * in(4) + list[3] * in(5);
   }
 }

@@ -25,7 +25,8 @@ struct Driver::Queue {
 
 namespace {
 
-constexpr GpuFacts emulatedFacts{.multiprocessors = 4, .sharedBytes = 227 << 10, .hasClusters = true};
+constexpr GpuFacts emulatedFacts{
+    .multiprocessors = 4, .sharedBytes = 227 << 10, .hasClusters = true};
 constexpr int junk = 0x7b;
 
 struct Barrier {
@@ -47,6 +48,7 @@ struct Thread {
   /// It goes on once this no longer holds that.
   const uint32_t *awaited = nullptr;
   uint32_t old = 0;
+  Complex offered{};
 };
 
 struct Cluster {
@@ -237,8 +239,21 @@ void syncBlock() { syncGroup(0, blockSize()); }
 void syncCluster() { arrive(cluster->barrier, cluster->blocks.size() * blockSize()); }
 void addAtomically(Word *sum, Word value) { *sum += value; }
 Complex fetch(const Complex *from) { return *from; }
+void prefetch(const Complex *) {}
+
+Complex swapWithNeighbour(Complex own) {
+  Thread *self = cluster->running;
+  self->offered = own;
+  syncWarp();
+  Complex other = self[self->index % 2 ? -1 : 1].offered;
+  syncWarp();
+  return other;
+}
+
 void resetSignal(Signal *signal) { stateOf(signal) = {-(1 << 24), 0}; }
-void expectBytes(Signal *signal, unsigned bytes) { addToSignal(signal, int32_t((1 << 24) + bytes)); }
+void expectBytes(Signal *signal, unsigned bytes) {
+  addToSignal(signal, int32_t((1 << 24) + bytes));
+}
 
 void send(unsigned block, Complex *to, Complex value, Signal *signal) {
   *inBlock(block, to) = value;

@@ -26,8 +26,8 @@ public:
     for (size_t at = 0; at < cpu.size(); at += words) {
       Words expected = phaseOfGlwe(std::span(cpu).subspan(at, words), secrets.secrets[0]);
       ASSERT_GT(largestDistance(expected, Words(expected.size())), 100 * tolerance);
-      ASSERT_LT(largestDistance(
-                    phaseOfGlwe(std::span(gpu).subspan(at, words), secrets.secrets[0]), expected),
+      ASSERT_LT(largestDistance(phaseOfGlwe(std::span(gpu).subspan(at, words), secrets.secrets[0]),
+                                expected),
                 tolerance);
     }
   }
@@ -172,8 +172,8 @@ TEST(GpuPrimitives, FollowsDiagramsOnBitsOfEveryKind) {
       ring = ringSecret(1, 256, -60);
     Both both({.secrets = {ring}, .ggsws = {key}});
     Encoding encoding{.digitBits = 1, .phaseBits = 1, .form = Form::Ggsw, .gadget = gadget};
-    SeededCiphertexts given = encryptPhases(Words{0, Torus{1} << 63}, encoding,
-                                            both.secrets.secrets[0], both.entropy);
+    SeededCiphertexts given =
+        encryptPhases(Words{0, Torus{1} << 63}, encoding, both.secrets.secrets[0], both.entropy);
     std::vector<Words> levels[]{
         both.encrypt({0, 0, 0}),
         both.encrypt({gadget.weight(0), gadget.weight(1), gadget.weight(2)})};
@@ -204,8 +204,9 @@ TEST(GpuPrimitives, FollowsDiagramsOnBitsOfEveryKind) {
 
 TEST(GpuPrimitives, MultipliesCiphertexts) {
   SecretParameters ring = ringSecret(2, 256, -62);
-  Both both({.secrets = {ring},
-             .ggsws = {{0, GgswKind::Product, RingBackend::Fft, {10, 5}, {8, 7}, {10, 5}, {2, 30}}}});
+  Both both(
+      {.secrets = {ring},
+       .ggsws = {{0, GgswKind::Product, RingBackend::Fft, {10, 5}, {8, 7}, {10, 5}, {2, 30}}}});
   constexpr int bits = 14;
   constexpr Torus unit = Torus{1} << (64 - bits);
   std::vector<Words> left = both.encrypt({30 * unit, 5 * unit, -7 * unit});

@@ -34,7 +34,12 @@ def _program_files(library: Library, key: EvalKey) -> dict[str, bytes]:
 
 class ClusterBackend:
     def __init__(
-        self, library: Library, key: EvalKey, threads: int, device: bytes | None, cluster: distributed.Client
+        self,
+        library: Library,
+        key: EvalKey,
+        threads: int,
+        device: bytes | None,
+        cluster: distributed.Client,
     ) -> None:
         self._interface = library.interface
         self._cluster = cluster

@@ -48,7 +48,9 @@ class Server:
         else:
             from ._cluster import ClusterBackend
 
-            self._backend = ClusterBackend(library, key, c_threads(threads), c_device(device), cluster)
+            self._backend = ClusterBackend(
+                library, key, c_threads(threads), c_device(device), cluster
+            )
 
     def evaluate(
         self,
