@@ -6,7 +6,7 @@
 #include "runtime/model/Noise.h"
 
 #include <bit>
-#include <numeric>
+#include <cassert>
 
 namespace lutc::gpu {
 namespace {
@@ -17,21 +17,25 @@ constexpr double launch = 3e-6;
 /// input, which the host's threads expand.
 constexpr double sumWord = 4e-12, inputWord = 3e-10;
 /// For a key switch: each byte of its key, once in a batch; each product with a word of the key;
-/// and each byte that a lookup reads.
-constexpr double keyByte = 6e-13, keyProduct = 2e-13, lookupByte = 5e-13;
+/// and each word that a lookup reads.
+constexpr double keyByte = 6e-13, keyProduct = 1.5e-13, lookupWord = 3.5e-13;
 
-/// A multiprocessor's time for one product with a matrix: a fixed part, and one for each point that
-/// it transforms or multiplies.
-struct ProductCosts {
-  double fixed, transformed, multiplied;
-
-  double of(double transforms, double products, int degree) const {
-    return fixed + degree / 2 * (transforms * transformed + products * multiplied);
-  }
+/// A step of a rotation in teams, with one level of digits and for each further level.
+struct TeamCosts {
+  Kernel kernel;
+  double first, further;
 };
 
-constexpr ProductCosts inTeams{5e-7, 3.5e-10, 6e-11}, spreadOut{4e-7, 5e-10, 1.2e-10};
-constexpr ProductCosts inBlock{2e-6, 1e-9, 2e-10};
+constexpr TeamCosts teamCosts[]{
+    {Kernel::Teams512x3, 1.5e-6, 1.3e-6},   {Kernel::Teams512x4, 1.9e-6, 1.7e-6},
+    {Kernel::Teams512x5, 2.9e-6, 2.5e-6},   {Kernel::Teams1024x2, 1.7e-6, 1.2e-6},
+    {Kernel::Teams1024x3, 2.4e-6, 2.0e-6},  {Kernel::Teams2048x2, 3.0e-6, 2.3e-6},
+    {Kernel::Spread1024x3, 1.7e-6, 1.4e-6}, {Kernel::Spread2048x2, 1.75e-6, 1.4e-6},
+    {Kernel::Spread4096x2, 3.5e-6, 3.0e-6}};
+
+/// A block's product with a matrix of any shape: a fixed part, and one for each coefficient that it
+/// transforms, and for each that it multiplies.
+constexpr double blockFixed = 3e-6, blockTransform = 6e-10, blockProduct = 1e-10;
 /// How many times as long a block takes whose work does not fit in shared memory.
 constexpr double spillFactor = 2.5;
 constexpr size_t sharedBytes = 227 << 10;
@@ -51,8 +55,8 @@ RingShape shapeOf(const SecretParameters &ring, RingBackend backend, Gadget mask
 }
 
 double blockSeconds(const RingShape &ring) {
-  double seconds =
-      inBlock.of(ring.rows() + ring.columns(), ring.rows() * ring.columns(), ring.degree());
+  double seconds = blockFixed + ring.degree() * ((ring.rows() + ring.columns()) * blockTransform +
+                                                 ring.rows() * ring.columns() * blockProduct);
   return BlockMemory(ring, nullptr, sharedBytes).spilled > 0 ? spillFactor * seconds : seconds;
 }
 
@@ -65,12 +69,14 @@ StepSeconds cmuxSeconds(const RingShape &ring) {
   const KernelFacts *together = teamsFor(ring, false), *spread = teamsFor(ring, true);
   if (!together && !spread)
     return {blockSeconds(ring), blockSeconds(ring)};
-  // Every team waits for the one with the most levels.
-  int levels = std::max(ring.mask.levels, ring.body.levels), parts = ring.parts;
-  double each = spreadOut.of(levels + 1, levels * parts, ring.degree());
-  double full = together ? inTeams.of((levels + 1) * parts, levels * parts * parts, ring.degree())
-                         : parts * each;
-  return {spread ? std::min(each, full) : full, full};
+  auto secondsOf = [&](const KernelFacts *teams) {
+    const TeamCosts *costs = std::ranges::find(teamCosts, teams->kernel, &TeamCosts::kernel);
+    assert(costs != std::end(teamCosts));
+    // Every team waits for the one with the most levels.
+    return costs->first + (std::max(ring.mask.levels, ring.body.levels) - 1) * costs->further;
+  };
+  return {secondsOf(spread ? spread : together),
+          together ? secondsOf(together) : ring.parts * secondsOf(spread)};
 }
 
 /// Some products with matrices, of which so many must follow one another, each with the sums before
@@ -117,7 +123,7 @@ double keySwitchSeconds(const KeyLoad &load, const SecretParameters &ring,
                         const SecretParameters &small, Gadget gadget, KeySwitchKind kind) {
   double words = double(ring.dimension()) * gadget.levels * (small.dimension() + small.degree);
   double bytes = words * small.log2Modulus / 8;
-  double each = kind == KeySwitchKind::Lookup ? bytes * lookupByte : words * keyProduct;
+  double each = kind == KeySwitchKind::Lookup ? words * lookupWord : words * keyProduct;
   return load.count * (3 * launch + bytes / small.degree * keyByte) + load.total * each;
 }
 

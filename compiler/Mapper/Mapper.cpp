@@ -9,13 +9,17 @@ namespace lutc {
 namespace {
 
 constexpr size_t tunedStarts = 4;
-/// In the units of `Site::size`.
-constexpr size_t largestCorrected = 150'000;
 constexpr size_t plansTriedAtMost = 8;
 /// A sample's time is taken to be right within the first factor, and surely within the second.
 constexpr double sampleError = 1.2, correctedWithin = 2;
 /// Later programs pay for crossing between a composable plan's zones, so these must gain this much.
 constexpr double leastLastingGain = 1.15;
+
+/// Whether the whole program is lowered several times. A sample shows depth poorly, and on a GPU
+/// depth is most of the time.
+bool canCorrect(const Workshop &shop) {
+  return shop.program.size <= (shop.options.device() == Device::Cuda ? 1'500'000 : 150'000);
+}
 
 double secondsOf(const PartSearch *part) { return part->best().figures.seconds; }
 
@@ -173,11 +177,10 @@ void Mapper::searchFromWhole() {
 
   if (areFeasible(parts)) {
     mergeParts(parts);
-    if (secondsOf(parts) <
-        (shop.program.size <= largestCorrected ? sampleError : 1) * secondsOf(&whole))
+    if (secondsOf(parts) < (canCorrect(shop) ? sampleError : 1) * secondsOf(&whole))
       considerParts(parts);
   }
-  if (best && shop.program.size > largestCorrected)
+  if (best && !canCorrect(shop))
     return;
 
   // A sample's best may have no keys on the whole program.
@@ -195,11 +198,11 @@ void Mapper::searchFromWhole() {
 /// Where the whole program can be lowered several times, that has the last word on the best of each
 /// zone.
 PartSearch &Mapper::corrected(PartSearch &sampled) {
-  if (sample.isWhole || shop.program.size > largestCorrected || !sampled.best().isFeasible())
+  if (sample.isWhole || !canCorrect(shop) || !sampled.best().isFeasible())
     return sampled;
   PartSearch &exact = searches.emplace_back(shop, everything, sampled.classes);
   exact.leastBudget /= 2;
-  exact.budgetInTrials = 3;
+  exact.budgetInTrials = shop.options.device() == Device::Cuda ? 12 : 3;
   std::set<std::pair<int, int>> widths;
   for (const Trial *trial : sampled.ranking())
     if (const Zone &zone = trial->candidate.zone;

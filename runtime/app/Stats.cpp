@@ -13,12 +13,11 @@ void StatsFile::write(const Stats &stats) {
   if (!file)
     return;
   std::ostringstream text;
-  text << "{\"rows\": " << stats.rows << ", \"threads\": " << stats.threads
-       << ", \"keygen_seconds\": " << stats.keygenSeconds
+  text << "{\"rows\": " << stats.rows << ", \"threads\": " << stats.threads << ", \"device\": \""
+       << nameOf(stats.device) << '"' << ", \"keygen_seconds\": " << stats.keygenSeconds
        << ", \"prepare_seconds\": " << stats.prepareSeconds
        << ", \"eval_seconds\": " << stats.evalSeconds
-       << ", \"blind_rotations\": " << stats.blindRotations << ", \"device\": \""
-       << nameOf(stats.device) << "\"}\n";
+       << ", \"blind_rotations\": " << stats.blindRotations << "}\n";
   file->write(text.str());
   file->commit();
 }

@@ -69,7 +69,7 @@ def test_workers_get_the_key_once_and_never_the_secret(
 
     folders = cluster.run(lambda dask_worker: dask_worker.local_directory).values()
     left = {path.name for folder in folders for path in Path(folder).glob("lutc-*/*")}
-    assert left == {"liblutc.so.0", "libLutcFftwPlugin.so"}
+    assert left == {"liblutc.so.0", "libLutcFftwPlugin.so", "liblutc-cuda.so"}
 
 
 def test_workers_take_another_program_and_its_state(fibonacci: lutc.Program, cluster: Any) -> None:

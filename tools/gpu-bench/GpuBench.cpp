@@ -15,6 +15,9 @@ namespace {
 constexpr size_t batchSizes[]{1, 32, 66, 132, 264, 2112};
 constexpr int dimension = 768;
 
+/// No larger batch follows one that took this long.
+constexpr std::chrono::milliseconds longEnough(15);
+
 std::string wanted;
 
 SecretParameters ringOf(int rank, int degree) { return {rank, degree, {}, 64, -50}; }
@@ -52,6 +55,8 @@ void time(const std::string &step, const std::string &shape, const KeyParameters
       least = std::min<decltype(least)>(least, std::chrono::steady_clock::now() - start);
     }
     std::printf(" %8.0f", least.count());
+    if (least > longEnough)
+      break;
   }
   std::printf("\n");
   std::fflush(stdout);

@@ -139,7 +139,7 @@ TEST(Model, ARotationNeverGetsFasterWithALongerSecret) {
 
 TEST(Fit, KnowsEveryCoefficient) {
   Costs costs;
-  EXPECT_EQ(coefficientsOf(costs).size() * sizeof(double), sizeof(Costs));
+  EXPECT_EQ(coefficientsOf(costs).size() * sizeof(double), offsetof(Costs, device));
 }
 
 TEST(Fit, RecoversKnownCoefficients) {
