@@ -21,9 +21,6 @@ void buildExecutable(mlir::ModuleOp lowered, const std::string &path, OutputFile
                    {"-Wl,--end-group", "-l:libgomp.a", "-l:libcrypto.a", LUTC_ICU_OPTION,
                     findRuntimeLibrary(LUTC_ICU_DATA_ARCHIVE), "-lhwy", "-lgmp", "-ldl", "-pthread",
                     "-static-libstdc++", "-static-libgcc", "-Wl,--gc-sections", "-s"});
-  // The CUDA back end is loaded only when it is asked for, from here or from the loader's own path.
-  arguments.insert(arguments.end(),
-                   {"-Wl,--enable-new-dtags", "-Xlinker", "-rpath", "-Xlinker", libraryFolder()});
   linkObject(compileObject(lowered, WithMain::Yes), arguments, path, options, needs);
 }
 

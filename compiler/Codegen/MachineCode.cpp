@@ -1,6 +1,7 @@
 #include "compiler/Codegen/MachineCode.h"
 
 #include "compiler/Codegen/Codegen.h"
+#include "compiler/Codegen/Installation.h"
 #include "compiler/Codegen/Symbols.h"
 #include "runtime/base/Error.h"
 
@@ -93,8 +94,12 @@ void printLlvmIr(mlir::ModuleOp lowered, llvm::raw_ostream &out) {
 
 llvm::SmallVector<char, 0> compileObject(mlir::ModuleOp lowered, WithMain withMain) {
   return compile(lowered, [&](llvm::Module &module) {
-    if (withMain == WithMain::Yes)
-      addMain(module);
+    if (withMain == WithMain::No)
+      return;
+    addMain(module);
+    llvm::IRBuilder<>(module.getContext())
+        .CreateGlobalString(libraryFolder(), libraryFolderSymbol, 0, &module)
+        ->setLinkage(llvm::GlobalValue::ExternalLinkage);
   });
 }
 

@@ -9,6 +9,11 @@ struct Error : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// A GPU has no room for something.
+struct DeviceFull : Error {
+  using Error::Error;
+};
+
 /// A fault in the command line: exit status 2.
 struct UsageError : Error {
   using Error::Error;

@@ -3,7 +3,7 @@
 
 #include "runtime/abi/lutc.h"
 #include "runtime/capi/runtime.h"
-#include "runtime/exec/Backend.h"
+#include "runtime/exec/EvaluatorPool.h"
 #include "runtime/io/files/KeyFiles.h"
 #include "runtime/model/Interface.h"
 
@@ -31,10 +31,10 @@ struct lutc_eval_key {
 };
 
 struct lutc_server {
-  const lutc_program &program;
   lutc::Interface interface;
   lutc::KeySetId id;
   std::unique_ptr<lutc::LoadedKeys> keys;
+  mutable lutc::EvaluatorPool evaluators;
   int threads;
 };
 

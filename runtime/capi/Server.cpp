@@ -85,7 +85,13 @@ lutc_status lutc_server_create_on(const lutc_program *program, const lutc_eval_k
     if (chosen == Device::Cpu && interface.keys.uses(RingBackend::Fftw))
       loadFftwPlugin();
     ScopedThreadCount scope(checkedThreads(threads));
-    *out = new lutc_server{*program, std::move(interface), id, loadKeys(keys, chosen), threads};
+    std::unique_ptr<LoadedKeys> loaded = loadKeys(keys, chosen);
+    const LoadedKeys &kept = *loaded;
+    *out = new lutc_server{std::move(interface),
+                           id,
+                           std::move(loaded),
+                           {*program, kept, chosen != Device::Cpu},
+                           threads};
   });
 }
 
@@ -108,16 +114,17 @@ lutc_status lutc_evaluate(const lutc_server *server, const lutc_job *job, const 
     CiphertextWriter writer(file, server->id, layout);
 
     ScopedThreadCount scope(checkedThreads(job->threads) ? job->threads : server->threads);
-    Evaluator evaluator(server->program, open.entry, *server->keys, open.count);
-    size_t chunkRows = std::clamp<size_t>(evaluator.rowsAtOnce(), 1, maxBlockRows);
-    for (size_t done = 0; done < open.count; done += chunkRows) {
-      std::vector<EncryptedRow> chunk(std::min(chunkRows, open.count - done));
-      for (EncryptedRow &row : chunk)
-        row = open.readRow();
-      writer.writeWhole(evaluator.evaluate(chunk), isAnyShrunk(layout.columns));
-      if (job->progress && job->progress(job->user, done + chunk.size(), open.count) != 0)
-        throw Cancelled();
-    }
+    server->evaluators.lend(open.entry, open.count, [&](Evaluator &evaluator) {
+      size_t chunkRows = std::clamp<size_t>(evaluator.rowsAtOnce(), 1, maxBlockRows);
+      for (size_t done = 0; done < open.count; done += chunkRows) {
+        std::vector<EncryptedRow> chunk(std::min(chunkRows, open.count - done));
+        for (EncryptedRow &row : chunk)
+          row = open.readRow();
+        writer.writeWhole(evaluator.evaluate(chunk), isAnyShrunk(layout.columns));
+        if (job->progress && job->progress(job->user, done + chunk.size(), open.count) != 0)
+          throw Cancelled();
+      }
+    });
     writer.finish();
     file.commit();
   });

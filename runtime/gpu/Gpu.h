@@ -22,6 +22,9 @@ public:
 
 private:
   Gpu();
+
+  /// The process that opened it.
+  int opener;
 };
 
 class Allocation {

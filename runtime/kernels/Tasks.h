@@ -167,7 +167,7 @@ struct RotationShape {
 /// one with what the rounding errors come to on average.
 struct RowsShape {
   const std::byte *key = nullptr;
-  /// In bytes. With `multiples`, the rows for the sizes of one digit lie `rowStride` apart.
+  /// In bytes. In a key for lookups, the rows for the sizes of one digit lie `rowStride` apart.
   size_t wordStride = 0, levelStride = 0, rowStride = 0;
   uint32_t inputWords = 0, columns = 0;
   Digits digits;

@@ -12,7 +12,8 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
 endif()
 
 # With LD_LIBRARY_PATH set to the build's `lib`, the same program tests a real GPU.
-lutc_add_test(GpuTests SOURCES BackendTest.cpp GpuNoiseTest.cpp PrimitivesTest.cpp RecorderTest.cpp
+lutc_add_test(GpuTests SOURCES BackendTest.cpp EvaluatorPoolTest.cpp GpuNoiseTest.cpp
+              PrimitivesTest.cpp RecorderTest.cpp
               LINK LutcExec LutcRingFftw LutcSimd)
 set_target_properties(GpuTests PROPERTIES BUILD_RPATH ${emulated})
 add_dependencies(GpuTests LutcEmulatedGpu)
