@@ -46,25 +46,13 @@ private:
   Type type;
 };
 
-/// Most operations come out as they were. Keeping the old ones leaves them in order in memory,
-/// which speeds up every later walk through a large program.
-Operation *rebuilt(Rewriter &rewriter, Operation *old) {
-  Value built = rewriter.getBuilder().rebuild(old, SmallVector<Value>(old->getOperands()));
-  Operation *op = built.getDefiningOp();
-  if (!op->use_empty() || isa<ConstantOp>(op) ||
-      !OperationEquivalence::isEquivalentTo(op, old, OperationEquivalence::exactValueMatch, nullptr,
-                                            OperationEquivalence::IgnoreLocations))
-    return rewriter.replace(old, built).getDefiningOp();
-  op->erase();
-  return old;
-}
-
 } // namespace
 
 void simplify(Rewriter &rewriter) {
   DenseMap<size_t, SmallVector<Operation *, 1>> known;
   rewriter.sweepForward([&](Operation *old) {
-    Operation *op = rebuilt(rewriter, old);
+    Value built = rewriter.getBuilder().rebuild(old, SmallVector<Value>(old->getOperands()));
+    Operation *op = rewriter.replace(old, built).getDefiningOp();
     Meaning meaning(op);
     // The top bit is cleared because the map reserves the two largest keys.
     SmallVector<Operation *, 1> &similar = known[meaning.hash() >> 1];

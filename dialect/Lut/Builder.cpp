@@ -336,8 +336,6 @@ Value Builder::rebuild(Operation *op, ArrayRef<Value> operands) {
 }
 
 void eraseUnusedTables(ModuleOp module) {
-  if (module.getOps<TableOp>().empty())
-    return;
   DenseSet<StringAttr> used;
   for (auto function : module.getOps<func::FuncOp>())
     function.walk([&](LookupOp lookup) { used.insert(lookup.getTableAttr().getAttr()); });

@@ -37,14 +37,12 @@ size_t groupCount(size_t jobs, size_t limit, size_t threads) {
 
 CpuBackend::CpuBackend(const lutc_entry &entry, const PreparedKeys &keys,
                        std::span<const Column> resultColumns, size_t expectedRows)
-    : keys(keys), results(resultColumns, keys), slots{entry.slot_count},
-      selectors{entry.selector_count}, tables{entry.table_count}, bits{entry.bit_count} {
-  for (const SecretParameters &each : keys.parameters.secrets) {
-    Pool &pool = each.log2Modulus == 64 ? slots : selectors;
-    pool.cellWords = std::max(pool.cellWords, lweWords(each));
-    if (each.log2Modulus == 64)
-      tables.cellWords = std::max(tables.cellWords, glweWords(each));
-  }
+    : keys(keys), results(resultColumns, keys) {
+  CellWords words(keys.parameters);
+  slots = {entry.slot_count, words.slot};
+  selectors = {entry.selector_count, words.selector};
+  tables = {entry.table_count, words.table};
+  bits.cellsPerRow = entry.bit_count;
   for (const GgswKey &key : keys.ggsws)
     bits.cellWords = std::max(bits.cellWords, key.ring->matrixBytes(key.gadget()) / sizeof(Torus));
   size_t threads = threadCount();

@@ -22,6 +22,16 @@ void lutc_run_batch(lutc_context *context, const uint32_t *batch) {
 
 namespace lutc {
 
+CellWords::CellWords(const KeyParameters &keys) {
+  for (const SecretParameters &secret : keys.secrets)
+    if (secret.log2Modulus == 64) {
+      slot = std::max(slot, lweWords(secret));
+      table = std::max(table, glweWords(secret));
+    } else {
+      selector = std::max(selector, lweWords(secret));
+    }
+}
+
 void forEachBatch(const lutc_entry &entry, const std::function<void(abi::Batch)> &body) {
   lutc_context context{body, entry.constants};
   entry.evaluate(&context);

@@ -43,6 +43,13 @@ public:
   const KeyParameters parameters;
 };
 
+/// The words of the largest ciphertext that each kind of cell may hold.
+struct CellWords {
+  explicit CellWords(const KeyParameters &keys);
+
+  size_t slot = 0, selector = 0, table = 0;
+};
+
 /// Runs the entry's compiled code, which hands over each batch. What `body` throws passes through.
 void forEachBatch(const lutc_entry &entry, const std::function<void(abi::Batch)> &body);
 

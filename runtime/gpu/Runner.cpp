@@ -37,7 +37,8 @@ void Runner::forEachGroup(const Segment &segment, size_t rows, Body body) {
           spills.size() > spilled ? spills.data<std::byte>() + spilled : nullptr;
       spilled += spillBytes;
       launches.push_back(launch);
-    } while (++step != segment.steps.end() && step->isBeside);
+      ++step;
+    } while (step != segment.steps.end() && step->isBeside);
     body(spilled);
   }
 }

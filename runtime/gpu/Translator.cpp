@@ -13,12 +13,6 @@ public:
              const HostRows &host)
       : entry(entry), keys(keys), layout(layout), host(host), groups(layout.groups.size()),
         isClosed(layout.groups.size()) {
-    for (const SecretParameters &each : keys.parameters.secrets) {
-      Pool &pool = each.log2Modulus == 64 ? slots : selectors;
-      pool.cellWords = std::max(pool.cellWords, lweWords(each));
-      if (each.log2Modulus == 64)
-        tables.cellWords = std::max(tables.cellWords, glweWords(each));
-    }
     for (const GpuGgswKey &key : keys.ggsws)
       bits.cellWords = std::max(bits.cellWords, matrixWords(key.bits));
   }
@@ -327,7 +321,8 @@ private:
   Recorder recorder;
   Translation result;
   Address one = recorder.constant(std::array{Word{1}}), publicSlots;
-  Pool slots, selectors, tables, bits;
+  CellWords widths{keys.parameters};
+  Pool slots{widths.slot}, selectors{widths.selector}, tables{widths.table}, bits;
   std::unordered_map<const void *, Address> constants;
   std::map<uint32_t, Version> versions;
   /// For each group of the result's digits.

@@ -70,7 +70,9 @@ struct SignalState {
 SignalState &stateOf(Signal *signal) { return *reinterpret_cast<SignalState *>(signal); }
 
 void addToSignal(Signal *signal, int32_t change) {
-  if (SignalState &state = stateOf(signal); (state.balance += change) == 0)
+  SignalState &state = stateOf(signal);
+  state.balance += change;
+  if (state.balance == 0)
     state = {-(1 << 24), state.round + 1};
 }
 
