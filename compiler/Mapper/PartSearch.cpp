@@ -17,6 +17,11 @@ constexpr size_t spareSiteSteps = 1'000'000, siteStepMultiple = 16;
 constexpr double mostTuningGain = 1.6;
 /// For each start that is asked for. Until a search has taken so many steps, it tries further ones.
 constexpr size_t quickSteps = 5'000'000;
+/// Among so few, one rule can save most of them. But it gains no more than the factor.
+constexpr size_t fewRotations = 16;
+constexpr double outOfReach = 5;
+/// A program that takes this long gets twice the least budget.
+constexpr double slowSeconds = 2;
 constexpr size_t dearestClasses = 6;
 constexpr int mostMisses = 3;
 constexpr double farBehind = 3;
@@ -30,6 +35,15 @@ Mapping mappingOf(const Candidate &candidate, const llvm::BitVector &classes) {
   for (auto [id, recipe] : llvm::enumerate(candidate.recipes))
     mapping.choices.push_back({classes[id] ? 0 : noZone, recipe});
   return mapping;
+}
+
+/// For all the classes that have its job.
+Candidate withRule(const Trial &trial, RuleId rule) {
+  Candidate next = trial.candidate;
+  for (auto [recipe, usage] : llvm::zip(next.recipes, trial.usage))
+    if (usage.jobs[size_t(ruleOf(rule).job())])
+      recipe.set(rule);
+  return next;
 }
 
 double secondsOf(const BatchWork &batch, const FittedKeys &fitted, const Costs &costs) {
@@ -292,14 +306,9 @@ std::vector<const Trial *> PartSearch::ranking() const {
 bool PartSearch::tryRules(const Trial *&current) {
   const Trial *start = current;
   for (size_t id = 0; id < ruleCount && hasSteps(); ++id) {
-    Job job = ruleOf(id).job();
-    if (!llvm::is_contained(shop.menu.choicesFor(job), id))
+    if (!llvm::is_contained(shop.menu.choicesFor(ruleOf(id).job()), id))
       continue;
-    Candidate next = current->candidate;
-    for (auto [recipe, usage] : llvm::zip(next.recipes, current->usage))
-      if (usage.jobs[size_t(job)])
-        recipe.set(id);
-    const Trial *base = current, &all = attempt(next);
+    const Trial *base = current, &all = attempt(withRule(*current, id));
     if (all.beats(*current))
       current = &all;
     if (!hasSeveralCells || base->figures.prices.empty() || all.figures.prices.empty())
@@ -325,8 +334,8 @@ const Trial &PartSearch::descend(const Trial &start) {
 }
 
 /// The best starts tend to lie together. So each other zone gets the leader's rules, and each digit
-/// width a start of its own.
-void PartSearch::tryOtherWidths(llvm::ArrayRef<double> begun) {
+/// width a start of its own. A descent that has been made costs nothing more.
+void PartSearch::tryOtherWidths() {
   auto isNear = [&](const Trial *trial, double factor) {
     return trial->isFeasible() && trial->figures.score < factor * leader->figures.score;
   };
@@ -337,9 +346,21 @@ void PartSearch::tryOtherWidths(llvm::ArrayRef<double> begun) {
   llvm::SmallDenseSet<int> widths;
   for (const Trial *start : ranking())
     if (hasSteps() && isNear(start, mostTuningGain) &&
-        widths.insert(start->candidate.zone.digitBits).second &&
-        !llvm::is_contained(begun, start->figures.score))
+        widths.insert(start->candidate.zone.digitBits).second)
       descend(*start);
+}
+
+/// In a small circuit, a rule may happen to fit one zone exactly, and lose in all its neighbours.
+void PartSearch::tryEachRuleInEachZone(size_t lastStep) {
+  const Trial *before = leader;
+  for (const auto &[zone, probes] : priced)
+    for (const Trial *probe : probes)
+      for (size_t id = 0; id < ruleCount && steps < std::min(lastStep, budget); ++id)
+        if (probe->figures.score < outOfReach * leader->figures.score &&
+            llvm::is_contained(shop.menu.choicesFor(ruleOf(id).job()), id))
+          attempt(withRule(*probe, id));
+  if (leader != before)
+    descend(*leader);
 }
 
 /// The classes of one cell may want different rules.
@@ -375,8 +396,14 @@ void PartSearch::tune(size_t starts) {
     begun.push_back(start->figures.score);
     descend(*start);
   }
-  if (leader->isFeasible() && starts > 1)
-    tryOtherWidths(begun);
+  if (leader->isFeasible() && starts > 1) {
+    // A slow program repays a longer search, unless a sample's errors would hide the gain.
+    if (sample.isWhole)
+      budget += size_t(leastBudget * std::min(leader->figures.seconds / slowSeconds, 1.0));
+    tryOtherWidths();
+    if (leader->figures.rotations <= fewRotations)
+      tryEachRuleInEachZone(steps + quickSteps * starts);
+  }
   if (leader->isFeasible())
     tryDearestClasses();
 }

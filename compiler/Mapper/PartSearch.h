@@ -106,7 +106,8 @@ private:
   bool isPromising(const Trial &probe, ValueForm form) const;
   const Trial &descend(const Trial &start);
   bool tryRules(const Trial *&current);
-  void tryOtherWidths(llvm::ArrayRef<double> begun);
+  void tryOtherWidths();
+  void tryEachRuleInEachZone(size_t lastStep);
   void tryDearestClasses();
 
   Workshop &shop;
