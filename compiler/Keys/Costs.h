@@ -68,7 +68,7 @@ struct Costs {
   bool operator==(const Costs &) const = default;
 };
 
-/// The jobs that a GPU is taken to run side by side: one on each multiprocessor of an H100.
+/// The jobs that a GPU is taken to run side by side: one on each multiprocessor of an H100 or H200.
 inline constexpr unsigned gpuWidth = 132;
 
 /// The most ciphertexts that the runtime takes through a key in one pass.

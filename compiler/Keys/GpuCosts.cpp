@@ -1,4 +1,4 @@
-// The constants follow what `gpu-bench` measures on an H100.
+// The constants follow what `gpu-bench` measures on an H200.
 #include "compiler/Keys/GpuCosts.h"
 
 #include "runtime/kernels/Kernels.h"
@@ -27,15 +27,15 @@ struct TeamCosts {
 };
 
 constexpr TeamCosts teamCosts[]{
-    {Kernel::Teams512x3, 1.5e-6, 1.3e-6},   {Kernel::Teams512x4, 1.9e-6, 1.7e-6},
-    {Kernel::Teams512x5, 2.9e-6, 2.5e-6},   {Kernel::Teams1024x2, 1.7e-6, 1.2e-6},
-    {Kernel::Teams1024x3, 2.4e-6, 2.0e-6},  {Kernel::Teams2048x2, 3.0e-6, 2.3e-6},
-    {Kernel::Spread1024x3, 1.7e-6, 1.4e-6}, {Kernel::Spread2048x2, 1.75e-6, 1.4e-6},
-    {Kernel::Spread4096x2, 3.5e-6, 3.0e-6}};
+    {Kernel::Teams512x3, 1.52e-6, 1.4e-6},  {Kernel::Teams512x4, 1.9e-6, 1.8e-6},
+    {Kernel::Teams512x5, 2.85e-6, 2.5e-6},  {Kernel::Teams1024x2, 1.68e-6, 1.25e-6},
+    {Kernel::Teams1024x3, 2.43e-6, 2.3e-6}, {Kernel::Teams2048x2, 2.98e-6, 2.6e-6},
+    {Kernel::Spread1024x3, 1.9e-6, 1.8e-6}, {Kernel::Spread2048x2, 2.07e-6, 2.1e-6},
+    {Kernel::Spread4096x2, 3.85e-6, 3.6e-6}};
 
 /// A block's product with a matrix of any shape: a fixed part, and one for each coefficient that it
 /// transforms, and for each that it multiplies.
-constexpr double blockFixed = 3e-6, blockTransform = 6e-10, blockProduct = 1e-10;
+constexpr double blockFixed = 1e-6, blockTransform = 1.05e-9, blockProduct = 1e-10;
 /// How many times as long a block takes whose work does not fit in shared memory.
 constexpr double spillFactor = 2.5;
 constexpr size_t sharedBytes = 227 << 10;

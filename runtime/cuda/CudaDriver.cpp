@@ -39,7 +39,7 @@ constexpr const char *modules[] = {
 };
 
 /// What the PTX is compiled for, as the driver's API counts them.
-constexpr int leastVersion = 12010, leastCapability = 80, clusterCapability = 90;
+constexpr int leastVersion = 12010, leastCapability = 75, clusterCapability = 90;
 
 class CudaDriver final : public Driver {
 public:
@@ -63,7 +63,7 @@ public:
       using enum cuda::DeviceAttribute;
       int capability = int(10 * attribute(CapabilityMajor) + attribute(CapabilityMinor));
       if (capability < leastCapability)
-        throw std::runtime_error("it needs a GPU of compute capability 8.0 or later");
+        throw std::runtime_error("it needs a GPU of compute capability 7.5 or later");
       out = facts = {attribute(Multiprocessors), attribute(SharedBytesPerBlock),
                      capability >= clusterCapability};
       check(api.retainContext(&context, device));

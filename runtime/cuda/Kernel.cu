@@ -48,13 +48,6 @@ inline uint32_t sharedAddress(const void *pointer) {
   return uint32_t(uintptr_t((const __attribute__((address_space(3))) void *)pointer));
 }
 
-inline void startCopy(Complex *to, const Complex *from) {
-  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(sharedAddress(to)), "l"(from)
-               : "memory");
-}
-
-inline void awaitCopies() { asm volatile("cp.async.wait_all;" ::: "memory"); }
-
 inline uint32_t addressInBlock(unsigned block, const void *pointer) {
   uint32_t address;
   asm("mapa.shared::cluster.u32 %0, %1, %2;"

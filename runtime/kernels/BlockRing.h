@@ -61,23 +61,6 @@ inline void shareOut(unsigned count, Body body) {
   syncBlock();
 }
 
-/// A word in the first quarter of a polynomial, and those at its place in the other three. A thread
-/// takes them together, so that their loads overlap.
-template <class T>
-struct Four {
-  T at[4];
-};
-
-/// Of `valueAt(word)`.
-template <class ValueAt>
-inline auto fourOf(unsigned word, unsigned degree, ValueAt valueAt) {
-  Four<decltype(valueAt(word))> four;
-#pragma unroll
-  for (unsigned i = 0; i < 4; ++i)
-    four.at[i] = valueAt(word + i * (degree / 4));
-  return four;
-}
-
 /// The work area has a polynomial for each row of a matrix, and then one for each column.
 class BlockRing {
 public:
@@ -87,12 +70,9 @@ public:
   /// Transforms a row into `out`. `limbAt(word, limb)` gives a limb of one of its words.
   template <class LimbAt>
   void prepareRow(Complex *out, LimbAt limbAt) const {
-    forEachFour([&](int part, unsigned word) {
-      for (int limb = 0; limb < shape.limbs; ++limb)
-        place(part * shape.limbs + limb, word,
-              fourOf(word, shape.degree(), [&](unsigned each) { return limbAt(each, limb); }));
+    forward(shape.columns(), [&](int column, unsigned j) {
+      return limbAt(column / shape.limbs * shape.degree() + j, column % shape.limbs);
     });
-    forward(shape.columns());
     // The inverse transform leaves out its division by N/2.
     double scale = powerOfTwo(1 - shape.degreeLog);
     forEachTeam(shape.columns(), [&](int column, unsigned thread) {
@@ -104,23 +84,15 @@ public:
   }
 
   /// Cuts each `source(word)` into digits, and multiplies those by the matrix. Only then does it
-  /// call `finish(word, sum)`, where the sum is `start(word)` plus the product. All are in fours.
+  /// call `finish(word, sum)`, where the sum is `start(word)` plus the product.
   template <class Source, class Start, class Finish>
   void multiply(const Complex *matrix, Source source, Start start, Finish finish) const {
-    int rows = shape.rows();
-    for (size_t at = threadIndex() * linePoints; at < shape.matrixPoints();
-         at += blockSize() * linePoints)
-      prefetch(matrix + at);
-    forEachFour([&](int part, unsigned word) {
-      Digits digits = shape.digitsOf(part);
-      if (digits.levels == 0)
-        return;
-      Four<Real> values = source(word);
-      for (int level = 0; level < digits.levels; ++level)
-        place(part * shape.mask.levels + level, word,
-              fourOf(0, 4, [&](unsigned i) { return reals.digit(values.at[i], digits, level); }));
+    int rows = shape.rows(), maskRows = rows - shape.body.levels;
+    forward(rows, [&](int row, unsigned j) {
+      int part = row < maskRows ? row / shape.mask.levels : shape.parts - 1;
+      return reals.digit(source(part * shape.degree() + j), shape.digitsOf(part),
+                         row - part * shape.mask.levels);
     });
-    forward(rows);
     forEachTeam(shape.columns(), [&](int column, unsigned thread) {
       Points sums{};
       const Complex *cell = matrix + column * pointCount * team() + thread;
@@ -140,16 +112,15 @@ public:
         pass.merge(x, pass.twiddles(shape.twiddles, thread));
         pass.store(polynomial(rows + column), thread, x);
       });
-    forEachFour([&](int part, unsigned word) {
-      Four<Real> sums = start(word);
+    shareOut(shape.words(), [&](unsigned word) {
+      unsigned half = shape.degree() / 2;
+      Real sum = start(word);
       for (int limb = 0; limb < shape.limbs; ++limb) {
-        Complex low = point(rows + part * shape.limbs + limb, word, 0);
-        Complex high = point(rows + part * shape.limbs + limb, word, 1);
-        Four<double> products{low.re, high.re, low.im, high.im};
-        sums =
-            fourOf(0, 4, [&](unsigned i) { return reals.add(sums.at[i], products.at[i], limb); });
+        Complex point = polynomial(rows + int(word >> shape.degreeLog) * shape.limbs +
+                                   limb)[padded(word & (half - 1))];
+        sum = reals.add(sum, word & half ? point.im : point.re, limb);
       }
-      finish(word, sums);
+      finish(word, sum);
     });
   }
 
@@ -157,8 +128,6 @@ public:
   const Reals reals;
 
 private:
-  static constexpr size_t linePoints = 128 / sizeof(Complex);
-
   unsigned team() const { return teamSize(shape.degreeLog); }
   Pass lastPass() const { return {shape.degreeLog, passCount(shape.degreeLog) - 1}; }
   Complex *polynomial(int index) const { return work + index * padded(shape.degree() / 2); }
@@ -170,26 +139,14 @@ private:
     });
   }
 
-  /// Calls `body(part, word)`.
-  template <class Body>
-  void forEachFour(Body body) const {
-    shareOut(shape.words() / 4, [&](unsigned index) {
-      unsigned part = index >> (shape.degreeLog - 2);
-      body(int(part), part * shape.degree() + (index & (shape.degree() / 4 - 1)));
+  template <class Coefficient>
+  void forward(int polynomials, Coefficient coefficient) const {
+    unsigned half = shape.degree() / 2;
+    shareOut(polynomials * half, [&](unsigned index) {
+      int which = int(index >> (shape.degreeLog - 1));
+      unsigned j = index & (half - 1);
+      polynomial(which)[padded(j)] = {coefficient(which, j), coefficient(which, j + half)};
     });
-  }
-
-  /// Four coefficients make two points.
-  Complex &point(int which, unsigned word, unsigned second) const {
-    return polynomial(which)[padded((word & (shape.degree() - 1)) + second * shape.degree() / 4)];
-  }
-
-  void place(int which, unsigned word, const Four<double> &values) const {
-    point(which, word, 0) = {values.at[0], values.at[2]};
-    point(which, word, 1) = {values.at[1], values.at[3]};
-  }
-
-  void forward(int polynomials) const {
     for (int index = 0; index < passCount(shape.degreeLog); ++index)
       forEachTeam(polynomials, [&](int which, unsigned thread) {
         Pass pass(shape.degreeLog, index);

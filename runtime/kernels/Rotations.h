@@ -76,19 +76,6 @@ struct Planes {
       high[shape.words() + word] = value.low;
   }
 
-  auto reader() const {
-    return [this](unsigned word) {
-      return fourOf(word, shape.degree(), [this](unsigned each) { return (*this)[each]; });
-    };
-  }
-  auto writer() const {
-    return [this](unsigned word, const Four<Real> &values) {
-#pragma unroll
-      for (unsigned i = 0; i < 4; ++i)
-        set(word + i * (shape.degree() / 4), values.at[i]);
-    };
-  }
-
   double *high;
   const RingShape &shape;
 };
@@ -123,9 +110,9 @@ public:
         return Real{turned.high - own.high, turned.low - own.low};
       };
       ring.multiply(
-          key.ggsws + step * shape.matrixPoints(),
-          [&](unsigned word) { return fourOf(word, shape.degree(), difference); },
-          accumulator.reader(), accumulator.writer());
+          key.ggsws + step * shape.matrixPoints(), difference,
+          [&](unsigned word) { return accumulator[word]; },
+          [&](unsigned word, Real sum) { accumulator.set(word, sum); });
     }
   }
 
@@ -183,7 +170,9 @@ public:
 private:
   // These two are called from several places, and are far too long to repeat.
   [[gnu::noinline]] void externalProduct(const Complex *matrix) const {
-    ring.multiply(matrix, accumulator.reader(), zeros, accumulator.writer());
+    ring.multiply(
+        matrix, [&](unsigned word) { return accumulator[word]; }, [](unsigned) { return Real(); },
+        [&](unsigned word, Real sum) { accumulator.set(word, sum); });
   }
 
   [[gnu::noinline]] void automorphism(unsigned which) const {
@@ -196,11 +185,10 @@ private:
     masks.body = {};
     BlockRing(masks, memory.find<Complex>(memory.work, arguments))
         .multiply(
-            key.automorphisms + which * masks.matrixPoints(), image.reader(),
-            [&](unsigned word) {
-              return word + degree >= shape.words() ? image.reader()(word) : zeros(word);
-            },
-            accumulator.writer());
+            key.automorphisms + which * masks.matrixPoints(),
+            [&](unsigned word) { return image[word]; },
+            [&](unsigned word) { return word + degree >= shape.words() ? image[word] : Real(); },
+            [&](unsigned word, Real sum) { accumulator.set(word, sum); });
   }
 
   /// Each is a time and then a coefficient of the secret. Its place is the count of earlier ones.

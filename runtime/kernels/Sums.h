@@ -13,14 +13,19 @@ constexpr T wrapped(const T *polynomial, unsigned index, unsigned degree) {
   return index & degree ? -value : value;
 }
 
-/// It loads a word even where the term has none, since a branch would keep loads from overlapping.
-inline Word valueOf(const Term &term, const Word *in, int degreeLog, unsigned word) {
+inline Word sumAt(const Arguments &arguments, TermRange terms, uint32_t row, int degreeLog,
+                  unsigned word) {
   unsigned degree = 1U << degreeLog, j = word & (degree - 1);
-  unsigned index = (j - term.exponent) * term.inversePower;
-  // A word before the term's first part wraps round to beyond its end.
-  unsigned place = word - j - (term.firstPart << degreeLog) + (index & (degree - 1));
-  Word weight = place >= term.length ? 0 : index & degree ? -term.weight : term.weight;
-  return weight * in[place < term.length ? place : 0];
+  Word sum = 0;
+  for (uint32_t i = 0; i < terms.count; ++i) {
+    const Term &term = arguments.terms[terms.first + i];
+    unsigned index = (j - term.exponent) * term.inversePower;
+    // A word before the term's first part wraps round to beyond its end.
+    unsigned start = word - j - (term.firstPart << degreeLog);
+    if (start + (index & (degree - 1)) < term.length)
+      sum += term.weight * wrapped(arguments.memory.at(term.in, row) + start, index, degree);
+  }
+  return sum;
 }
 
 constexpr Word scale(Word word, Scaling scaling) {
@@ -43,12 +48,7 @@ inline void combine(const Arguments &arguments) {
   unsigned word = blockIndex() % arguments.shares * blockSize() + threadIndex();
   if (word >= task.words)
     return;
-  Word sum = 0;
-#pragma unroll 4
-  for (uint32_t i = 0; i < task.terms.count; ++i) {
-    Term term = arguments.terms[task.terms.first + i];
-    sum += valueOf(term, arguments.memory.at(term.in, row), int(task.degreeLog), word);
-  }
+  Word sum = sumAt(arguments, task.terms, row, int(task.degreeLog), word);
   if (task.factor.space() != Space::None)
     sum *= *arguments.memory.at(task.factor, row);
   arguments.memory.at(task.out, row)[word] = scale(sum, task.scaling);
@@ -68,36 +68,20 @@ inline BlockRing ringOfBlock(const Arguments &arguments) {
   return {arguments.key.ring, memory.find<Complex>(memory.work, arguments)};
 }
 
-inline Four<Real> zeros(unsigned) { return {}; }
-
 inline void multiply(const Arguments &arguments) {
   BlockRing ring = ringOfBlock(arguments);
   forEachItem<ProductTask>(arguments, [&](ProductTask task, uint32_t row) {
-    unsigned degree = ring.shape.degree();
     auto sum = [&](TermRange terms, unsigned word) {
-      Four<Word> sums{};
-#pragma unroll 2
-      for (uint32_t index = 0; index < terms.count; ++index) {
-        Term term = arguments.terms[terms.first + index];
-        const Word *in = arguments.memory.at(term.in, row);
-        sums = fourOf(0, 4, [&](unsigned i) {
-          return sums.at[i] + valueOf(term, in, ring.shape.degreeLog, word + i * (degree / 4));
+      return sumAt(arguments, terms, row, ring.shape.degreeLog, word);
+    };
+    Word *out = arguments.memory.at(task.out, row);
+    ring.multiply(
+        arguments.memory.at<Complex>(task.matrix, row),
+        [&](unsigned word) { return ring.reals.from(sum(task.source, word)); },
+        [](unsigned) { return Real(); },
+        [&](unsigned word, Real product) {
+          out[word] = sum(task.base, word) + ring.reals.word(product);
         });
-      }
-      return sums;
-    };
-    auto source = [&](unsigned word) {
-      Four<Word> sums = sum(task.source, word);
-      return fourOf(0, 4, [&](unsigned i) { return ring.reals.from(sums.at[i]); });
-    };
-    auto finish = [&, out = arguments.memory.at(task.out, row)](unsigned word,
-                                                                Four<Real> products) {
-      Four<Word> base = sum(task.base, word);
-#pragma unroll
-      for (unsigned i = 0; i < 4; ++i)
-        out[word + i * (degree / 4)] = base.at[i] + ring.reals.word(products.at[i]);
-    };
-    ring.multiply(arguments.memory.at<Complex>(task.matrix, row), source, zeros, finish);
   });
 }
 

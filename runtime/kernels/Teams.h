@@ -6,19 +6,6 @@
 #include "runtime/kernels/Reals.h"
 #include "runtime/kernels/Thread.h"
 
-#ifndef V_ONE
-#define V_ONE 1
-#endif
-#ifndef V_ASYNC
-#define V_ASYNC 1
-#endif
-#ifndef V_LATE
-#define V_LATE 0
-#endif
-#ifndef V_EARLY
-#define V_EARLY 0
-#endif
-
 namespace lutc::gpu {
 
 /// Whether `Team` can cut these digits: it rounds only numbers below 2^51.
@@ -36,16 +23,12 @@ class Team {
   /// that is not turned. That scales its points by units, which the inverse transform takes out.
   static constexpr bool endsInPairs = Pass(DegreeLog, passes - 1).radix() == 2;
 
-  static constexpr bool isEarly = V_EARLY && endsInPairs && IsSpread;
-
   struct Shared {
     double accumulator[degree];
     Complex work[padded(half)];
     /// Transformed digits: its own for others to read, or if it is spread, those that they send.
     /// Rounds take turns, so that one can be written while the last is still being read.
     Complex traded[2][IsSpread ? Parts - 1 : 1][pointCount][size];
-    /// The next round's part of the key. Each thread copies in and reads its own points.
-    Complex key[Parts][pointCount][size];
     Signal signals[2][size / warpSize];
   };
 
@@ -56,8 +39,20 @@ public:
   explicit Team(const Arguments &arguments)
       : ring(arguments.key.ring), part(IsSpread ? blockIndex() % Parts : threadIndex() / size),
         thread(threadIndex() % size), own(sharedOf(IsSpread ? 0 : part)) {
+    // The first pass has the same in every thread, which as constants take no registers.
+    constexpr double cosines[] = {1,
+                                  0.98078528040323044913,
+                                  0.92387953251128675613,
+                                  0.83146961230254523708,
+                                  0.70710678118654752440,
+                                  0.55557023301960222474,
+                                  0.38268343236508977173,
+                                  0.19509032201612826785};
 #pragma unroll
-    for (int index = 0; index < passes; ++index)
+    for (int t = 1; t < pointCount; ++t)
+      twiddles[0].at[t - 1] = {cosines[t], cosines[pointCount - t]};
+#pragma unroll
+    for (int index = 1; index < passes; ++index)
       twiddles[index] = Pass(DegreeLog, index).twiddles(ring.twiddles, thread);
     if (endsInPairs && thread % 2 == 1) {
 #pragma unroll
@@ -79,7 +74,7 @@ public:
         resetSignal(&own.signals[thread % 2][thread / warpSize]);
       syncCluster();
     }
-    if (V_ONE && ring.mask.levels == 1 && ring.body.levels == 1)
+    if (ring.mask.levels == 1 && ring.body.levels == 1)
       runCmuxes<true>(arguments.key.rotation, exponents);
     else
       runCmuxes<false>(arguments.key.rotation, exponents);
@@ -111,107 +106,99 @@ private:
       syncGroup(1 + (IsSpread ? 0 : part), size);
   }
 
+  Points ownPoints() const {
+    Points x;
+#pragma unroll
+    for (int t = 0; t < pointCount; ++t)
+      x.at[t] = {own.accumulator[thread + t * size], own.accumulator[thread + t * size + half]};
+    return x;
+  }
+
+  /// With one level there are registers to spare for the thread's own coefficients.
   template <bool HasOneLevel>
   [[gnu::always_inline]] void runCmuxes(const RotationShape &key, const uint32_t *exponents) {
     int levels = HasOneLevel ? 1 : levelsOf(ring.mask.levels > ring.body.levels ? 0 : Parts - 1);
     const Complex *matrix = key.ggsws + part * half + thread;
-    Points coefficients;
-#pragma unroll
-    for (int t = 0; t < pointCount; ++t)
-      coefficients.at[t] = {own.accumulator[thread + t * size],
-                            own.accumulator[thread + t * size + half]};
-#pragma unroll
-    for (int distance = 0; distance < Parts; ++distance)
-      requestKey(matrix, 0, distance);
     unsigned exponent = exponents[0];
-    for (int step = 1; step <= key.exponents(); ++step) {
-      bool isLast = step == key.exponents();
-      unsigned nextExponent = exponents[isLast ? 0 : step];
-      unsigned advance = isLast ? 0 : ring.rows() * Parts * half;
+    Points kept = ownPoints();
+    for (int step = 1; step <= key.exponents(); ++step, matrix += ring.rows() * Parts * half) {
+      unsigned next = exponents[step < key.exponents() ? step : 0];
+      if (step < key.exponents())
+        for (int row = 0; row < (HasOneLevel ? Parts : ring.rows()); ++row)
+          prefetch(matrix + (ring.rows() + row) * Parts * half + thread * (pointCount - 1));
       Points sums{};
-      for (int level = 0; level < levels; ++level, ++round) {
-        sync();
-        Points x{};
-        if (HasOneLevel || level < levelsOf(part)) {
-          x = digitsOf(coefficients, exponent, level);
-          forward(x);
-        } else if (isEarly) {
-          offer(x);
-        }
-        matrix += level + 1 == levels ? advance : 0;
-        addLevel(sums, x, matrix, level + 1 < levels ? level + 1 : 0);
-      }
+      for (int level = 0; level < levels; ++level, ++round)
+        addLevel<HasOneLevel>(sums, HasOneLevel ? kept : ownPoints(), matrix, exponent, level);
       inverse(sums);
+      if (!HasOneLevel)
+        kept = ownPoints();
 #pragma unroll
       for (int t = 0; t < pointCount; ++t) {
-        Complex sum = coefficients.at[t] + sums.at[t];
-        coefficients.at[t] = {own.accumulator[thread + t * size] = fraction(sum.re),
-                              own.accumulator[thread + t * size + half] = fraction(sum.im)};
+        Complex sum = kept.at[t] + sums.at[t];
+        kept.at[t] = {own.accumulator[thread + t * size] = fraction(sum.re),
+                      own.accumulator[thread + t * size + half] = fraction(sum.im)};
       }
-      exponent = nextExponent;
+      exponent = next;
     }
-    awaitCopies();
   }
 
-  /// For the digits of the team that is so far on. One that lacks the level offers zeros.
-  void requestKey(const Complex *matrix, int level, int distance) {
-    unsigned team = teamAfter(distance);
-    int row = team * ring.mask.levels + (level < levelsOf(team) ? level : 0);
+  template <bool HasOneLevel>
+  [[gnu::always_inline]] void addLevel(Points &sums, const Points &coefficients,
+                                       const Complex *matrix, unsigned exponent, int level) {
+    // The key is asked for well before its use, two rows at a time.
+    Points keys[Parts];
+    auto fetchRow = [&](int distance) {
+      unsigned team = teamAfter(distance);
+      int row = team * ring.mask.levels + (level < levelsOf(team) ? level : 0);
 #pragma unroll
-    for (int t = 0; t < pointCount; ++t)
-      if (V_ASYNC)
-        startCopy(&own.key[distance][t][thread], matrix + row * Parts * half + t * size);
-      else
-        held[V_ASYNC ? 0 : distance].at[t] = fetch(matrix + row * Parts * half + t * size);
-  }
-
-  /// The key is read, and the next asked for, while the other teams' digits are on their way.
-  [[gnu::always_inline]] void addLevel(Points &sums, const Points &x, const Complex *nextMatrix,
-                                       int nextLevel) {
-    if (!isEarly)
+      for (int t = 0; t < pointCount; ++t)
+        keys[distance].at[t] = fetch(matrix + row * Parts * half + t * size);
+    };
+    sync();
+    if (HasOneLevel || level < levelsOf(part)) {
+      Points x = digitsOf(coefficients, exponent, level);
+#pragma unroll
+      for (int index = 0; index < passes; ++index) {
+        if (index > 0)
+          trade(x, index - 1, index);
+        if (index < 2)
+          fetchRow(index);
+        Pass(DegreeLog, index).split(x, twiddles[index]);
+      }
       offer(x);
-    awaitCopies();
+      addProducts(sums, x, keys[0]);
+    } else {
+      fetchRow(1);
+      offer({});
+    }
 #pragma unroll
-    for (int distance = 0; distance < Parts; ++distance) {
-      Points key = V_ASYNC ? pointsAt(own.key[distance]) : held[V_ASYNC ? 0 : distance];
-      if (V_LATE == 0 || (V_LATE == 1 && distance == 0))
-        requestKey(nextMatrix, nextLevel, distance);
+    for (int distance = 1; distance < Parts; ++distance) {
+      if (distance + 1 < Parts)
+        fetchRow(distance + 1);
       if (distance == 1)
         awaitOffers();
-      Points other = distance == 0 ? x : pointsAt(offerOf(distance));
-      if (isEarly && distance > 0)
-        Pass(DegreeLog, passes - 1).split(other, twiddles[passes - 1]);
-      addProducts(sums, other, key);
-      if (V_LATE == 2 && distance == 1)
-        requestKey(nextMatrix, nextLevel, 0);
-      if (V_LATE > 0 && distance > 0)
-        requestKey(nextMatrix, nextLevel, distance);
+      addProducts(sums, offerOf(distance), keys[distance]);
     }
   }
 
   /// Of (X^exponent - 1) times the polynomial.
   Points digitsOf(const Points &coefficients, unsigned exponent, int level) const {
     int baseLog = part + 1 < Parts ? ring.mask.baseLog : ring.body.baseLog;
-    double base = powerOfTwo(baseLog), scale = powerOfTwo((level + 1) * baseLog);
-    double coarse = shifter * base, both = coarse + shifter;
-    // Where the thread's first coefficient comes from: in bytes, and with its sign on top.
-    constexpr int signShift = 31 - DegreeLog;
-    uint32_t bytes = (thread - exponent) * sizeof(double), sign = (thread - exponent) << signShift;
-    auto digit = [&](double coefficient, uint32_t offset, unsigned distance) {
-      auto bits = __builtin_bit_cast(uint64_t, own.accumulator[offset / sizeof(double)]);
-      bits ^= uint64_t((sign + (distance << signShift)) & 1U << 31) << 32;
-      double difference = __builtin_bit_cast(double, bits) - coefficient;
-      // The nearest integer, less the nearest multiple of the base.
-      return mulAdd(difference, scale, both - mulAdd(difference, scale, coarse)) - shifter;
+    double scale = powerOfTwo(level * baseLog), base = powerOfTwo(baseLog);
+    auto digit = [&](double coefficient, unsigned j) {
+      unsigned from = j - exponent;
+      auto bits = __builtin_bit_cast(uint64_t, own.accumulator[from % degree]);
+      double turned =
+          __builtin_bit_cast(double, bits ^ uint64_t(from & degree) << (63 - DegreeLog));
+      double difference = turned - coefficient;
+      double rest = mulAdd(difference, scale, shifter - mulAdd(difference, scale, shifter));
+      return mulAdd(rest, base, shifter) - shifter;
     };
     Points x;
 #pragma unroll
-    for (int t = 0; t < pointCount; ++t) {
-      uint32_t offset =
-          (bytes + t * size * uint32_t(sizeof(double))) % uint32_t(sizeof own.accumulator);
-      x.at[t] = {digit(coefficients.at[t].re, offset, t * size),
-                 digit(coefficients.at[t].im, offset ^ half * sizeof(double), t * size + half)};
-    }
+    for (int t = 0; t < pointCount; ++t)
+      x.at[t] = {digit(coefficients.at[t].re, thread + t * size),
+                 digit(coefficients.at[t].im, thread + t * size + half)};
     return x;
   }
 
@@ -233,17 +220,6 @@ private:
     x = Pass(DegreeLog, to).load(own.work, thread);
   }
 
-  void forward(Points &x) const {
-#pragma unroll
-    for (int index = 0; index < passes; ++index) {
-      if (isEarly && index + 1 == passes)
-        offer(x);
-      if (index > 0)
-        trade(x, index - 1, index);
-      Pass(DegreeLog, index).split(x, twiddles[index]);
-    }
-  }
-
   void inverse(Points &x) const {
 #pragma unroll
     for (int index = passes - 1; index >= 0; --index) {
@@ -261,9 +237,7 @@ private:
       if constexpr (IsSpread) {
 #pragma unroll
         for (int distance = 1; distance < Parts; ++distance)
-          send(teamAfter(Parts - distance),
-               &own.traded[round % 2][distance - 1][isEarly ? t % 4 * 2 + t / 4 : t]
-                          [isEarly ? thread ^ t / 4 : thread],
+          send(teamAfter(Parts - distance), &own.traded[round % 2][distance - 1][t][thread],
                x.at[t], signal());
       } else {
         own.traded[round % 2][0][t][thread] = x.at[t];
@@ -282,16 +256,13 @@ private:
     }
   }
 
-  const auto &offerOf(int distance) const {
-    return IsSpread ? own.traded[round % 2][distance - 1]
-                    : sharedOf(teamAfter(distance)).traded[round % 2][0];
-  }
-
-  Points pointsAt(const Complex (&all)[pointCount][size]) const {
+  Points offerOf(int distance) const {
+    const auto &traded = IsSpread ? own.traded[round % 2][distance - 1]
+                                  : sharedOf(teamAfter(distance)).traded[round % 2][0];
     Points x;
 #pragma unroll
     for (int t = 0; t < pointCount; ++t)
-      x.at[t] = all[t][thread];
+      x.at[t] = traded[t][thread];
     return x;
   }
 
@@ -299,7 +270,6 @@ private:
   unsigned part, thread, round = 0;
   Shared &own;
   Twiddles twiddles[passes];
-  Points held[V_ASYNC ? 1 : Parts];
 };
 
 } // namespace lutc::gpu

@@ -27,10 +27,6 @@ void addAtomically(Word *sum, Word value);
 /// Of memory that the kernel does not write. The load stays where it is written, which may be long
 /// before its use.
 Complex fetch(const Complex *from);
-/// From the device's memory to shared memory, while the thread goes on.
-void startCopy(Complex *to, const Complex *from);
-/// Those that this thread has started.
-void awaitCopies();
 /// Brings the 128 bytes there into the second-level cache.
 void prefetch(const Complex *from);
 /// Between threads 2i and 2i + 1. The whole warp must call it.

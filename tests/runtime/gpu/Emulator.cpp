@@ -49,7 +49,6 @@ struct Thread {
   const uint32_t *awaited = nullptr;
   uint32_t old = 0;
   Complex offered{};
-  std::vector<std::pair<Complex *, const Complex *>> copies;
 };
 
 struct Cluster {
@@ -242,18 +241,6 @@ void syncBlock() { syncGroup(0, blockSize()); }
 void syncCluster() { arrive(cluster->barrier, cluster->blocks.size() * blockSize()); }
 void addAtomically(Word *sum, Word value) { *sum += value; }
 Complex fetch(const Complex *from) { return *from; }
-
-void startCopy(Complex *to, const Complex *from) {
-  std::memset(to, junk, sizeof *to);
-  cluster->running->copies.emplace_back(to, from);
-}
-
-void awaitCopies() {
-  for (auto [to, from] : cluster->running->copies)
-    *to = *from;
-  cluster->running->copies.clear();
-}
-
 void prefetch(const Complex *) {}
 
 Complex swapWithNeighbour(Complex own) {
