@@ -72,7 +72,7 @@ Timing Rig::makeBits(uint32_t count) {
 
 Timing Rig::followDiagram(uint32_t levels, uint32_t turns) {
   uint32_t leaves = 1 << levels;
-  Words job{levels + turns, turns, leaves - 1, leaves, 0}, nodes;
+  Words job{levels + turns, turns, leaves - 1, 0, leaves, 0}, nodes;
   for (uint32_t bit = 0; bit < levels + turns; ++bit)
     job.push_back(bit % maxBits);
   job.insert(job.end(), turns, 1);

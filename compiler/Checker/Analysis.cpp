@@ -158,6 +158,14 @@ private:
     return {{fingerprint({Table, llvm::hash_value(op.getValues())})}};
   }
 
+  State visit(tfhe::PublicCoefficientsOp op) {
+    return {{fingerprint({Public, Table, llvm::hash_combine(op.getSlots(), op.getDigits())})}};
+  }
+
+  State visit(tfhe::PublicBitOp op) {
+    return {.identity = {fingerprint({Public, op.getSlot()})}, .bit = std::make_unique<BitNoise>()};
+  }
+
   /// A trace of one entry has log N steps, and each further entry adds at most one.
   void addTraceSteps(int secret, Gadget gadget, Limbs limbs, size_t entries) {
     const SecretParameters &ring = keys.secrets[secret];
@@ -227,8 +235,9 @@ private:
   /// The result is loose over the sources of its bits. That covers any other diagram on those bits,
   /// whose products have the same errors as their factors.
   State visit(tfhe::DiagramOp op) {
-    uint64_t unknown = fingerprintOf(op, fingerprint({Diagram, llvm::hash_value(op.getNodes()),
-                                                      llvm::hash_value(op.getDistances())}));
+    uint64_t unknown =
+        fingerprintOf(op, fingerprint({Diagram, llvm::hash_value(op.getNodes()),
+                                       llvm::hash_combine(op.getDistances(), op.nodeTurns())}));
     auto ofBit = [&](Value bit) -> const BitNoise & { return *stateOf(bit).bit; };
     auto ofLeaf = [&](Value leaf) -> const NoiseForm & { return stateOf(leaf).noise; };
     if (!row)

@@ -95,6 +95,10 @@ private:
     Range word{INT32_MIN, INT32_MAX};
     if (!llvm::all_of(values, [&](Value value) { return word.contains(lut::rangeOf(value)); }))
       add("'{0}' has a public slot that does not fit in 32 bits", function.getName());
+    if (llvm::any_of(function.getOps<tfhe::PublicBitOp>(), [&](tfhe::PublicBitOp bit) {
+          return !Range{0, 1}.contains(lut::rangeOf(values[bit.getSlot()]));
+        }))
+      add("'{0}' follows a public slot that is not a bit", function.getName());
     for (auto scale : function.getOps<tfhe::ScaleOp>()) {
       const Range &range = lut::rangeOf(values[scale.getSlot()]);
       BigInt bound = scale.getBound();

@@ -39,7 +39,7 @@ NoiseForm diagramNoise(tfhe::DiagramOp op, BitNoiseOf bitNoise, LeafNoiseOf leaf
   std::vector<Variance> ofNodes;
   auto varianceOf = [&](Branch at) { return isLeaf(at) ? leaves[~at]->variance() : ofNodes[at]; };
   for (Branch i = 0; i < view.size(); ++i) {
-    auto [bit, low, high] = view[i];
+    auto [bit, low, high, turn] = view[i];
     ofNodes.push_back(std::max(varianceOf(low), varianceOf(high)) + addedBy(op.getBits()[bit]));
   }
   Variance total = varianceOf(view.root());

@@ -170,6 +170,9 @@ std::optional<Digit> CircuitBuilder::tryApply(llvm::ArrayRef<Digit> operands,
   if (table)
     if (auto digit = asSum(cut, *table))
       return digit;
+  if (cut.size() == 1)
+    if (auto digit = tryDecide(operands, function, cut[0]))
+      return digit;
 
   int half = zone.selectorSize();
   for (const Cut &deeper : cutsBelow(cut)) {

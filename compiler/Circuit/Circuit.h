@@ -5,6 +5,7 @@
 #include "compiler/Circuit/TableBits.h"
 #include "compiler/Circuit/Techniques.h"
 #include "dialect/Digit/Digit.h"
+#include "dialect/Lut/Ranges.h"
 
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/SmallVector.h>
@@ -63,8 +64,10 @@ struct InputPlace {
   int phaseBits;
 };
 
-/// What a Read node reads: a parameter, or a clear table if that is -1.
+/// What a Read node reads: a parameter, or tables that are not encrypted.
 struct ReadSource {
+  static constexpr int constants = -1, publicValues = -2;
+
   int parameter, stride;
   digit::BitIndex index;
 
@@ -75,6 +78,17 @@ struct ReadSource {
 struct ChoiceParts {
   llvm::ArrayRef<Digit> bits, leaves;
   llvm::ArrayRef<int> nodes;
+};
+
+/// A sum of decisions, as `digit.tally` adds it up. It is below `size`.
+struct TallyParts {
+  llvm::ArrayRef<Digit> bits;
+  llvm::ArrayRef<int> nodes, turns, distances;
+  int base, size;
+  /// How many coefficients a polynomial of its tables may take.
+  int capacity;
+
+  DiagramView view() const { return DiagramView(nodes, turns); }
 };
 
 /// A zone that is not being lowered.
@@ -99,13 +113,16 @@ struct Node {
     /// A digit that an operation outside the sample gives.
     StandIn,
 
-    // GGSW bits, which only Read and Choice take.
+    // GGSW bits, which only Read, Tally and Choice take. A Read takes no public one.
     InputBit,
+    PublicBit,
     /// A table of bits, at the sum of the operands.
     Bit,
     /// The operands are the bits of an index. Only its Entry nodes have values.
     Read,
-    /// One digit of what operand 0, a Read node, reads.
+    /// Likewise, for an index that is a sum of decisions.
+    Tally,
+    /// One digit of what operand 0, a Read or Tally node, reads.
     Entry,
     Choice,
 
@@ -114,6 +131,9 @@ struct Node {
     // Wide values: whole integers in one ciphertext, modulo a power of two that follows from their
     // users. Their ranges mean nothing, and only Window and wide nodes take them.
     WideInput,
+    /// The number in a public slot, and operand 0 times that.
+    WidePublic,
+    WideScale,
     /// A Lookup with a wide result.
     Lift,
     WideSum,
@@ -141,9 +161,13 @@ struct Node {
     auto words = of({Kind::Input, Kind::InputBit, Kind::WideInput});
     return {words[0], words[1], words[2]};
   }
-  /// Whether it comes as a coefficient for each level.
-  bool isPackedBit() const { return of({Kind::InputBit})[3]; }
-  int slot() const { return of({Kind::Public})[0]; }
+  /// Whether it comes as a ciphertext for each level.
+  bool comesInLevels() const { return of({Kind::InputBit})[3]; }
+  int slot() const {
+    return of({Kind::Public, Kind::PublicBit, Kind::WidePublic, Kind::WideScale})[0];
+  }
+  /// The largest size of the number in the slot.
+  int bound() const { return of({Kind::WideScale})[1]; }
   int constant() const { return of({Kind::Sum})[0]; }
   /// The entry for each value of the selector, from its lowest.
   llvm::ArrayRef<int> table() const {
@@ -168,6 +192,17 @@ struct Node {
     auto words = of({Kind::Choice});
     return {operands.take_front(words[0]), operands.drop_front(words[0]), words.drop_front()};
   }
+  TallyParts tally() const {
+    auto words = of({Kind::Tally});
+    size_t count = words[3];
+    return {operands,
+            words.slice(4, 3 * count),
+            words.slice(4 + 3 * count, count),
+            words.drop_front(4 + 4 * count),
+            words[0],
+            words[1],
+            words[2]};
+  }
   int windowBits() const { return of({Kind::Window})[0]; }
   bool isInexactWindow() const { return kind == Kind::Window && !payload[1]; }
   /// These two modulo 2^64.
@@ -186,10 +221,15 @@ private:
   }
 };
 
-/// One bit of a public value, in two's complement.
-struct PublicBit {
+/// Some bits of a public value in two's complement, as the number that a public slot holds.
+struct PublicField {
   mlir::Operation *value = nullptr;
-  unsigned bit = 0;
+  unsigned shift = 0, width = 1;
+  bool isSigned = false;
+
+  Range typeRange() const { return isSigned ? lut::signedRange(width) : lut::unsignedRange(width); }
+  using Key = std::tuple<mlir::Operation *, unsigned, unsigned, unsigned>;
+  Key key() const { return {value, shift, width, isSigned}; }
 };
 
 /// Operands come before their users. Nodes that no result or export depends on are never
@@ -199,7 +239,7 @@ struct Circuit {
   std::vector<Origin> origins;
   std::vector<Digit> results;
   std::vector<NodeId> exports;
-  std::vector<PublicBit> slots;
+  std::vector<PublicField> slots;
   std::vector<TableBits> tables;
   llvm::BumpPtrAllocator storage;
 

@@ -1,6 +1,8 @@
 // The nodes that make GGSW bits, and those that choose or read by them.
 #include "compiler/Circuit/CircuitBuilder.h"
 
+#include <numeric>
+
 namespace lutc {
 
 using Kind = Node::Kind;
@@ -12,9 +14,8 @@ static llvm::SmallVector<Digit> asDigits(llvm::ArrayRef<NodeId> bits) {
   return llvm::map_to_vector(bits, [](NodeId bit) { return Digit{bit, 1, 0}; });
 }
 
-Digit CircuitBuilder::inputBit(int parameter, int position, bool isPacked) {
-  NodeId bit = add(Kind::InputBit, {0, 1}, {}, {parameter, position, 0, isPacked}).node;
-  return choose(bit, {Digit::constant(0), Digit::constant(1)}, {0, ~0, ~1});
+Digit CircuitBuilder::inputBit(int parameter, int position, bool inLevels) {
+  return decisionOf({add(Kind::InputBit, {0, 1}, {}, {parameter, position, 0, inLevels}).node});
 }
 
 /// Finds the nodes whose sum has the digit's parity, looking through sums and through the lookups
@@ -51,8 +52,9 @@ GgswBit CircuitBuilder::parityOf(Digit digit) {
   addParity(digit, terms, isOdd, effort);
   if (terms.empty())
     return {.isNegated = isOdd};
-  if (auto choice = asConstantChoice({terms[0], 1, 0});
-      terms.size() == 1 && choice && choice->bits.size() == 1) {
+  if (auto choice = asConstantChoice({terms[0], 1, 0}); terms.size() == 1 && choice &&
+                                                        choice->bits.size() == 1 &&
+                                                        !is(choice->bits[0], Kind::PublicBit)) {
     DiagramView::Node only = DiagramView(choice->nodes)[0];
     int low = choice->leaves[~only.low].offset, high = choice->leaves[~only.high].offset;
     return {(low - high) % 2 == 0 ? -1 : choice->bits[0].node, isOdd != (low % 2 != 0)};
@@ -96,7 +98,8 @@ llvm::SmallVector<GgswBit> CircuitBuilder::bitsTogether(llvm::ArrayRef<Digit> di
     if (digit.isConstant() || !groupedBits.try_emplace(digit.node).second)
       continue;
     // Alone, these two may have a bit already, or give one without being made.
-    if (!asConstantChoice(digit) && !is(digit, Kind::Lookup))
+    if (auto choice = asConstantChoice(digit);
+        (!choice || choice->bits.size() > 1) && !is(digit, Kind::Lookup))
       waiting.push_back(digit.node);
     else
       groupedBits[digit.node] = bitOf(fromZero(digit.node), std::identity());
@@ -117,8 +120,19 @@ llvm::SmallVector<GgswBit> CircuitBuilder::bitsTogether(llvm::ArrayRef<Digit> di
   });
 }
 
-Digit CircuitBuilder::choose(llvm::ArrayRef<NodeId> bits, llvm::ArrayRef<Digit> leaves,
+Digit CircuitBuilder::choose(llvm::ArrayRef<NodeId> bits, llvm::ArrayRef<Digit> given,
                              llvm::ArrayRef<int> nodes) {
+  llvm::SmallVector<Digit> leaves(given);
+  int offset = 0, factor = 1;
+  if (llvm::all_of(leaves, std::mem_fn(&Digit::isConstant))) {
+    offset = leaves[0].offset;
+    factor = 0;
+    for (Digit leaf : leaves)
+      if (int step = leaf.offset - offset)
+        factor = std::gcd(factor, step) * ((factor ? factor : step) < 0 ? -1 : 1);
+    for (Digit &leaf : leaves)
+      leaf.offset = factor ? (leaf.offset - offset) / factor : 0;
+  }
   Interval range = rangeOf(leaves[0]);
   for (Digit leaf : leaves)
     range = range.hull(rangeOf(leaf));
@@ -126,7 +140,7 @@ Digit CircuitBuilder::choose(llvm::ArrayRef<NodeId> bits, llvm::ArrayRef<Digit> 
   llvm::append_range(operands, leaves);
   llvm::SmallVector<int> payload{int(bits.size())};
   llvm::append_range(payload, nodes);
-  return add(Kind::Choice, range, operands, payload);
+  return factor * add(Kind::Choice, range, operands, payload) + offset;
 }
 
 std::optional<ChoiceParts> CircuitBuilder::asConstantChoice(Digit digit) const {
@@ -151,6 +165,13 @@ Digit CircuitBuilder::entry(NodeId read, const TableBits &table, EntryDigit part
     circuit.tables.push_back(table);
   return add(Kind::Entry, range, Digit{read, 1, 0},
              {place->second, part.shift, part.width, part.offset});
+}
+
+llvm::ArrayRef<int32_t> CircuitBuilder::keepTable(llvm::ArrayRef<int32_t> entries) {
+  spend(entries.size() / 8);
+  auto known = keptTables.find(entries);
+  return known != keptTables.end() ? *known
+                                   : *keptTables.insert(entries.copy(circuit.storage)).first;
 }
 
 Digit CircuitBuilder::entry(NodeId read, int position, Interval range) {

@@ -54,7 +54,7 @@ Digit CircuitBuilder::add(Kind kind, Interval range, llvm::ArrayRef<Digit> opera
     return Digit::constant(range.lo);
   spend(16 + 4 * operands.size() + payload.size());
   Node node{.kind = kind, .stepOf = stepOf, .range = range};
-  asked += node.rotates();
+  asked += node.rotates() || kind == Kind::Tally;
   uint64_t hash = uint64_t(kind);
   auto mix = [&](int value) {
     hash = (hash ^ (hash >> 29) ^ uint32_t(value)) * 0x9e3779b97f4a7c15;
@@ -114,11 +114,15 @@ Digit CircuitBuilder::unknown(Interval range, bool isImported) {
              {noZone, int(circuit.nodes.size())});
 }
 
-Digit CircuitBuilder::publicBit(PublicBit bit) {
-  auto [place, isNew] = slots.try_emplace({bit.value, bit.bit}, circuit.slots.size());
+int CircuitBuilder::slotOf(PublicField field) {
+  auto [place, isNew] = slots.try_emplace(field.key(), circuit.slots.size());
   if (isNew)
-    circuit.slots.push_back(bit);
-  return add(Kind::Public, {0, 1}, {}, {place->second});
+    circuit.slots.push_back(field);
+  return place->second;
+}
+
+Digit CircuitBuilder::publicBit(mlir::Operation *value, unsigned bit) {
+  return add(Kind::Public, {0, 1}, {}, slotOf({value, bit}));
 }
 
 /// Takes complete entries. Tables that differ by an affine map become one node.

@@ -5,6 +5,7 @@
 #include "compiler/Circuit/Zone.h"
 
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/Support/SaveAndRestore.h>
 
@@ -30,6 +31,10 @@ struct WideTerm {
   uint64_t weight = 1;
 };
 
+/// A decision runs again, in place of a circuit bootstrap, if that takes at most so many nodes for
+/// each of its bits.
+inline constexpr size_t nodesWorthABit = 192;
+
 /// Thrown when lowering has used up the steps that it was allowed.
 struct OutOfSteps {};
 
@@ -49,7 +54,9 @@ public:
   size_t stepLimit = std::numeric_limits<size_t>::max();
 
   Digit input(InputPlace place, Interval range);
-  Digit publicBit(PublicBit bit);
+  Digit publicBit(mlir::Operation *value, unsigned bit);
+  /// Of a digit for which `isPublicBit` holds.
+  PublicField fieldOf(Digit digit) const { return circuit.slots[nodeOf(digit).slot()]; }
 
   /// Hands a digit to the zone that `to` builds, whose number is `toZone`, from zone `fromZone`. It
   /// must fit a selector in both.
@@ -79,27 +86,57 @@ public:
   // CircuitBits.cpp
 
   /// One digit of a parameter in a GGSW form, as an ordinary digit that `bitOf` sees through.
-  Digit inputBit(int parameter, int position, bool isPacked);
+  Digit inputBit(int parameter, int position, bool inLevels);
   /// A function, to 0 or 1, of a digit with at most 2^bitsPerBootstrap values.
   GgswBit bitOf(Digit digit, llvm::function_ref<int(int)> function);
   /// Whether each of these digits, which have two values, has its higher one. Those that are asked
   /// for the first time share circuit bootstraps.
   llvm::SmallVector<GgswBit> bitsTogether(llvm::ArrayRef<Digit> digits);
 
-  /// Takes a diagram with at least one node.
+  /// Takes a diagram with at least one node. Those on constants are shared up to an affine map.
   Digit choose(llvm::ArrayRef<NodeId> bits, llvm::ArrayRef<Digit> leaves,
                llvm::ArrayRef<int> nodes);
   /// The diagram of a digit that only chooses among constants.
   std::optional<ChoiceParts> asConstantChoice(Digit digit) const;
 
-  /// A clear table's entries come from a read whose `parameter` is -1.
+  /// `parameter` is as in `ReadSource`.
   NodeId read(llvm::ArrayRef<NodeId> bits, const digit::BitIndex &index, int parameter, int stride);
   Digit entry(NodeId read, const TableBits &table, EntryDigit part, Interval range);
   Digit entry(NodeId read, int position, Interval range);
 
+  /// A copy that lasts as long as the circuit. Equal lists share one.
+  llvm::ArrayRef<int32_t> keepTable(llvm::ArrayRef<int32_t> entries);
+
+  // Decisions.cpp. A decision is a digit that a diagram chooses among constants. It can run again
+  // inside a larger diagram, and then needs no circuit bootstrap.
+
+  /// The same digit, as a constant or on a node for which `asConstantChoice` holds.
+  std::optional<Digit> asDecision(Digit digit);
+  Digit decisionOf(GgswBit bit);
+  size_t nodesOf(Digit decision) const;
+  /// These two are for one that is not constant. The leaves are its node's.
+  llvm::ArrayRef<Digit> leavesOf(Digit decision) const { return nodeOf(decision).choice().leaves; }
+  bool isPublicDecision(Digit decision) const {
+    return llvm::all_of(nodeOf(decision).choice().bits,
+                        [&](Digit bit) { return is(bit, Node::Kind::PublicBit); });
+  }
+  /// Any function of a few decisions, as one. The last is tested first, and so runs only once.
+  Digit decide(llvm::ArrayRef<Digit> decisions, DigitFunction function);
+
+  // Tally.cpp
+
+  /// The sum of decisions, each counted from its lowest value. It must be below `capacity`.
+  NodeId tally(llvm::ArrayRef<Digit> decisions, int capacity);
+  /// The tally that a digit is an entry of, and the digit's value at each index of that.
+  std::optional<std::pair<NodeId, std::vector<int>>> overTally(Digit digit);
+  TallyParts partsOfTally(NodeId tally) const { return circuit.nodes[tally].tally(); }
+
   // CircuitWide.cpp
 
   NodeId wideInput(InputPlace place);
+  /// These two take a field that fits a signed word.
+  NodeId widePublic(PublicField field);
+  NodeId wideScale(NodeId wide, PublicField factor);
   NodeId wideSum(llvm::ArrayRef<WideTerm> terms, uint64_t constant = 0);
   NodeId product(NodeId left, NodeId right);
   /// A function of a digit as a wide value, by one rotation. It must be negacyclic if the digit has
@@ -124,7 +161,7 @@ public:
   /// Counts work toward the limit on the planner's search.
   void spend(size_t steps);
   size_t steps() const { return spent; }
-  /// How often a node that takes a rotation has been asked for.
+  /// How often a tally, or a node that takes a rotation, has been asked for.
   size_t rotationsAsked() const { return asked; }
 
 private:
@@ -140,6 +177,7 @@ private:
 
   Digit add(Node::Kind kind, Interval range, llvm::ArrayRef<Digit> operands,
             llvm::ArrayRef<int> payload = {});
+  int slotOf(PublicField field);
   Digit lookup(NodeId selector, llvm::MutableArrayRef<int> entries);
   void fuseLookups(llvm::SmallVectorImpl<Digit> &terms, int &offset);
   /// For a table that fills the padding bit but is not negacyclic. `range` holds its entries.
@@ -154,6 +192,10 @@ private:
   std::optional<Digit> asSum(const Cut &cut, const TruthTable &table);
   std::optional<Digit> asLookup(const Cut &cut, TruthTable &table, bool needsPadding);
 
+  /// If the digit is a decision that is cheaper to run again than to look up.
+  std::optional<Digit> tryDecide(llvm::ArrayRef<Digit> operands, DigitFunction function,
+                                 NodeId only);
+
   void addParity(Digit digit, Cut &terms, bool &isOdd, int &effort) const;
   GgswBit parityOf(Digit digit);
 
@@ -165,7 +207,8 @@ private:
   size_t spent = 0, asked = 0;
   /// By a hash of the node, with collisions moved to the next key.
   llvm::DenseMap<uint64_t, NodeId> shared;
-  llvm::DenseMap<std::pair<mlir::Operation *, unsigned>, int> slots;
+  llvm::DenseMap<PublicField::Key, int> slots;
+  llvm::DenseSet<llvm::ArrayRef<int32_t>> keptTables;
   llvm::DenseMap<TableBits::Identity, int> tableNumbers;
   /// What `bitsTogether` has made of each node.
   llvm::DenseMap<NodeId, GgswBit> groupedBits;

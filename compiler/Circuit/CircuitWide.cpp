@@ -21,6 +21,17 @@ NodeId CircuitBuilder::wideInput(InputPlace place) {
   return addWide(Kind::WideInput, {}, {place.parameter, place.position, place.phaseBits});
 }
 
+NodeId CircuitBuilder::widePublic(PublicField field) {
+  return addWide(Kind::WidePublic, {}, slotOf(field));
+}
+
+NodeId CircuitBuilder::wideScale(NodeId wide, PublicField factor) {
+  const Range &whole = lut::rangeOf(factor.value->getResult(0));
+  Range range{whole.lo >> factor.shift, whole.hi >> factor.shift}, type = factor.typeRange();
+  BigInt bound = lut::absRange(type.contains(range) ? range : type).hi;
+  return addWide(Kind::WideScale, wide, {slotOf(factor), int(bound.get_si())});
+}
+
 NodeId CircuitBuilder::product(NodeId left, NodeId right) {
   return addWide(Kind::Product, {std::min(left, right), std::max(left, right)}, {});
 }

@@ -57,8 +57,7 @@ public:
 
   Finished finish(Branch root) const {
     Finished finished;
-    llvm::DenseMap<Branch, Branch> renamed;
-    copy(root, finished, renamed);
+    copy(root, finished);
     llvm::sort(finished.bits);
     finished.bits.erase(llvm::unique(finished.bits), finished.bits.end());
     for (size_t i = 0; i < finished.nodes.size(); i += 3)
@@ -68,17 +67,25 @@ public:
   }
 
 private:
-  Branch copy(Branch at, Finished &to, llvm::DenseMap<Branch, Branch> &renamed) const {
-    if (auto known = renamed.find(at); known != renamed.end())
-      return known->second;
-    if (isLeaf(at)) {
-      to.leaves.push_back(leaves[~at]);
-      return renamed[at] = ~Branch(to.leaves.size() - 1);
+  /// Depth first, without recursion, since a path may have thousands of nodes.
+  void copy(Branch root, Finished &to) const {
+    llvm::DenseMap<Branch, Branch> renamed;
+    for (llvm::SmallVector<Branch> stack{root}; !stack.empty();) {
+      Branch at = stack.back();
+      if (isLeaf(at)) {
+        to.leaves.push_back(leaves[~at]);
+        renamed[stack.pop_back_val()] = ~Branch(to.leaves.size() - 1);
+      } else if (!renamed.contains(nodes[at].low)) {
+        stack.push_back(nodes[at].low);
+      } else if (!renamed.contains(nodes[at].high)) {
+        stack.push_back(nodes[at].high);
+      } else {
+        to.bits.push_back(nodes[at].bit);
+        to.nodes.insert(to.nodes.end(),
+                        {nodes[at].bit, renamed.at(nodes[at].low), renamed.at(nodes[at].high)});
+        renamed[stack.pop_back_val()] = Branch(to.nodes.size() / 3 - 1);
+      }
     }
-    Branch low = copy(nodes[at].low, to, renamed), high = copy(nodes[at].high, to, renamed);
-    to.bits.push_back(nodes[at].bit);
-    to.nodes.insert(to.nodes.end(), {nodes[at].bit, low, high});
-    return renamed[at] = Branch(to.nodes.size() / 3 - 1);
   }
 
   std::vector<Leaf> leaves;

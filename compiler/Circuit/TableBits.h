@@ -58,6 +58,12 @@ public:
   /// The product of the index's low bits with those above them.
   TableBits(Factor low, Factor high) : low(low), high(high) {}
 
+  /// Entries that are known only at run time, so that `digit` cannot give them.
+  explicit TableBits(mlir::OperandRange publicValues) : firstPublic(publicValues.getBase()) {}
+
+  bool isPublic() const { return firstPublic; }
+  mlir::Value publicValue(size_t index) const { return firstPublic[index].get(); }
+
   int digit(size_t index, EntryDigit part) const {
     return (bitsFrom(index, part.shift) - part.offset) & ((1 << part.width) - 1);
   }
@@ -65,7 +71,8 @@ public:
   /// Equal tables share their bytes, or their factors.
   using Identity = std::tuple<const void *, int, int>;
   Identity identity() const {
-    return {bytes.data(), 2 * low.bits + low.isSigned, 2 * high.bits + high.isSigned};
+    return {isPublic() ? static_cast<const void *>(firstPublic) : bytes.data(),
+            2 * low.bits + low.isSigned, 2 * high.bits + high.isSigned};
   }
 
 private:
@@ -83,6 +90,7 @@ private:
   llvm::ArrayRef<uint8_t> bytes;
   int bytesEach = 0;
   Factor low, high;
+  const mlir::OpOperand *firstPublic = nullptr;
 };
 
 } // namespace lutc

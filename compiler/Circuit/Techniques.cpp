@@ -92,6 +92,9 @@ constexpr std::array<TechniqueInfo, techniqueCount> techniques{{
     {Technique::InputGgswPacked, "input-ggsw-packed", "input encoding",
      "the client packs the levels of each GGSW bit, so a trace takes the place of a bootstrap",
      GUIMARAES "section 5.2.1", "examples/suite/table12.lut"},
+    {Technique::InputGgswLevels, "input-ggsw-levels", "input encoding",
+     "the client sends the levels of each GGSW bit as a few words, and the server traces them",
+     GUIMARAES "section 5.2.1", "examples/suite/table12.lut"},
     {Technique::PackBaseAware, "pack-base-aware", "key switch",
      "packs ciphertexts into a table by one key switch, whose large key already fills a box",
      GUIMARAES "Alg. 10", "examples/suite/table6.lut"},
@@ -187,6 +190,8 @@ Technique techniqueOf(GgswKind kind) {
 Technique techniqueOf(Form form) {
   if (form == Form::GlwePacked)
     return Technique::InputGlwePacked;
+  if (form == Form::GgswLevels)
+    return Technique::InputGgswLevels;
   return form == Form::Ggsw ? Technique::InputGgsw : Technique::InputGgswPacked;
 }
 

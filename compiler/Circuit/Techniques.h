@@ -37,6 +37,7 @@ enum class Technique : char {
   InputGlwePacked,
   InputGgsw,
   InputGgswPacked,
+  InputGgswLevels,
   PackBaseAware,
   PackTrace,
   KeySwitchLookup,

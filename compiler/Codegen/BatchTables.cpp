@@ -127,10 +127,15 @@ private:
 
   void addJob(tfhe::DiagramOp op) {
     beginJob({uint32_t(op.getBits().size()), uint32_t(op.getDistances().size()),
-              uint32_t(op.view().size()), uint32_t(op.getLeaves().size()), diagrams++});
-    addOperands(op.getBits());
+              uint32_t(op.view().size()), uint32_t(op.nodeTurns().size()),
+              uint32_t(op.getLeaves().size()), diagrams++});
+    for (Value bit : op.getBits()) {
+      auto known = bit.getDefiningOp<tfhe::PublicBitOp>();
+      add({known ? ~known.getSlot() : numberOf(bit)});
+    }
     llvm::append_range(jobs, op.getDistances());
     llvm::append_range(jobs, op.getNodes());
+    llvm::append_range(jobs, op.nodeTurns());
     for (Value leaf : op.getLeaves())
       addLeaf(leaf);
     add({schedule.places.contains(op) ? numberOf(op) + 1 : 0});
@@ -149,6 +154,11 @@ private:
       SmallVector<uint64_t> words(llvm::divideCeil(bytes.size(), sizeof(uint64_t)), 0);
       llvm::copy(bytes, reinterpret_cast<int8_t *>(words.data()));
       add({LUTC_LEAF_CLEAR, intern(words), 0});
+    } else if (auto table = leaf.getDefiningOp<tfhe::PublicCoefficientsOp>()) {
+      auto words = llvm::map_to_vector(llvm::seq(table.getSlots().size()), [&](size_t position) {
+        return std::bit_cast<uint64_t>(table.at(position));
+      });
+      add({LUTC_LEAF_PUBLIC, intern(words), 0});
     } else if (auto input = leaf.getDefiningOp<tfhe::InputGlweOp>()) {
       add({LUTC_LEAF_INPUT, input.getParameter(), input.getPolynomial()});
     } else {

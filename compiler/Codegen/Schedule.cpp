@@ -62,7 +62,8 @@ public:
           {.op = &op,
            .waitingFor = op.getNumOperands(),
            .usesLeft = op.getResult(0).getNumUses(),
-           .isPlaced = isa<tfhe::TableOp, tfhe::CoefficientsOp, tfhe::InputGlweOp>(op)});
+           .isPlaced = isa<tfhe::TableOp, tfhe::CoefficientsOp, tfhe::PublicCoefficientsOp,
+                           tfhe::PublicBitOp, tfhe::InputGlweOp>(op)});
       measureDepth(nodes.back());
     }
     measureChains();

@@ -62,8 +62,8 @@ struct Places {
 
 struct Schedule {
   std::vector<Batch> batches;
-  /// Clear tables, packed inputs, rotations, and diagrams that are only extracted from have no
-  /// place. Nor has a sum that only feeds one key switch: it is part of that job.
+  /// Clear tables and bits, packed inputs, rotations, and diagrams that are only extracted from
+  /// have no place. Nor has a sum that only feeds one key switch: it is part of that job.
   Places places;
   unsigned slotCount = 0;
   unsigned selectorCount = 0;

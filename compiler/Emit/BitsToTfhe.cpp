@@ -105,7 +105,7 @@ BitLowering::BitLowering(tfhe::Builder &builder, const KeyParameters &keys,
 
 BitLowering::Values BitLowering::lower(digit::InputBitOp op, mlir::ValueRange) {
   unsigned levels = gadget().levels;
-  if (entry.parameters.at(op.getParameter()).form != Form::GgswPacked)
+  if (!entry.parameters.at(op.getParameter()).hasLevels())
     return {builder.inputGgsw(op.getLoc(), op.getParameter(), op.getDigit(), zone.bits)};
   Values parts;
   for (unsigned level = 0; level < levels; ++level)
@@ -140,31 +140,74 @@ BitLowering::Values BitLowering::lower(digit::BitsOp op, mlir::ValueRange select
   return results;
 }
 
-/// The results lie side by side, each in its own stretch of a polynomial.
-BitLowering::Values BitLowering::lower(digit::ReadOp op, mlir::ValueRange bits) {
-  Location loc = op.getLoc();
-  digit::BitIndex index = op.index();
+int BitLowering::stepOf(int scale) const {
   if (zone.phaseBits > 8)
     throw Error("a table's entries need more than 8 bits of phase");
-  int last = index.last();
+  return scale << (8 - zone.phaseBits) & 255;
+}
+
+Value BitLowering::clearPolynomial(auto op, Stretches stretches, int entry) {
+  auto [first, count, span] = stretches;
+  std::vector<int8_t> tops(size_t(count) * span);
+  for (int i = 0; i < count; ++i) {
+    llvm::ArrayRef<int8_t> table = op.table(first + i);
+    int step = stepOf(op.getScales()[first + i]);
+    for (int j = 0; j < span; ++j)
+      tops[i * span + j] = int8_t(step * table[std::min<size_t>(entry + j, table.size() - 1)]);
+  }
+  return builder.coefficients(op.getLoc(), secret, tops);
+}
+
+BitLowering::Values BitLowering::readTables(mlir::Operation *op, const digit::BitIndex &index,
+                                            mlir::ValueRange bits, Polynomial polynomial) {
   Values results;
-  for (int done = 0, all = int(op.getNumResults()); done < all; done += degree) {
+  for (int done = 0, all = int(op->getNumResults()); done < all; done += degree) {
     int count = std::min(all - done, degree);
-    int span =
-        int(std::min(degree / std::bit_ceil(unsigned(count)), std::bit_ceil(unsigned(last + 1))));
-    std::vector<int8_t> tops(size_t(count) * span);
-    VerticalPacking packing(builder, loc, index, bits, span, 1, zone.bits);
-    Value chosen = packing.read([&](int first) {
-      for (int i = 0; i < count; ++i) {
-        llvm::ArrayRef<int8_t> table = op.table(done + i);
-        int step = op.getScales()[done + i] << (8 - zone.phaseBits);
-        for (int j = 0; j < span; ++j)
-          tops[i * span + j] = int8_t(step * table[std::min(first + j, last)]);
-      }
-      return builder.coefficients(loc, secret, tops);
-    });
+    int span = int(std::min(degree / std::bit_ceil(unsigned(count)),
+                            std::bit_ceil(unsigned(index.last() + 1))));
+    VerticalPacking packing(builder, op->getLoc(), index, bits, span, 1, zone.bits);
+    Value chosen = packing.read([&](int entry) { return polynomial({done, count, span}, entry); });
     for (int i = 0; i < count; ++i)
-      results.push_back(builder.extract(loc, chosen, {i * span + packing.offset()}));
+      results.push_back(builder.extract(op->getLoc(), chosen, {i * span + packing.offset()}));
+  }
+  return results;
+}
+
+BitLowering::Values BitLowering::lower(digit::ReadOp op, mlir::ValueRange bits) {
+  return readTables(op, op.index(), bits, [&](Stretches stretches, int entry) {
+    return clearPolynomial(op, stretches, entry);
+  });
+}
+
+BitLowering::Values BitLowering::lower(digit::ReadPublicOp op, mlir::ValueRange bits) {
+  return readTables(op, op.index(), bits, [&](Stretches stretches, int entry) {
+    std::vector<int32_t> slots, digits;
+    for (int i = stretches.first; i < stretches.first + stretches.count; ++i) {
+      for (int j = 0; j < stretches.span; ++j)
+        slots.push_back(op.table(i)[std::min(entry + j, op.index().last())]);
+      llvm::append_range(digits, op.getDigits().slice(3 * size_t(i), 3));
+      digits.push_back(stepOf(op.getScales()[i]));
+    }
+    return builder.publicCoefficients(op.getLoc(), secret, slots, digits);
+  });
+}
+
+BitLowering::Values BitLowering::lower(digit::PublicBitOp op, mlir::ValueRange) {
+  return {builder.publicBit(op.getLoc(), op.getSlot(), zone.bits)};
+}
+
+/// The diagram runs once for as many tables as one polynomial holds.
+BitLowering::Values BitLowering::lower(digit::TallyOp op, mlir::ValueRange bits) {
+  int span = int(op.table(0).size());
+  if (span > degree)
+    throw Error("a tally has more values than its ring has coefficients");
+  Values results;
+  for (int done = 0, all = int(op.getNumResults()); done < all; done += degree / span) {
+    int count = std::min(all - done, degree / span);
+    Value turned = builder.diagram(op.getLoc(), bits, clearPolynomial(op, {done, count, span}, 0),
+                                   op.getNodes(), op.getDistances(), zone.bits, op.getTurns());
+    for (int i = 0; i < count; ++i)
+      results.push_back(builder.extract(op.getLoc(), turned, {i * span + int(op.getBase())}));
   }
   return results;
 }

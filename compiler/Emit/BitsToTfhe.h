@@ -35,11 +35,26 @@ public:
   Values lower(digit::BitsOp op, mlir::ValueRange selector);
   Values lower(digit::ReadOp op, mlir::ValueRange bits);
   Values lower(digit::ReadInputOp op, mlir::ValueRange bits);
+  Values lower(digit::ReadPublicOp op, mlir::ValueRange bits);
+  Values lower(digit::PublicBitOp op, mlir::ValueRange);
+  Values lower(digit::TallyOp op, mlir::ValueRange bits);
   Values lower(digit::ChooseOp op, mlir::ValueRange operands);
 
 private:
   class VerticalPacking;
 
+  /// Some results of a read, side by side in one polynomial, each with `span` entries.
+  struct Stretches {
+    int first, count, span;
+  };
+  /// Gives the polynomial whose stretches start at an entry.
+  using Polynomial = llvm::function_ref<mlir::Value(Stretches, int entry)>;
+
+  Values readTables(mlir::Operation *op, const digit::BitIndex &index, mlir::ValueRange bits,
+                    Polynomial polynomial);
+  mlir::Value clearPolynomial(auto op, Stretches stretches, int entry);
+  /// In 256ths of a turn.
+  int stepOf(int scale) const;
   Gadget gadget() const { return keys.ggsws[zone.bits].gadget; }
 
   tfhe::Builder &builder;

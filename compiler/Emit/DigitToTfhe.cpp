@@ -29,9 +29,11 @@ public:
   void lower(mlir::Operation *op) {
     llvm::TypeSwitch<mlir::Operation *>(op)
         .Case<digit::InputOp, digit::PublicOp, digit::ScaleOp, digit::SumOp, digit::LookupOp,
-              digit::PickOp, digit::CrossOp, digit::WideInputOp, digit::LiftOp, digit::WideSumOp,
-              digit::ProductOp, digit::WindowOp>([&](auto typed) { lowerOp(typed); })
-        .Case<digit::InputBitOp, digit::BitsOp, digit::ReadOp, digit::ReadInputOp, digit::ChooseOp>(
+              digit::PickOp, digit::CrossOp, digit::WideInputOp, digit::WidePublicOp,
+              digit::WideScaleOp, digit::LiftOp, digit::WideSumOp, digit::ProductOp,
+              digit::WindowOp>([&](auto typed) { lowerOp(typed); })
+        .Case<digit::InputBitOp, digit::PublicBitOp, digit::BitsOp, digit::ReadOp,
+              digit::ReadInputOp, digit::ReadPublicOp, digit::TallyOp, digit::ChooseOp>(
             [&](auto typed) { lowerWithBits(typed); })
         .Default([](mlir::Operation *other) {
           throw Error("cannot lower " + other->getName().getStringRef().str());
@@ -82,6 +84,16 @@ private:
   void lowerOp(digit::WideInputOp op) {
     int finer = entry.parameters.at(op.getParameter()).phaseBits - digit::bitsOf(op);
     values[op] = scaledUp(op.getLoc(), inputOf(op), finer);
+  }
+
+  void lowerOp(digit::WidePublicOp op) {
+    values[op] = builder.publicValue(op.getLoc(), secret, op.getSlot(),
+                                     Torus(1) << (64 - digit::bitsOf(op)));
+  }
+
+  void lowerOp(digit::WideScaleOp op) {
+    Value input = values.at(op.getInput());
+    values[op] = builder.scale(op.getLoc(), input, op.getSlot(), op.getBound());
   }
 
   void lowerOp(digit::LiftOp op) {

@@ -12,6 +12,10 @@ using mlir::Location;
 using mlir::Value;
 using mlir::func::FuncOp;
 
+/// The entries of a public table lie in slots of 32 bits that start so far apart. So any digit lies
+/// within one.
+constexpr int slotStride = 24;
+
 FuncOp beginFunction(mlir::OpBuilder &builder, mlir::ModuleOp module, FuncOp source,
                      llvm::StringRef name) {
   builder.setInsertionPointToEnd(module.getBody());
@@ -26,10 +30,10 @@ void finishFunction(mlir::OpBuilder &builder, FuncOp function, mlir::ValueRange 
   function.setType(builder.getFunctionType({}, results.getTypes()));
 }
 
-/// The public operations that these bits depend on, and then the bits.
-void emitPublicFunction(mlir::ModuleOp target, FuncOp source, llvm::ArrayRef<PublicBit> slots) {
+/// The public operations that these fields depend on, and then the fields.
+void emitPublicFunction(mlir::ModuleOp target, FuncOp source, llvm::ArrayRef<PublicField> slots) {
   llvm::DenseSet<mlir::Operation *> needed;
-  for (PublicBit slot : slots)
+  for (PublicField slot : slots)
     needed.insert(slot.value);
   for (mlir::Operation &op : llvm::reverse(source.front()))
     if (needed.contains(&op))
@@ -51,13 +55,14 @@ void emitPublicFunction(mlir::ModuleOp target, FuncOp source, llvm::ArrayRef<Pub
   }
 
   lut::Builder integers(builder, target);
-  llvm::SmallVector<Value> bits;
-  for (auto [op, bit] : slots) {
-    Location loc = op->getLoc();
-    Value shifted = integers.shr(loc, copies.lookup(op->getResult(0)), integers.constant(loc, bit));
-    bits.push_back(integers.wrap(loc, shifted, {0, 1}));
+  llvm::SmallVector<Value> fields;
+  for (PublicField slot : slots) {
+    Location loc = slot.value->getLoc();
+    Value shifted = integers.shr(loc, copies.lookup(slot.value->getResult(0)),
+                                 integers.constant(loc, slot.shift));
+    fields.push_back(integers.wrap(loc, shifted, slot.typeRange()));
   }
-  finishFunction(builder, function, bits);
+  finishFunction(builder, function, fields);
 }
 
 class ZoneEmitter;
@@ -69,8 +74,8 @@ struct EntryEmission {
 
   mlir::OpBuilder builder;
   std::deque<ZoneEmitter> &zones;
-  llvm::DenseMap<std::pair<mlir::Operation *, unsigned>, int> slotNumbers;
-  std::vector<PublicBit> slots;
+  llvm::DenseMap<PublicField::Key, int> slotNumbers;
+  std::vector<PublicField> slots;
 };
 
 class ZoneEmitter {
@@ -140,13 +145,14 @@ private:
     return constant;
   }
 
-  int slotOf(const Node &publicNode) {
-    PublicBit bit = circuit.slots[publicNode.slot()];
-    auto [place, isNew] = entry.slotNumbers.try_emplace({bit.value, bit.bit}, entry.slots.size());
+  int slotOf(PublicField field) {
+    auto [place, isNew] = entry.slotNumbers.try_emplace(field.key(), entry.slots.size());
     if (isNew)
-      entry.slots.push_back(bit);
+      entry.slots.push_back(field);
     return place->second;
   }
+
+  int slotOf(const Node &node) { return slotOf(circuit.slots[node.slot()]); }
 
   mlir::StringAttr stepOf(const Node &node) {
     return node.stepOf ? builder.getStringAttr(nameOf(*node.stepOf)) : nullptr;
@@ -165,6 +171,8 @@ private:
       Value input = valueOf(loc, node.operands[0]);
       return create<digit::ScaleOp>(loc, type, input, slotOf(circuit.nodes[node.operands[1].node]));
     }
+    case Node::Kind::PublicBit:
+      return create<digit::PublicBitOp>(loc, bitType(), slotOf(node));
     case Node::Kind::InputBit:
       return create<digit::InputBitOp>(loc, bitType(), node.input().parameter,
                                        node.input().position);
@@ -205,53 +213,80 @@ private:
   }
 
   /// Entries that the index cannot reach repeat the nearest that it can.
-  mlir::Attribute tableOf(const Node &entry, const digit::BitIndex &index) {
+  mlir::Attribute tableOf(const Node &entry, Interval indexes) {
     const TableBits &table = circuit.tables[entry.entryPosition()];
     EntryDigit part = entry.entryDigit();
-    mlir::Attribute &known =
-        clearTables[{entry.entryPosition(), part.shift, part.width, part.offset, entry.range.hi,
-                     index.first(), index.last()}];
+    mlir::Attribute &known = clearTables[{entry.entryPosition(), part.shift, part.width,
+                                          part.offset, entry.range.hi, indexes.lo, indexes.hi}];
     if (known)
       return known;
-    std::vector<int8_t> digits(index.last() + 1);
-    for (int i = 0; i <= index.last(); ++i)
-      digits[i] = int8_t(std::min(table.digit(std::max(i, index.first()), part), entry.range.hi));
+    if (table.isPublic())
+      return known = builder.getDenseI32ArrayAttr(
+                 llvm::map_to_vector(llvm::seq_inclusive(0, indexes.hi), [&](int i) {
+                   return slotOf({table.publicValue(std::max(i, indexes.lo)).getDefiningOp(),
+                                  unsigned(part.shift - part.shift % slotStride), 32, true});
+                 }));
+    std::vector<int8_t> digits(indexes.hi + 1);
+    for (int i = 0; i <= indexes.hi; ++i)
+      digits[i] = int8_t(std::min(table.digit(std::max(i, indexes.lo), part), entry.range.hi));
     return known = builder.getDenseI8ArrayAttr(digits);
   }
 
-  void emitRead(const Step &step) {
-    const Node &read = circuit.nodes[circuit.nodes[step.nodes[0]].selector()];
-    ReadSource source = read.source();
-    const digit::BitIndex &index = source.index;
-    llvm::SmallVector<mlir::Type> types;
-    llvm::SmallVector<mlir::Attribute> tables;
-    llvm::SmallVector<int> scales, digits;
-    for (NodeId id : step.nodes) {
-      scales.push_back(placement.factors[id]);
-      types.push_back(typeOf(circuit.rangeOf({id, scales.back(), 0})));
-      if (source.isClear())
-        tables.push_back(tableOf(circuit.nodes[id], index));
-      else
-        digits.push_back(circuit.nodes[id].entryPosition());
-    }
-    Location loc = locationOf(step.nodes[0]);
-    llvm::SmallVector<Value> bits = valuesOfNodes(read.operands);
-    mlir::Operation *op =
-        source.isClear()
-            ? create<digit::ReadOp>(loc, types, bits, index.weights, index.base, index.fields,
-                                    builder.getArrayAttr(tables), scales)
-                  .getOperation()
-            : create<digit::ReadInputOp>(loc, types, bits, index.weights, index.base, index.fields,
-                                         source.parameter, digits, source.stride);
-    define(step, op->getResults());
+  mlir::ArrayAttr tablesOf(const Step &step, Interval indexes) {
+    return builder.getArrayAttr(llvm::map_to_vector(
+        step.nodes, [&](NodeId id) { return tableOf(circuit.nodes[id], indexes); }));
   }
 
-  Value emitChoice(NodeId id) {
+  llvm::SmallVector<int> factorsOf(const Step &step) const {
+    return llvm::to_vector(
+        llvm::map_range(step.nodes, [&](NodeId id) { return placement.factors[id]; }));
+  }
+
+  llvm::SmallVector<mlir::Type> typesOf(const Step &step) {
+    return llvm::map_to_vector(step.nodes, [&](NodeId id) -> mlir::Type {
+      return typeOf(circuit.rangeOf({id, placement.factors[id], 0}));
+    });
+  }
+
+  mlir::Operation *emitRead(const Step &step) {
+    const Node &read = circuit.nodes[circuit.nodes[step.nodes[0]].selector()];
+    auto [parameter, stride, index] = read.source();
+    auto createRead = [&]<class Op>(const auto &...source) -> mlir::Operation * {
+      return create<Op>(locationOf(step.nodes[0]), typesOf(step), valuesOfNodes(read.operands),
+                        index.weights, index.base, index.fields, source...);
+    };
+    llvm::SmallVector<int> digits;
+    if (parameter >= 0) {
+      for (NodeId id : step.nodes)
+        digits.push_back(circuit.nodes[id].entryPosition());
+      return createRead.operator()<digit::ReadInputOp>(parameter, digits, stride);
+    }
+    mlir::ArrayAttr tables = tablesOf(step, {index.first(), index.last()});
+    if (parameter == ReadSource::constants)
+      return createRead.operator()<digit::ReadOp>(tables, factorsOf(step));
+    for (NodeId id : step.nodes) {
+      auto [shift, width, offset] = circuit.nodes[id].entryDigit();
+      digits.append({shift % slotStride, width, offset});
+    }
+    return createRead.operator()<digit::ReadPublicOp>(tables, digits, factorsOf(step));
+  }
+
+  mlir::Operation *emitTally(const Step &step) {
+    TallyParts parts = circuit.nodes[circuit.nodes[step.nodes[0]].selector()].tally();
+    return create<digit::TallyOp>(locationOf(step.nodes[0]), typesOf(step),
+                                  valuesOfNodes(parts.bits), parts.nodes, parts.turns,
+                                  parts.distances, parts.base, tablesOf(step, {0, parts.size - 1}),
+                                  factorsOf(step));
+  }
+
+  Value emitChoice(const Step &step) {
+    NodeId id = step.nodes[0];
     Location loc = locationOf(id);
     ChoiceParts parts = circuit.nodes[id].choice();
-    auto leaves = llvm::map_to_vector(parts.leaves, [&](Digit leaf) { return valueOf(loc, leaf); });
-    return create<digit::ChooseOp>(loc, typeOf(circuit.nodes[id].range), valuesOfNodes(parts.bits),
-                                   leaves, parts.nodes);
+    auto leaves = llvm::map_to_vector(
+        parts.leaves, [&](Digit leaf) { return valueOf(loc, placement.factors[id] * leaf); });
+    return create<digit::ChooseOp>(loc, typesOf(step)[0], valuesOfNodes(parts.bits), leaves,
+                                   parts.nodes);
   }
 
   mlir::ResultRange lookUp(Location loc, const Step &step, NodeId selector,
@@ -328,11 +363,16 @@ private:
     case Node::Kind::Lift:
       return create<digit::LiftOp>(loc, type, operands[0], node.table(), step.quietness,
                                    stepOf(node));
+    case Node::Kind::WidePublic:
+      return create<digit::WidePublicOp>(loc, type, slotOf(node));
+    case Node::Kind::WideScale:
     case Node::Kind::Product:
       for (auto [i, operand] : llvm::enumerate(operands))
         if (operand.getType() != type)
           operand = create<digit::WideSumOp>(loc, type, operand,
                                              llvm::ArrayRef<int64_t>{scales.multiplier(id, i)}, 0);
+      if (node.kind == Node::Kind::WideScale)
+        return create<digit::WideScaleOp>(loc, type, operands[0], slotOf(node), node.bound());
       return create<digit::ProductOp>(loc, type, operands);
     default:
       auto weights = llvm::map_to_vector(llvm::seq(operands.size()),
@@ -358,9 +398,11 @@ private:
     case Step::Kind::Bits:
       return emitBits(step);
     case Step::Kind::Read:
-      return emitRead(step);
+      return define(step, emitRead(step)->getResults());
+    case Step::Kind::Tally:
+      return define(step, emitTally(step)->getResults());
     case Step::Kind::Choice:
-      return define(step, emitChoice(step.nodes[0]));
+      return define(step, emitChoice(step));
     case Step::Kind::Wide:
       return define(step, emitWide(step));
     case Step::Kind::Export:

@@ -21,7 +21,7 @@ DigitInterpreter::DigitInterpreter(mlir::func::FuncOp function) : block(function
 
 static std::vector<Torus> toDigits(const Parameter &parameter, Encoding encoding,
                                    const Leaves &leaves) {
-  if (encoding.form == Form::GgswPacked)
+  if (encoding.hasLevels())
     encoding.form = Form::Ggsw;
   std::vector<Torus> phases(digitCount(parameter.shape, encoding));
   encodePhases(phases, parameter, encoding, leaves);
@@ -79,7 +79,8 @@ public:
     for (mlir::Operation &op : block.without_terminator())
       llvm::TypeSwitch<mlir::Operation *>(&op)
           .Case<InputOp, PublicOp, ScaleOp, SumOp, LookupOp, PickOp, CrossOp, InputBitOp, BitsOp,
-                ReadOp, ReadInputOp, ChooseOp, WideInputOp, LiftOp, WideSumOp, ProductOp, WindowOp>(
+                PublicBitOp, ReadOp, ReadInputOp, ReadPublicOp, TallyOp, ChooseOp, WideInputOp,
+                WidePublicOp, WideScaleOp, LiftOp, WideSumOp, ProductOp, WindowOp>(
               [&](auto typed) { visit(typed); });
     return llvm::map_to_vector(block.getTerminator()->getOperands(),
                                [&](Value digit) { return values.at(digit); });
@@ -163,6 +164,37 @@ private:
   void visit(digit::ReadInputOp op) {
     for (auto [result, first] : llvm::zip(op.getResults(), op.getDigits()))
       define(result, inputs.at(op.getParameter()).at(first + op.getStride() * indexOf(op)));
+  }
+
+  void visit(digit::PublicBitOp op) { values[op] = slots.at(op.getSlot()).get_si(); }
+
+  void visit(digit::ReadPublicOp op) {
+    for (auto [i, result, scale] : llvm::enumerate(op.getResults(), op.getScales())) {
+      const int *digit = &op.getDigits()[3 * i];
+      PublicCoefficient entry{0, uint8_t(digit[0]), uint8_t(digit[1]), uint8_t(digit[2]), 1};
+      define(result, scale * entry.digitOf(slots.at(op.table(i)[indexOf(op)]).get_si()));
+    }
+  }
+
+  void visit(digit::TallyOp op) {
+    int position = int(op.getBase());
+    DiagramView(op.getNodes(), op.getTurns()).follow([&](DiagramView::Node node) {
+      position += node.turn * values.at(op.getBits()[node.bit]);
+      return values.at(op.getBits()[node.bit]) != 0;
+    });
+    for (auto [bit, distance] :
+         llvm::zip(op.getBits().take_back(op.getDistances().size()), op.getDistances()))
+      position += distance * values.at(bit);
+    if (size_t(position) >= op.table(0).size())
+      throw Error("internal error: a tally is outside its tables");
+    for (auto [i, result, scale] : llvm::enumerate(op.getResults(), op.getScales()))
+      define(result, scale * op.table(i)[position]);
+  }
+
+  void visit(digit::WidePublicOp op) { defineWide(op, slots.at(op.getSlot()).get_si()); }
+
+  void visit(digit::WideScaleOp op) {
+    phases[op] = phases.at(op.getInput()) * slots.at(op.getSlot()).get_si();
   }
 
   void visit(digit::ChooseOp op) {

@@ -16,6 +16,13 @@ const BigInt &leafOf(const Row &row, size_t parameter, size_t leaf) {
   return row[parameter][leaf];
 }
 
+size_t leafAt(lut::ReadOp read, ArrayRef<const BigInt *> indexes) {
+  size_t leaf = read.getLeaf();
+  for (auto [stride, index] : llvm::zip(read.getStrides(), indexes))
+    leaf += stride * index->get_ui();
+  return leaf;
+}
+
 void checkRange(Operation *op, const BigInt &value) {
   const Range &range = lut::rangeOf(op->getResult(0));
   if (!range.contains(value))
@@ -53,8 +60,7 @@ Leaves LutInterpreter::run(const Row &row) const {
     if (auto input = dyn_cast<lut::InputOp>(op))
       value = leafOf(row, input.getParameter(), input.getLeaf());
     else if (auto read = dyn_cast<lut::ReadOp>(op))
-      value = leafOf(row, read.getParameter(),
-                     read.getLeaf() + read.getStride() * operands[0]->get_ui());
+      value = leafOf(row, read.getParameter(), leafAt(read, operands));
     else
       value = lut::evaluate(op, operands, symbols);
     checkRange(op, value);

@@ -21,6 +21,8 @@ static_assert(minRingDegree << (Costs().transform.size() - 1) == maxRingDegree);
 constexpr double parallelTerms = 128, leastStrips = 4;
 /// About where a large table is cut into diagrams that threads can share.
 constexpr double coefficientsPerDiagram = 1 << 18;
+/// Turning an accumulator is a plain copy, which takes this share of loading a leaf.
+constexpr double turnInLeaves = 0.25;
 
 size_t divideUp(size_t a, size_t b) { return (a + b - 1) / b; }
 
@@ -190,6 +192,20 @@ double tensorSeconds(const Costs &costs, const Workload &work, const SecretParam
 void BatchWork::addProduct(size_t pairs, double count) {
   products += count;
   merges += count * double(std::bit_ceil(pairs) - std::bit_width(std::bit_ceil(pairs)));
+}
+
+void BatchWork::addDiagram(DiagramView view, size_t bits, size_t distances,
+                           llvm::function_ref<bool(size_t bit)> isPublic, double count) {
+  diagrams += count;
+  diagramBits += count * double(bits);
+  cmuxes += count * double(distances);
+  leaves += count * isLeaf(view.root());
+  for (Branch i = 0; i < view.size(); ++i) {
+    DiagramView::Node node = view[i];
+    double loads = isLeaf(node.low) + isLeaf(node.high) + (node.turn != 0) * turnInLeaves;
+    cmuxes += count * !isPublic(node.bit);
+    leaves += count * (isPublic(node.bit) ? loads / 2 : loads);
+  }
 }
 
 void Workload::add(const BatchWork &batch, unsigned threads, double turns) {

@@ -3,7 +3,10 @@
 
 #include "dialect/Digit/ZoneKeys.h"
 #include "runtime/model/Device.h"
+#include "runtime/model/Diagram.h"
 #include "runtime/model/Parameters.h"
+
+#include <llvm/ADT/STLFunctionalExtras.h>
 
 #include <array>
 #include <map>
@@ -103,6 +106,9 @@ struct BatchWork {
   double sharedPicks = 0, repeatedPicks = 0;
 
   void addProduct(size_t pairs, double count = 1);
+  /// Its bits are those that the nodes name, and then `distances` more.
+  void addDiagram(DiagramView view, size_t bits, size_t distances,
+                  llvm::function_ref<bool(size_t bit)> isPublic, double count = 1);
 };
 
 /// Ciphertexts that go through a key.

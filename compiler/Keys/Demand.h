@@ -67,10 +67,12 @@ struct Demand {
   bool packs = false;
   /// `None` unless some picks do share.
   SharedPicks sharedPicks = SharedPicks::None;
-  /// Whether any GGSW bits are made from ciphertexts that the client packed.
+  /// Whether any GGSW bits are made from levels that the client sent.
   bool unpacksBits = false;
   /// The most that one CMUX may add, or 0 if there are none.
   double cmuxNoise = 0;
+  /// The coefficients that a polynomial must have for the tallies.
+  int leastDegree = 0;
   /// The furthest that any tap lies from the centre of its box, in coefficients.
   int tapOffset = 0;
   /// The most that a fresh encryption may have.
@@ -108,6 +110,7 @@ struct Demand {
     sharedPicks = std::max(sharedPicks, other.sharedPicks);
     unpacksBits |= other.unpacksBits;
     cmuxNoise = std::max(cmuxNoise, other.cmuxNoise);
+    leastDegree = std::max(leastDegree, other.leastDegree);
     tapOffset = std::max(tapOffset, other.tapOffset);
     freshNoise = std::min(freshNoise, other.freshNoise);
     if (other.noisiest.first > noisiest.first)

@@ -79,6 +79,8 @@ std::string ExistingKeys::missingKey(const Demand &demand, const Workload &work)
     return lacks("packing tables");
   if (demand.cmuxNoise > 0 && roles.bits == noKey)
     return lacks("CMUXes");
+  if (ring.degree < demand.leastDegree)
+    return lacks("tallies of so many values");
   if ((demand.circuitBootstraps() > 0 || demand.unpacksBits) &&
       keys.ggsws[roles.bits].kind == GgswKind::Given)
     return lacks("circuit bootstraps");

@@ -22,8 +22,9 @@ void checkOptions(const PlanOptions &options) {
         forcedAmong({Slice, HomFloor, HomFloorAlt}), forcedAmong({PackBaseAware, PackTrace}),
         forcedAmong({EvalFunc, FullDomainChain, FullDomainPubMux, FullDomainProduct}),
         forcedAmong({MultiValueUnfolded, MultiValueGgsw}),
-        forcedAmong({CircuitTrace, CircuitKeySwitch}), forcedAmong({InputGgsw, InputGgswPacked}),
-        forcedAmong({Direct, ManyLut}), forcedAmong({Direct, MultiValue})})
+        forcedAmong({CircuitTrace, CircuitKeySwitch}),
+        forcedAmong({InputGgsw, InputGgswPacked, InputGgswLevels}), forcedAmong({Direct, ManyLut}),
+        forcedAmong({Direct, MultiValue})})
     if (forced.size() > 1)
       throw UsageError(quoted(forced[0]) + " and " + quoted(forced[1]) +
                        " do the same job, so --use can force only one");
@@ -43,11 +44,12 @@ void checkOptions(const PlanOptions &options) {
     throw UsageError("--deterministic needs 'ntt16', the only exact back end");
   if (options.rotationKinds().empty())
     throw UsageError("--avoid leaves no kind of rotation: allow one, such as 'ginx'");
-  for (Form form : {Form::GlwePacked, Form::Ggsw, Form::GgswPacked})
+  for (Form form : {Form::GlwePacked, Form::Ggsw, Form::GgswPacked, Form::GgswLevels})
     if (options.composable && options.use.contains(techniqueOf(form)))
       throw UsageError(quoted(techniqueOf(form)) +
                        " cannot go with --composable, under which inputs have the form of results");
-  if (auto forced = forcedAmong({InputGgsw, InputGgswPacked}); options.publicKey && !forced.empty())
+  if (auto forced = forcedAmong({InputGgsw, InputGgswPacked, InputGgswLevels});
+      options.publicKey && !forced.empty())
     throw UsageError(quoted(forced[0]) +
                      " cannot go with --public-key, whose noise is too much for GGSW inputs");
   if (options.avoid.contains(Fft) && options.avoid.contains(Fftw) &&

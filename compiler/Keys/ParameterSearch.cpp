@@ -5,6 +5,9 @@
 #include "runtime/model/KeySize.h"
 #include "runtime/model/PublicKey.h"
 
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/STLExtras.h>
+
 #include <bit>
 #include <limits>
 
@@ -26,8 +29,9 @@ constexpr size_t stepsPerTrial = 400;
 constexpr size_t stepsPerLiftKey = 60;
 /// What a fit with CMUXes takes beyond those.
 constexpr size_t cmuxFitSteps = 100'000;
-/// Many GGSW keys differ little in cost, so one is tried only if it might gain this share.
-constexpr double leastGain = 0.01;
+/// Many GGSW keys differ little in cost, so one is tried only if it might gain this share, and
+/// leaves at most this share of the noise.
+constexpr double leastGain = 0.01, worthwhileShare = 0.8;
 /// A composable interface leaves enough of the failure budget for programs to come that are so many
 /// times as long, or have so many roundings.
 constexpr double log2Reserve = 2, log2ReservedRoundings = 20;
@@ -71,9 +75,9 @@ std::vector<double> figuresOf(const Demand &demand, const Workload &work) {
   for (Roundings Demand::*each : Demand::allRoundings)
     add((demand.*each).count, (demand.*each).noise, (demand.*each).tail);
   add(demand.boxes, demand.narrowBoxes, demand.splitBoxes, demand.keptRoom, demand.log2Share,
-      demand.packs, demand.sharedPicks, demand.unpacksBits, demand.cmuxNoise, demand.tapOffset,
-      demand.freshNoise, demand.inputPhases, demand.productBits, demand.productPairs,
-      demand.productNoise);
+      demand.packs, demand.sharedPicks, demand.unpacksBits, demand.cmuxNoise, demand.leastDegree,
+      demand.tapOffset, demand.freshNoise, demand.inputPhases, demand.productBits,
+      demand.productPairs, demand.productNoise);
   add(work.products, work.merges, work.packings, work.packedEntries, work.terms, work.taps,
       work.outputs, work.batches, work.inputs, work.ggsws, work.givenGgsws, work.cmuxes,
       work.leaves, work.coefficients);
@@ -110,11 +114,12 @@ public:
   std::optional<FittedKeys> run() {
     for (RingOffers &each : search.rings) {
       ring = &each;
-      if (ring->rotations.empty() ||
+      if (ring->rotations.empty() || ring->secret.degree < demand.leastDegree ||
           (demand.lookups() > 0 && ring->secret.degree < 8 * demand.boxes) ||
           (demand.needsBinaryRing() && ring->secret.distribution != Distribution::Binary))
         continue;
       rotationScores.assign(ring->rotations.size() * keyRoles.size(), {});
+      llvm::for_each(keySwitchScores, [](auto &scores) { scores.clear(); });
       maskStep = ring->rotations[0].parameters.maskStep();
       leastSwitchNoise =
           modulusSwitchNoise({.rank = 1, .distribution = ring->distribution}, ring->secret.degree)
@@ -232,9 +237,12 @@ private:
       if (small == front.end())
         continue;
       uint64_t bytes = keySwitchBodyBytes(large, small->secret, small->gadget, kind);
-      double score = scoreOf(keySwitchSeconds(options.costs, work.keySwitches[role], large,
-                                              small->secret, small->gadget, kind),
-                             bytes);
+      auto [known, isNew] = keySwitchScores[role].try_emplace(&*small);
+      if (isNew)
+        known->second = scoreOf(keySwitchSeconds(options.costs, work.keySwitches[role], large,
+                                                 small->secret, small->gadget, kind),
+                                bytes);
+      double score = known->second;
       if (score < cheapest.score && fitsLimit(rotation, dimension, bytes + fileOverheadBound))
         cheapest = {&*small, &rotation, score};
     }
@@ -287,12 +295,31 @@ private:
     return total;
   }
 
-  void tryGgswKeys(GgswKind kind) {
-    if (demand.circuitBootstraps() == 0) {
-      for (const RingOffers::Ggsw &key : ring->ggsws(kind, 0))
-        tryGgswKey({&key});
+  double scoreOf(const GgswParameters &key) const {
+    return scoreOf(ggswSeconds(options.costs, work, ring->secret, key),
+                   conversionBodyBytes(ring->secret, key));
+  }
+
+  /// The cheapest first, and each only if it is clearly quieter than those before.
+  void tryGgswKeysOfInputs(GgswKind kind) {
+    if (!bitsCanWin(0))
       return;
-    }
+    std::vector<std::pair<double, const RingOffers::Ggsw *>> keys;
+    for (const RingOffers::Ggsw &key : ring->ggsws(kind, 0))
+      if (conversionBodyBytes(ring->secret, key.parameters) <= options.maxKeyBytes)
+        keys.emplace_back(scoreOf(key.parameters), &key);
+    llvm::stable_sort(keys, llvm::less_first());
+    Variance quietest{infinity};
+    for (auto [score, key] : keys)
+      if (bitsCanWin(score) && key->noise.variance < worthwhileShare * quietest) {
+        quietest = key->noise.variance;
+        tryGgswKey({key});
+      }
+  }
+
+  void tryGgswKeys(GgswKind kind) {
+    if (demand.circuitBootstraps() == 0)
+      return tryGgswKeysOfInputs(kind);
     int least = minSmallDimension;
     double widest = std::pow(0.25 / std::max(demand.splitBoxes, 1) / deviations, 2);
     for (int most : bitDimensionBounds) {
@@ -314,8 +341,7 @@ private:
     bits.tailUnit = (1 / demand.cmuxNoise) * noise.tail;
     if (demand.results.noise * bits.leastUnit.value > std::pow(0.25 / demand.boxes / deviations, 2))
       return;
-    bits.score = scoreOf(ggswSeconds(options.costs, work, ring->secret, parameters),
-                         conversionBodyBytes(ring->secret, parameters));
+    bits.score = scoreOf(parameters);
     if (rotation) {
       if (!bitsCanWin(bits.score +
                       rotationScore(*rotation, CircuitBootstraps, bits.leastDimension)))
@@ -507,6 +533,7 @@ private:
   RingOffers *ring = nullptr;
   /// By rotation and role, and then by dimension; negative until it is known.
   std::vector<std::vector<double>> rotationScores;
+  std::array<llvm::DenseMap<const RingOffers::SmallKey *, double>, keyRoles.size()> keySwitchScores;
   /// For each coefficient of a small secret.
   double leastSwitchNoise = 0;
   int maskStep = 1;

@@ -195,7 +195,8 @@ Program::Program(mlir::ModuleOp module, const PlanOptions &options)
       for (Value operand : site.op->getOperands())
         if (const Site *source = entry.siteOf(operand)) {
           addUser(*source, site.classId);
-          classes[source->classId].isSummed |= llvm::isa<lut::SumOp, lut::MulOp>(site.op);
+          classes[source->classId].isSummed |=
+              llvm::isa<lut::SumOp, lut::MulOp>(site.op) || kindOfFactors(site.op);
         }
     }
     mlir::ValueRange returned = entry.function.front().getTerminator()->getOperands();
@@ -274,7 +275,7 @@ void Program::findCells() {
         tied.join(id, site->classId);
     };
     for (const Site &site : entry.sites)
-      if (site.op->hasOneUse() && leavesWorkPending(site.op))
+      if (site.op->hasOneUse() && (leavesWorkPending(site.op) || kindOfFactors(site.op)))
         join(site.classId, *site.op->user_begin());
     for (const ConeCover *cover : entry.covers())
       for (const auto &[root, cone] : *cover)

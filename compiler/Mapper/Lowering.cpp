@@ -1,6 +1,7 @@
 #include "compiler/Mapper/Lowering.h"
 
 #include "compiler/Keys/ExistingInterface.h"
+#include "compiler/Rules/Convert/Decisions.h"
 #include "compiler/Rules/Input/Parameters.h"
 #include "compiler/Rules/Operations.h"
 #include "compiler/Rules/Wide.h"
@@ -55,6 +56,7 @@ private:
     size_t usesLeft = 0;
     /// The same value, once a user has wanted it wide.
     std::unique_ptr<Integer> wide;
+    std::unique_ptr<Factors> factors;
   };
 
   int zoneOf(int classId) const { return mapping.choices[classId].zone; }
@@ -140,17 +142,6 @@ private:
     return value;
   }
 
-  static Integer publicValue(RuleBuilder &builder, Value value) {
-    const Range &range = lut::rangeOf(value);
-    llvm::SmallVector<Term, 4> bits;
-    for (unsigned bit = 0; bit < range.bits(); ++bit) {
-      int sign = range.lo < 0 && bit + 1 == range.bits() ? -1 : 1;
-      bits.push_back({sign * builder.publicBit({value.getDefiningOp(), bit}), bit});
-    }
-    // Kept whole, since a narrower top digit would no longer be known to be public.
-    return {bits, 0, range, allBits, true};
-  }
-
   /// Brings a value into a zone, one digit at a time.
   Integer cross(const Site &site, const Integer &value, int toZone) {
     RuleBuilder &to = builders[toZone];
@@ -192,8 +183,6 @@ private:
   }
 
   Integer valueIn(RuleBuilder &builder, int zone, Value value) {
-    if (auto constant = lut::constantOf(value))
-      return Integer::fromConstant(*constant);
     Held *held = heldIn(builder, zone, value);
     if (!held)
       return publicValue(builder, value);
@@ -236,21 +225,56 @@ private:
     const Site &site = *member.site;
     int zone = zoneOf(site.classId);
     Integer value;
+    std::unique_ptr<Factors> factors;
     bool isLowered = guarded(site.classId, site.op, member.weight, [&](RuleBuilder &builder) {
       builder.spend(60);
       value = lowerCone(builder, member);
-      // A value with one user hands on its pending carries. Otherwise they are paid for once.
       if (!site.op->hasOneUse() && !value.isWide())
-        value = normalize(builder, value);
-      bool isRoot = member.isRoot &&
-                    (!site.isInsideCone || builder.ruleFor(Job::Cone).form != ValueForm::Bits);
+        value = shared(builder, site, value);
+      factors = factorsOf(builder, site);
+      bool isRoot =
+          member.isRoot && (!site.isInsideCone || !builder.ruleFor(Job::Cone).takesBits());
       if (isRoot || isUsedOutside(site))
         keep(builder, value);
     });
     if (!isLowered)
       value = unknown(builders[zone], heldRangeOf(site), false);
     release(site.op);
-    hold(site, zone, std::move(value));
+    hold(site, zone, std::move(value)).factors = std::move(factors);
+  }
+
+  /// A value with one user hands on its pending carries. With more, they are paid for once, unless
+  /// a few tallies can take its terms as they are.
+  static Integer shared(RuleBuilder &builder, const Site &site, const Integer &value) {
+    constexpr size_t mostUsers = 3, mostRows = 6;
+    bool handsOn = llvm::isa<lut::SumOp>(site.op) && !site.value().hasNUsesOrMore(mostUsers + 1) &&
+                   llvm::all_of(site.op->getUsers(), llvm::IsaPred<lut::SumOp>) &&
+                   value.terms.size() <= mostRows * value.range.bits() &&
+                   ruleOf(builder.recipe[Job::Carry]).form == ValueForm::Decisions;
+    if (handsOn)
+      builder.usage.jobs.set(size_t(Job::Carry));
+    Integer result = handsOn ? value : normalize(builder, value);
+    seal(builder, result);
+    return result;
+  }
+
+  /// What a wide sum may take in place of the site's value.
+  std::unique_ptr<Factors> factorsOf(RuleBuilder &builder, const Site &site) {
+    int zone = zoneOf(site.classId);
+    Operation *op = site.op;
+    if (llvm::isa<lut::PopcountOp>(op))
+      if (auto found = values.find({op->getOperand(0).getDefiningOp(), zone});
+          found != values.end())
+        return std::move(found->second.factors);
+    std::optional<lut::Binary> kind = kindOfFactors(op);
+    if (!kind || llvm::any_of(op->getOperands(), [&](Value operand) {
+          const Site *source = entry.siteOf(operand);
+          return source && source->isTruncated();
+        }))
+      return nullptr;
+    Integer a = valueIn(builder, zone, op->getOperand(0));
+    return std::make_unique<Factors>(*kind, std::move(a),
+                                     valueIn(builder, zone, op->getOperand(1)));
   }
 
   Integer lowerCone(RuleBuilder &builder, const Sample::Member &member) {
@@ -281,8 +305,8 @@ private:
 
     bool hasTruncatedOperand = false;
     llvm::SmallVector<Integer, 3> operands;
-    for (Value operand :
-         op->getOperands().take_front(std::min(member.operands, op->getNumOperands()))) {
+    unsigned count = isPublicPick(op) ? 1 : std::min(member.operands, op->getNumOperands());
+    for (Value operand : op->getOperands().take_front(count)) {
       operands.push_back(valueIn(builder, zone, operand));
       const Site *source = entry.siteOf(operand);
       hasTruncatedOperand |= source && source->isTruncated();
@@ -310,14 +334,15 @@ private:
           return parameters.at(input.getParameter()).leaf(input.getLeaf());
         })
         .Case([&](lut::ReadOp read) {
-          return parameters.at(read.getParameter()).read(read, operands[0]);
+          return parameters.at(read.getParameter()).read(read, operands);
         })
         .Case([&](lut::SumOp sum) {
           std::vector<Weighted> terms;
           terms.reserve(operands.size());
           for (auto [i, operand] : llvm::enumerate(operands)) {
             Held *held = heldIn(builder, zoneOf(site.classId), sum.getOperand(i));
-            terms.push_back({operand, sum.getWeight(i), held ? &held->wide : nullptr});
+            terms.push_back({operand, sum.getWeight(i), held ? &held->wide : nullptr,
+                             held ? held->factors.get() : nullptr});
           }
           return builder.run<Job::Sum>(terms, sum.getConstantValue(), needed);
         })

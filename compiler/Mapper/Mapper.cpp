@@ -12,6 +12,9 @@ constexpr size_t tunedStarts = 4;
 constexpr size_t plansTriedAtMost = 8;
 /// A sample's time is taken to be right within the first factor, and surely within the second.
 constexpr double sampleError = 1.2, correctedWithin = 2;
+/// So far behind, a plan of decisions may yet win; so many of those get a second look.
+constexpr double decisionsWithin = 10, overratedWithin = 1.5;
+constexpr size_t mostDecisionStarts = 4, largerSampleScale = 16;
 /// Later programs pay for crossing between a composable plan's zones, so these must gain this much.
 constexpr double leastLastingGain = 1.15;
 
@@ -177,8 +180,12 @@ void Mapper::searchFromWhole() {
 
   if (areFeasible(parts)) {
     mergeParts(parts);
-    if (secondsOf(parts) < (canCorrect(shop) ? sampleError : 1) * secondsOf(&whole))
-      considerParts(parts);
+    if (secondsOf(parts) < (canCorrect(shop) ? sampleError : 1) * secondsOf(&whole)) {
+      for (PartSearch *&part : parts)
+        part = parts.size() > 1 ? &corrected(*part) : part;
+      if (canCorrect(shop) || secondsOf(parts) < secondsOf(&single))
+        considerParts(parts);
+    }
   }
   if (best && !canCorrect(shop))
     return;
@@ -193,25 +200,56 @@ void Mapper::searchFromWhole() {
     tried.push_back(trial->figures.score);
     consider({&single}, trial);
   }
+  // What a larger sample rates far better than a small one may be better still.
+  if (&single != &whole)
+    for (const Trial *trial : single.decisionProbes)
+      if (!llvm::is_contained(tried, trial->figures.score))
+        consider({&single}, trial);
 }
 
-/// Where the whole program can be lowered several times, that has the last word on the best of each
-/// zone.
+/// A larger sample, or the whole program, has the last word on the best of each zone. A small one
+/// overrates decisions most, since it must bootstrap every value that comes from outside it.
 PartSearch &Mapper::corrected(PartSearch &sampled) {
-  if (sample.isWhole || !canCorrect(shop) || !sampled.best().isFeasible())
+  if (sample.isWhole || !sampled.best().isFeasible())
     return sampled;
-  PartSearch &exact = searches.emplace_back(shop, everything, sampled.classes);
-  exact.leastBudget /= 2;
-  exact.budgetInTrials = shop.options.device() == Device::Cuda ? 12 : 3;
+  auto isWithin = [&](const Trial *trial, double factor) {
+    return trial->isFeasible() && trial->figures.score < factor * sampled.best().figures.score;
+  };
+  std::vector<const Trial *> starts;
   std::set<std::pair<int, int>> widths;
   for (const Trial *trial : sampled.ranking())
     if (const Zone &zone = trial->candidate.zone;
-        trial->isFeasible() && exact.hasSteps() &&
-        trial->figures.score < correctedWithin * sampled.best().figures.score &&
+        isWithin(trial, correctedWithin) &&
         widths.emplace(zone.selectorBits, zone.digitBits).second)
-      exact.attempt(trial->candidate);
+      starts.push_back(trial);
+  std::vector<const Trial *> deciding = sampled.decisionProbes;
+  std::erase_if(deciding, [&](const Trial *trial) { return !isWithin(trial, decisionsWithin); });
+  llvm::stable_sort(deciding, [](const Trial *a, const Trial *b) { return a->beats(*b); });
+  deciding.resize(std::min(deciding.size(), mostDecisionStarts));
+  if (deciding.empty() && !(canCorrect(shop) && sampled.classes.all()))
+    return sampled;
+  starts.insert(starts.begin() + 1, deciding.begin(), deciding.end());
+
+  if (!canCorrect(shop) && !larger)
+    larger = Sample::of(shop.program, largerSampleScale);
+  PartSearch &exact = searches.emplace_back(shop, larger ? *larger : everything, sampled.classes);
+  exact.leastBudget /= 2;
+  exact.budgetInTrials = shop.options.device() == Device::Cuda ? 12 : 3;
+  std::map<Zone, const Trial *> overrated;
+  for (auto [i, trial] : llvm::enumerate(starts))
+    if (exact.hasSteps() || i <= deciding.size())
+      if (const Trial &again = exact.attempt(trial->candidate);
+          llvm::is_contained(deciding, trial) &&
+          again.figures.score < trial->figures.score / sampleError)
+        overrated.emplace(trial->candidate.zone, &again);
   if (!exact.best().isFeasible())
     return sampled;
+  for (const Trial *trial : llvm::make_second_range(overrated))
+    if (larger && trial->figures.score < overratedWithin * exact.best().figures.score)
+      exact.decisionProbes.push_back(trial);
+  // The sample has then said little about the rules that suit the leader.
+  if (!larger && exact.best().figures.score < sampled.best().figures.score / sampleError)
+    exact.renewBudget();
   exact.tune(1);
   return exact;
 }

@@ -53,6 +53,8 @@ private:
 
   Workshop &shop;
   const Sample sample, everything;
+  /// For a program that is too large to be lowered several times.
+  std::optional<Sample> larger;
   std::deque<PartSearch> searches;
   std::optional<Realization> best;
   Parts bestParts;

@@ -56,7 +56,7 @@ std::string describe(const Zone &zone, const RuleSet &used) {
   for (size_t id = 0; id < ruleCount; ++id)
     if (used[id] && Recipe()[ruleOf(id).job()] != id) {
       mention(nameOfRule(id));
-      hasBits |= ruleOf(id).form == ValueForm::Bits;
+      hasBits |= ruleOf(id).takesBits();
     }
   if (hasBits && zone.bitsPerBootstrap > 1)
     mention(std::to_string(zone.bitsPerBootstrap) + " bits a circuit bootstrap");

@@ -28,9 +28,11 @@ Menu::Menu(const PlanOptions &options)
 }
 
 bool Menu::isAllowed(const Rule &rule) const {
-  bool hasBits = options.use.meets({InputGgsw, InputGgswPacked}) || !options.ggswKinds().empty();
-  if (options.avoid.meets(rule.techniques) || (rule.isOnRequest && !limits.isForced(rule)) ||
-      (rule.needsThreads && options.width() == 1) || (rule.form == ValueForm::Bits && !hasBits))
+  bool hasBits = options.use.meets({InputGgsw, InputGgswPacked, InputGgswLevels}) ||
+                 !options.ggswKinds().empty();
+  if (options.avoid.meets(rule.techniques | rule.needs) ||
+      (rule.isOnRequest && !limits.isForced(rule)) || (rule.needsThreads && options.width() == 1) ||
+      (rule.takesBits() && !hasBits))
     return false;
   if (rule.job() != Job::Input)
     return true;
@@ -38,6 +40,9 @@ bool Menu::isAllowed(const Rule &rule) const {
     return &rule == &inputFixed;
   if (&rule == &inputTable && options.avoid.contains(InputGlwePacked))
     return false;
+  // A GPU is sent each level with its mask, and rotates so quickly that this would hold it up.
+  if (&rule == &inputGgswLevels && !limits.isForced(rule))
+    return !options.digitBits && !options.publicKey && options.device() == Device::Cpu;
   return !options.digitBits || (&rule != &inputBits && &rule != &inputWhole);
 }
 
@@ -45,7 +50,11 @@ Recipe Menu::recipeFor(ValueForm form) const {
   Recipe recipe;
   for (llvm::ArrayRef<RuleId> list : choices) {
     auto rank = [&](RuleId id) {
-      return std::tuple(!ruleOf(id).isOnRequest, ruleOf(id).form != form,
+      // A chain of XORs is free before a circuit bootstrap only in digits.
+      ValueForm wanted =
+          form == ValueForm::Bits && ruleOf(id).job() == Job::Bitwise ? ValueForm::Digits : form;
+      return std::tuple(!ruleOf(id).isOnRequest, ruleOf(id).form != wanted,
+                        form == ValueForm::Decisions && ruleOf(id).form != ValueForm::Bits,
                         ruleOf(id).form != ValueForm::Digits);
     };
     if (!list.empty())
@@ -93,10 +102,15 @@ std::vector<Probe> Menu::probes(int secret) const {
                              .bitsPerBootstrap = usualBitsPerBootstrap,
                              .secret = secret});
     llvm::SmallVector<Recipe, 2> recipes{recipeFor(form)};
-    // Inputs in bits lead to such different circuits that tuning would not find its way to them.
-    if (form == ValueForm::Digits && digitBits > 1 &&
-        llvm::is_contained(choicesFor(Job::Input), idOf(inputBits)))
-      recipes.push_back(recipeFor(form).set(inputBits));
+    // Gates are fastest in a small ring.
+    if (form == ValueForm::Decisions && selectorBits == 1 &&
+        recipes[0][Job::Carry] == idOf(carryTally))
+      recipes[0].set(carryTally512);
+    // Other inputs lead to such different circuits that tuning would not find its way to them.
+    const Rule &other = form == ValueForm::Decisions ? inputDigits : inputBits;
+    if (form != ValueForm::Bits && (digitBits > 1 || form != ValueForm::Digits) &&
+        llvm::is_contained(choicesFor(Job::Input), idOf(other)))
+      recipes.push_back(Recipe(recipes[0]).set(other));
     for (const Recipe &recipe : recipes)
       if (allowsWidths(zone) && llvm::none_of(found, [&](const Probe &probe) {
             return probe.zone == zone && probe.recipe == recipe;
@@ -107,11 +121,14 @@ std::vector<Probe> Menu::probes(int secret) const {
   bool hasFewWidths = options.digitBits || options.interface;
   for (auto [selectorBits, digitBits] :
        {std::pair{4, 2}, {2, 2}, {3, 3}, {4, 4}, {1, 1}, {4, 1}, {3, 1}, {2, 1}})
-    for (ValueForm form : {ValueForm::Bits, ValueForm::Digits, ValueForm::Wide})
-      add(selectorBits, digitBits, form);
+    for (ValueForm form :
+         {ValueForm::Bits, ValueForm::Decisions, ValueForm::Digits, ValueForm::Wide})
+      if (form != ValueForm::Decisions || digitBits > 1 || selectorBits == 1)
+        add(selectorBits, digitBits, form);
   for (int selectorBits : {4, 3, 2, 1, 5, 6, maxSelectorBits})
     for (int digitBits : {2, 1, 3, 4, 5, 6, maxSelectorBits})
-      for (ValueForm form : {ValueForm::Bits, ValueForm::Digits, ValueForm::Wide})
+      for (ValueForm form :
+           {ValueForm::Bits, ValueForm::Decisions, ValueForm::Digits, ValueForm::Wide})
         if (form == ValueForm::Digits ||
             (hasFewWidths && (options.interface || selectorBits <= std::max(digitBits, 4))))
           add(selectorBits, digitBits, form);
@@ -132,9 +149,8 @@ std::vector<Zone> Menu::neighbours(const Zone &zone, const RuleUsage &usage) con
       add(next);
     }
   };
-  if (llvm::any_of(llvm::seq(ruleCount), [&](size_t id) {
-        return usage.rules[id] && ruleOf(id).form == ValueForm::Bits;
-      }))
+  if (llvm::any_of(llvm::seq(ruleCount),
+                   [&](size_t id) { return usage.rules[id] && ruleOf(id).takesBits(); }))
     vary(&Zone::bitsPerBootstrap, {1, 2, maxBitsPerBootstrap});
   vary(&Zone::multiValue, {!zone.multiValue});
   for (auto [selector, digit] : {std::pair{-1, 0}, {0, 1}, {0, -1}, {1, 0}, {-1, -1}, {1, 1}}) {

@@ -27,6 +27,8 @@ constexpr int mostMisses = 3;
 constexpr double farBehind = 3;
 /// A megabyte of key counts as this share of the time, up to a limit.
 constexpr double sharePerMegabyte = 1.5e-4, mostKeyShare = 0.04;
+/// Inputs as GGSW bits are several times as large to send, so they must save this much.
+constexpr double ggswInputShare = 0.05;
 /// So that depth breaks ties, and so does key size in a plan that takes no time.
 constexpr double sharePerDoubledDepth = 1e-3, secondsPerKeyByte = 1e-12;
 
@@ -54,11 +56,12 @@ double secondsOf(const BatchWork &batch, const FittedKeys &fitted, const Costs &
 
 } // namespace
 
-double Workshop::scoreOf(double seconds, uint64_t keyBytes, size_t depth) const {
+double Workshop::scoreOf(double seconds, uint64_t keyBytes, size_t depth,
+                         bool hasGgswInputs) const {
   if (objective == Objective::KeySize)
     return double(keyBytes);
   double share = std::min(sharePerMegabyte * double(keyBytes >> 20), mostKeyShare) +
-                 sharePerDoubledDepth * std::log2(depth + 1);
+                 sharePerDoubledDepth * std::log2(depth + 1) + (hasGgswInputs ? ggswInputShare : 0);
   return seconds * (1 + share) + secondsPerKeyByte * double(keyBytes);
 }
 
@@ -133,7 +136,8 @@ Trial::Figures PartSearch::judge(const Lowered &lowered) {
 
   figures.seconds = outcome.fitted->seconds;
   figures.keyBytes = evalKeyFileBytes(outcome.fitted->keys);
-  figures.score = shop.scoreOf(figures.seconds, figures.keyBytes, outcome.depth);
+  figures.score =
+      shop.scoreOf(figures.seconds, figures.keyBytes, outcome.depth, outcome.demand.unpacksBits);
   figures.policy = outcome.policy;
   figures.prices = pricesOf(outcome, shop.options.costs);
   for (auto [price, failure] : llvm::zip(figures.prices, lowered.failures))
@@ -241,32 +245,54 @@ bool PartSearch::isPromising(const Trial &probe, ValueForm form) const {
   });
 }
 
+/// Cones hide from their users how a value was made, which other rules may exploit. So this tries
+/// both with and without them, and gives the better.
+const Trial &PartSearch::price(const Probe &probe) {
+  auto priceOne = [&](const Candidate &candidate) -> const Trial & {
+    const Trial &trial = attempt(candidate);
+    if (!trial.figures.prices.empty())
+      priced[probe.zone].push_back(&trial);
+    if (probe.form == ValueForm::Decisions &&
+        llvm::none_of(decisionProbes, [&](const Trial *other) {
+          return other->figures.score == trial.figures.score;
+        }))
+      decisionProbes.push_back(&trial);
+    return trial;
+  };
+  Candidate candidate = candidateOf(probe);
+  const Trial &trial = priceOne(candidate);
+  const RuleSet used = trial.totalUsage().rules;
+  bool hasCones =
+      used[idOf(coneTable)] || (probe.form == ValueForm::Decisions && used[idOf(coneDiagram)]);
+  if (!hasCones || !llvm::is_contained(shop.menu.choicesFor(Job::Cone), idOf(operationAlone)))
+    return trial;
+  for (Recipe &recipe : candidate.recipes)
+    recipe.set(operationAlone);
+  const Trial &alone = priceOne(candidate);
+  return alone.beats(trial) ? alone : trial;
+}
+
 void PartSearch::probe() {
-  std::array<int, 3> misses{};
+  std::array<int, size_t(ValueForm::Wide) + 1> misses{};
   ValueForm leadingForm = ValueForm::Digits;
   std::vector<Probe> probes = shop.menu.probes(secret);
-  // Probes may use half of the budget.
-  for (size_t next = 0; next < probes.size() && 2 * steps <= budget;) {
+  auto isMain = [&](const Probe &probe) {
+    int bits = probe.zone.selectorBits;
+    return probe.zone.digitBits == bits && bits <= 4 &&
+           (probe.form == leadingForm || (probe.form == ValueForm::Decisions && bits == 1));
+  };
+  // Probes may use half of the budget. The main ones always run.
+  for (size_t next = 0; next < probes.size();) {
     const Zone zone = probes[next].zone;
+    bool isLate = 2 * steps > budget;
     llvm::SmallVector<std::pair<ValueForm, const Trial *>> dear;
     for (; next < probes.size() && probes[next].zone == zone; ++next) {
       ValueForm form = probes[next].form;
-      if (misses[size_t(form)] >= mostMisses)
+      if ((isLate || misses[size_t(form)] >= mostMisses) && !isMain(probes[next]))
         continue;
       size_t before = steps;
-      const Trial &trial = attempt(candidateOf(probes[next]));
+      const Trial &trial = price(probes[next]);
       leadingForm = &trial == leader ? form : leadingForm;
-      if (!trial.figures.prices.empty())
-        priced[zone].push_back(&trial);
-      // Cones hide from their users how a value was made, which other rules may exploit.
-      if (form == ValueForm::Bits && trial.totalUsage().rules[idOf(coneTable)] &&
-          llvm::is_contained(shop.menu.choicesFor(Job::Cone), idOf(operationAlone))) {
-        Candidate alone = trial.candidate;
-        for (Recipe &recipe : alone.recipes)
-          recipe.set(operationAlone);
-        if (const Trial &other = attempt(alone); !other.figures.prices.empty())
-          priced[zone].push_back(&other);
-      }
       if (steps - before > leastBudget / probes.size())
         dear.emplace_back(form, &trial);
     }

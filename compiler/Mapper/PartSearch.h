@@ -14,8 +14,8 @@ struct Workshop {
       : program(program), options(options), objective(objective), caution(caution), menu(options),
         lowering(program, options, menu.limits), parameters(options, objective) {}
 
-  /// The objective. For time, a larger key and a greater depth count a little against a plan.
-  double scoreOf(double seconds, uint64_t keyBytes, size_t depth) const;
+  /// The objective. For time, larger keys, larger inputs and depth count a little against a plan.
+  double scoreOf(double seconds, uint64_t keyBytes, size_t depth, bool hasGgswInputs) const;
 
   const Program &program;
   const PlanOptions &options;
@@ -82,12 +82,14 @@ public:
   void probe();
   /// Improves so many of the best trials, by one exact gain after another.
   void tune(size_t starts);
+  const Trial &descend(const Trial &start);
   const Trial &attempt(const Candidate &candidate);
 
   /// For each cell, the rules of the trial in which it was cheapest. All must have prices.
   Candidate blend(llvm::ArrayRef<const Trial *> trials) const;
 
   bool hasSteps() const { return steps < budget; }
+  void renewBudget() { budget = steps + 6 * leastBudget; }
   /// Of equals, the first.
   const Trial &best() const { return *leader; }
   /// The best first.
@@ -98,13 +100,15 @@ public:
   const llvm::BitVector classes;
   /// The probes that have prices, by their zone.
   std::map<Zone, std::vector<const Trial *>> priced;
+  /// Those that differ, of the probes in the form of decisions.
+  std::vector<const Trial *> decisionProbes;
 
 private:
   Trial::Figures judge(const Lowered &lowered);
   std::vector<size_t> stepLimits() const;
   Candidate candidateOf(const Probe &probe) const;
+  const Trial &price(const Probe &probe);
   bool isPromising(const Trial &probe, ValueForm form) const;
-  const Trial &descend(const Trial &start);
   bool tryRules(const Trial *&current);
   void tryOtherWidths();
   void tryEachRuleInEachZone(size_t lastStep);

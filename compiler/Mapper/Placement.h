@@ -36,6 +36,7 @@ struct Step {
     RefreshResult,
     Bits,
     Read,
+    Tally,
     Choice,
     Wide,
     Export,

@@ -70,18 +70,24 @@ void Placing::place(NodeId id) {
     return define(id, coefficientForm(++lastSource, 0), 0);
   case Kind::InputBit:
     return placeInputBit(id);
+  case Kind::PublicBit:
+    return placePublicBit(id);
   case Kind::Bit:
     return placeBits(id);
   case Kind::Read:
+  case Kind::Tally:
     return;
   case Kind::Entry:
-    return placeRead(id);
+    return circuit.nodes[circuit.nodes[id].selector()].kind == Kind::Read ? placeRead(id)
+                                                                          : placeTally(id);
   case Kind::Choice:
     return placeChoice(id);
   case Kind::Lift:
     return placeLift(id);
   case Kind::Window:
   case Kind::WideInput:
+  case Kind::WidePublic:
+  case Kind::WideScale:
   case Kind::WideSum:
   case Kind::Product:
     return placeWide(id);
@@ -132,35 +138,35 @@ int Placing::rotateBy(NodeId selector, const Step &step, int earliest) {
     double factor = double(boxes) / policy.narrowBoxes;
     demand.narrow.add(factor * factor * value.variance, factor * factor * value.tail,
                       origin.weight);
-    tallyAt(depth).add(&BatchWork::keySwitches, role);
+    ledgerAt(depth).add(&BatchWork::keySwitches, role);
   } else if (step.isFullDomain) {
     bool isChain = zone.fullDomain == FullDomain::Chain;
     if (!std::exchange(value.isFolded, true)) {
       (isChain ? demand.standard : demand.fullDomain)
           .add(value.variance, value.tail, origin.weight);
       ++result.techniques[techniqueOf(zone.fullDomain)];
-      tallyAt(depth).add(&BatchWork::rotations, role);
-      tallyAt(depth).add(&BatchWork::keySwitches, role);
-      tallyAt(depth + 1).add(&BatchWork::keySwitches, role);
+      ledgerAt(depth).add(&BatchWork::rotations, role);
+      ledgerAt(depth).add(&BatchWork::keySwitches, role);
+      ledgerAt(depth + 1).add(&BatchWork::keySwitches, role);
     }
     demand.fullDomain.add(std::pow(std::sqrt(value.variance) + 1, 2), value.tail, origin.weight);
     ++depth;
   } else {
     demand.standard.add(value.variance, value.tail, origin.weight);
     if (!std::exchange(value.isSwitched, true))
-      tallyAt(depth).add(&BatchWork::keySwitches, role);
+      ledgerAt(depth).add(&BatchWork::keySwitches, role);
   }
-  Tally tally = tallyAt(depth);
+  Ledger ledger = ledgerAt(depth);
   if (step.isShared) {
-    tally.add(&BatchWork::sharedPicks);
-    tally.add(&BatchWork::repeatedPicks, std::exchange(value.pickDepth, depth) == depth);
+    ledger.add(&BatchWork::sharedPicks);
+    ledger.add(&BatchWork::repeatedPicks, std::exchange(value.pickDepth, depth) == depth);
     demand.sharedPicks = zone.sharedPicks;
     ++result.techniques[techniqueOf(demand.sharedPicks)];
   } else if (step.quietness > 0) {
-    tally.batch.lifts[step.quietness] += tally.weight;
-    tally.ofClass.lifts[step.quietness] += tally.weight;
+    ledger.batch.lifts[step.quietness] += ledger.weight;
+    ledger.ofClass.lifts[step.quietness] += ledger.weight;
   } else {
-    tally.add(&BatchWork::rotations, role);
+    ledger.add(&BatchWork::rotations, role);
   }
   return depth + 1;
 }
@@ -241,11 +247,11 @@ NoiseForm Placing::quietSumOf(llvm::ArrayRef<Digit> terms, Step &step, double ca
 
 int Placing::countSum(llvm::ArrayRef<Digit> terms, const Step &step) {
   int depth = depthOf(terms);
-  tallyAt(depth).add(&BatchWork::terms, terms.size());
+  ledgerAt(depth).add(&BatchWork::terms, terms.size());
   for (int term : step.spread) {
     int size = std::abs(int(weightOf(terms[term])));
     result.demand.tapOffset = std::max(result.demand.tapOffset, size / 2);
-    tallyAt(depth).add(&BatchWork::taps, size);
+    ledgerAt(depth).add(&BatchWork::taps, size);
     ++result.techniques[Technique::MultiValueExtract];
   }
   return depth;
@@ -273,7 +279,7 @@ void Placing::placeLinear(NodeId id) {
     noise = values[operands[0].node].noise.scaledByAtMost(std::abs(weightOf(operands[0])));
 
   int depth = countSum(operands, step);
-  tallyAt(depth).add(node.kind == Kind::Input ? &BatchWork::inputs : &BatchWork::outputs);
+  ledgerAt(depth).add(node.kind == Kind::Input ? &BatchWork::inputs : &BatchWork::outputs);
   define(id, std::move(noise), depth);
   release(operands);
   result.steps.push_back(std::move(step));
@@ -361,8 +367,8 @@ void Placing::placeLookup(NodeId id) {
            isShared ? sharedForm(source, node, zone, step.isFullDomain)
                     : coefficientForm(source, position),
            depth);
-    tallyAt(depth - 1).add(&BatchWork::taps, values[member].noise.termCount());
-    tallyAt(depth - 1).add(&BatchWork::outputs);
+    ledgerAt(depth - 1).add(&BatchWork::taps, values[member].noise.termCount());
+    ledgerAt(depth - 1).add(&BatchWork::outputs);
     if (!isShared) {
       values[member].coefficient = {source, position};
       result.factors[member] =
@@ -407,8 +413,8 @@ void Placing::placePick(NodeId id) {
 
   const Node &first = circuit.nodes[id];
   int depth = rotateBy(first.selector(), step, depthOf(entries));
-  tallyAt(depth - 1).add(&BatchWork::packings);
-  tallyAt(depth - 1).add(&BatchWork::packedEntries, entries.size());
+  ledgerAt(depth - 1).add(&BatchWork::packings);
+  ledgerAt(depth - 1).add(&BatchWork::packedEntries, entries.size());
   NoiseSource source = ++lastSource, &common = values[first.selector()].pickSource;
   if (step.isShared && common == 0)
     common = source;
@@ -446,11 +452,11 @@ void Placing::placeExport(NodeId id) {
 /// Its selector's noise is another zone's, and is allowed for once both have keys.
 void Placing::placeImport(NodeId id) {
   result.demand.standard.add(0, 0, origin.weight);
-  Tally tally = tallyAt(0);
-  tally.add(&BatchWork::keySwitches, Lookups);
-  tally.add(&BatchWork::rotations, Lookups);
-  tally.add(&BatchWork::taps);
-  tally.add(&BatchWork::outputs, 2);
+  Ledger ledger = ledgerAt(0);
+  ledger.add(&BatchWork::keySwitches, Lookups);
+  ledger.add(&BatchWork::rotations, Lookups);
+  ledger.add(&BatchWork::taps);
+  ledger.add(&BatchWork::outputs, 2);
   ++result.techniques[Technique::Direct];
   define(id, coefficientForm(++lastSource, 0), 1);
   result.steps.push_back({.kind = Step::Kind::Import, .nodes = {id}});

@@ -37,7 +37,7 @@ private:
   };
 
   /// Counts work in its batch and for its class, as many times as its node stands for.
-  struct Tally {
+  struct Ledger {
     BatchWork &batch, &ofClass;
     double weight;
 
@@ -52,7 +52,9 @@ private:
   };
 
   BatchWork &batchAt(int depth);
-  Tally tallyAt(int depth) { return {batchAt(depth), result.byClass[origin.owner], origin.weight}; }
+  Ledger ledgerAt(int depth) {
+    return {batchAt(depth), result.byClass[origin.owner], origin.weight};
+  }
   void place(NodeId id);
   void define(NodeId id, NoiseForm noise, int depth);
   /// Forms are large, so each goes when its last user has been placed.
@@ -97,8 +99,15 @@ private:
   /// The users of a bit pay for its circuit bootstrap in equal parts.
   void chargeBits(llvm::ArrayRef<Digit> bits);
   void placeInputBit(NodeId id);
+  void placePublicBit(NodeId id);
   void placeBits(NodeId id);
   void placeRead(NodeId entry);
+  /// The most on any path, given that of each leaf.
+  double pathVariance(DiagramView view, llvm::ArrayRef<Digit> bits,
+                      llvm::function_ref<double(size_t leaf)> ofLeaf);
+  void countDiagram(int depth, DiagramView view, llvm::ArrayRef<Digit> bits, size_t distances,
+                    double times);
+  void placeTally(NodeId entry);
   void placeChoice(NodeId id);
 
   // PlacingWide.cpp

@@ -35,8 +35,14 @@ void Placing::defineBit(NodeId id, NoiseSource source, double taps, int depth) {
 
 void Placing::placeInputBit(NodeId id) {
   defineBit(id, ++lastSource, 1, 0);
-  result.demand.unpacksBits |= circuit.nodes[id].isPackedBit();
-  tallyAt(0).add(circuit.nodes[id].isPackedBit() ? &BatchWork::ggsws : &BatchWork::givenGgsws);
+  result.demand.unpacksBits |= circuit.nodes[id].comesInLevels();
+  ledgerAt(0).add(circuit.nodes[id].comesInLevels() ? &BatchWork::ggsws : &BatchWork::givenGgsws);
+  result.steps.push_back({.nodes = {id}});
+}
+
+void Placing::placePublicBit(NodeId id) {
+  define(id, {}, 0);
+  result.demand.cmuxNoise = policy.cmuxNoise;
   result.steps.push_back({.nodes = {id}});
 }
 
@@ -103,14 +109,14 @@ void Placing::placeRead(NodeId entry) {
   NoiseForm noise = diagramNoise(read.operands, NoiseForm(), variance);
 
   int depth = depthOf(read.operands);
-  Tally tally = tallyAt(depth);
+  Ledger ledger = ledgerAt(depth);
   size_t digits = source.isClear() ? step.nodes.size() : source.stride;
-  tally.add(&BatchWork::diagrams);
-  tally.add(&BatchWork::diagramBits, read.operands.size());
-  tally.add(&BatchWork::cmuxes, turnsToRead(source.index, digits));
-  tally.add(&BatchWork::coefficients, coefficientsToRead(source.index, digits));
-  tally.add(&BatchWork::taps, step.nodes.size());
-  tally.add(&BatchWork::outputs, step.nodes.size());
+  ledger.add(&BatchWork::diagrams);
+  ledger.add(&BatchWork::diagramBits, read.operands.size());
+  ledger.add(&BatchWork::cmuxes, turnsToRead(source.index, digits));
+  ledger.add(&BatchWork::coefficients, coefficientsToRead(source.index, digits));
+  ledger.add(&BatchWork::taps, step.nodes.size());
+  ledger.add(&BatchWork::outputs, step.nodes.size());
   chargeBits(read.operands);
   for (NodeId member : step.nodes) {
     define(member, noise, depth + 1);
@@ -122,32 +128,68 @@ void Placing::placeRead(NodeId entry) {
   result.steps.push_back(std::move(step));
 }
 
-void Placing::placeChoice(NodeId id) {
-  const Node &node = circuit.nodes[id];
-  auto [bits, leaves, nodes] = node.choice();
-  std::vector<NoiseForm> entries = quietEntries(leaves);
-  DiagramView view(nodes);
+double Placing::pathVariance(DiagramView view, llvm::ArrayRef<Digit> bits,
+                             llvm::function_ref<double(size_t)> ofLeaf) {
   std::vector<double> ofNodes(view.size());
-  size_t leafLoads = 0;
-  auto varianceAt = [&](Branch at) {
-    leafLoads += isLeaf(at);
-    return isLeaf(at) ? entries[~at].variance().value : ofNodes[at];
-  };
+  auto varianceAt = [&](Branch at) { return isLeaf(at) ? ofLeaf(~at) : ofNodes[at]; };
   for (Branch i = 0; i < view.size(); ++i)
     ofNodes[i] = std::max(varianceAt(view[i].low), varianceAt(view[i].high)) +
                  values[bits[view[i].bit].node].variance;
   result.effort += 4 * ofNodes.size();
+  return varianceAt(view.root());
+}
 
-  int depth = depthOf(node.operands);
-  Tally tally = tallyAt(depth);
-  tally.add(&BatchWork::diagrams);
-  tally.add(&BatchWork::diagramBits, bits.size());
-  tally.add(&BatchWork::cmuxes, ofNodes.size());
-  tally.add(&BatchWork::leaves, leafLoads);
-  tally.add(&BatchWork::taps);
-  tally.add(&BatchWork::outputs);
+void Placing::countDiagram(int depth, DiagramView view, llvm::ArrayRef<Digit> bits,
+                           size_t distances, double times) {
+  auto isPublic = [&](size_t bit) {
+    return circuit.nodes[bits[bit].node].kind == Node::Kind::PublicBit;
+  };
+  Ledger ledger = ledgerAt(depth);
+  for (BatchWork *work : {&ledger.batch, &ledger.ofClass})
+    work->addDiagram(view, bits.size(), distances, isPublic, times * ledger.weight);
   chargeBits(bits);
-  define(id, diagramNoise(bits, anyOf(entries), ofNodes.back()), depth + 1);
+}
+
+void Placing::placeTally(NodeId entry) {
+  if (!usage[entry].isFirst)
+    return;
+  Step step{.kind = Step::Kind::Tally, .nodes = membersOf(entry)};
+  TallyParts parts = circuit.nodes[circuit.nodes[entry].selector()].tally();
+  double variance = pathVariance(parts.view(), parts.bits, [](size_t) { return 0.0; });
+  for (Digit bit : parts.bits.take_back(parts.distances.size()))
+    variance += values[bit.node].variance;
+  NoiseForm noise = diagramNoise(parts.bits, NoiseForm(), variance);
+
+  size_t sideBySide = std::min<size_t>(step.nodes.size(), parts.capacity / parts.size);
+  int &degree = result.demand.leastDegree;
+  degree = std::max(degree, int(std::bit_ceil(sideBySide * parts.size)));
+  int depth = depthOf(parts.bits);
+  countDiagram(depth, parts.view(), parts.bits, parts.distances.size(),
+               double(llvm::divideCeil(step.nodes.size(), sideBySide)));
+  ledgerAt(depth).add(&BatchWork::taps, step.nodes.size());
+  ledgerAt(depth).add(&BatchWork::outputs, step.nodes.size());
+  for (NodeId member : step.nodes) {
+    define(member, noise, depth + 1);
+    result.factors[member] = usage[member].divisor;
+  }
+  release(parts.bits);
+  ++result.techniques[Technique::CmuxDiagram];
+  result.steps.push_back(std::move(step));
+}
+
+void Placing::placeChoice(NodeId id) {
+  const Node &node = circuit.nodes[id];
+  auto [bits, leaves, nodes] = node.choice();
+  std::vector<NoiseForm> entries = quietEntries(leaves);
+  double variance = pathVariance(DiagramView(nodes), bits,
+                                 [&](size_t leaf) { return entries[leaf].variance().value; });
+  int depth = depthOf(node.operands);
+  countDiagram(depth, DiagramView(nodes), bits, 0, 1);
+  ledgerAt(depth).add(&BatchWork::taps);
+  ledgerAt(depth).add(&BatchWork::outputs);
+  define(id, diagramNoise(bits, anyOf(entries), variance), depth + 1);
+  if (llvm::all_of(leaves, std::mem_fn(&Digit::isConstant)))
+    result.factors[id] = usage[id].divisor;
   release(node.operands);
   ++result.techniques[Technique::CmuxDiagram];
   result.steps.push_back({.kind = Step::Kind::Choice, .nodes = {id}});

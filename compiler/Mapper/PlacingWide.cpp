@@ -32,26 +32,28 @@ NoiseForm Placing::wideSumOf(NodeId id, bool isLoose) {
 void Placing::placeWide(NodeId id) {
   const Node &node = circuit.nodes[id];
   int depth = depthOf(node.operands);
-  Tally tally = tallyAt(depth);
+  Ledger ledger = ledgerAt(depth);
   NoiseForm noise = wideSumOf(id, node.kind == Kind::Product);
   if (node.kind == Kind::WideInput) {
     double allowed = freshShare / scales.gainOf(id);
     result.demand.freshNoise = std::min(result.demand.freshNoise, allowed);
     noise = NoiseForm::independent(++lastSource, {allowed});
-    tally.add(&BatchWork::inputs);
+    ledger.add(&BatchWork::inputs);
   } else if (node.kind == Kind::Product) {
     int bits = scales.bitsOf(id), pairs = int(node.operands.size() / 2);
     double allowed = policy.liftNoise / scales.gainOf(id);
     result.demand.addProduct(bits, pairs, allowed / productInflation);
     noise = noise.scaledByAtMost(std::sqrt(productGain(bits)));
     noise.add(1, NoiseForm::independent(++lastSource, {allowed}));
-    tally.batch.addProduct(pairs, tally.weight);
-    tally.ofClass.addProduct(pairs, tally.weight);
+    ledger.batch.addProduct(pairs, ledger.weight);
+    ledger.ofClass.addProduct(pairs, ledger.weight);
     ++result.techniques[Technique::TensorProduct];
     ++depth;
   } else {
-    tally.add(&BatchWork::terms, node.operands.size());
-    tally.add(&BatchWork::outputs);
+    if (node.kind == Kind::WideScale)
+      noise = noise.scaledByAtMost(node.bound());
+    ledger.add(&BatchWork::terms, node.operands.size());
+    ledger.add(&BatchWork::outputs);
   }
   if (node.kind == Kind::Window)
     countStep(node);
@@ -67,8 +69,8 @@ void Placing::placeLift(NodeId id) {
   step.quietness =
       int(std::clamp(std::ceil(std::log2(scales.gainOf(id) / policy.liftNoise) / 2), 0.0, 64.0));
   int depth = rotateBy(node.selector(), step);
-  tallyAt(depth - 1).add(&BatchWork::taps);
-  tallyAt(depth - 1).add(&BatchWork::outputs);
+  ledgerAt(depth - 1).add(&BatchWork::taps);
+  ledgerAt(depth - 1).add(&BatchWork::outputs);
   define(id, NoiseForm::independent(++lastSource, {std::exp2(-2 * step.quietness)}), depth);
   release(node.operands);
   ++result.techniques[Technique::Direct];

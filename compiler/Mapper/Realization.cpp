@@ -88,7 +88,9 @@ std::string complete(Workshop &shop, Realization &realized, llvm::ArrayRef<Noise
   realized.keyBytes = evalKeyFileBytes(realized.keys.keys);
   double opening =
       shop.options.interface ? 0 : double(zones - 1) * openingSeconds(realized.seconds);
-  realized.score = shop.scoreOf(realized.seconds + opening, realized.keyBytes, depth);
+  realized.score = shop.scoreOf(
+      realized.seconds + opening, realized.keyBytes, depth,
+      llvm::any_of(realized.fits, [](const ZoneFit &fit) { return fit.demand.unpacksBits; }));
   return "";
 }
 

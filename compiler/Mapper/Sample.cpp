@@ -34,21 +34,22 @@ size_t depthOf(const EntryPoint &entry, const Sites &sites) {
 
 class Sample::Picker {
 public:
-  explicit Picker(const Program &program)
-      : program(program), instances(program.classes.size()), taken(program.classes.size()) {
+  Picker(const Program &program, size_t scale)
+      : program(program), scale(scale), instances(program.classes.size()),
+        taken(program.classes.size()) {
     for (const EntryPoint &entry : program.entries)
       for (const Site &site : entry.sites)
         instances[site.classId].push_back({&entry, &site});
   }
 
   Sample run() {
-    size_t allowance = firstAllowance;
+    size_t allowance = scale * firstAllowance;
     for (const EntryPoint &entry : llvm::reverse(program.entries))
       for (const Site &site : llvm::reverse(entry.sites))
         if (taken[site.classId] == 0)
           allowance =
               std::max(allowance - std::min(allowance, takeClass(site.classId, allowance) / 2),
-                       leastAllowance);
+                       scale * leastAllowance);
 
     Sample sample;
     sample.isWhole = false;
@@ -76,7 +77,7 @@ private:
     llvm::ArrayRef<Instance> all = instances[id];
     size_t each = std::min(all[0].site->size(fewestTerms), allowance);
     size_t count =
-        std::clamp<size_t>(allowance / (4 * each), 1, std::min(all.size(), mostNeighbours));
+        std::clamp<size_t>(allowance / (4 * each), 1, std::min(all.size(), scale * mostNeighbours));
     const EntryPoint &entry = *all[all.size() / 2].entry;
     // The latest first, so that a wide state is taken one round at a time.
     std::priority_queue<const Site *> waiting;
@@ -104,7 +105,8 @@ private:
       waiting.pop();
       // Work that is left pending is part of its user's price.
       if (spent < allowance || llvm::isa<lut::InputOp>(site.op) ||
-          (site.op->hasOneUse() && leavesWorkPending(site.op) && spent < 4 * firstAllowance))
+          (site.op->hasOneUse() && (leavesWorkPending(site.op) || kindOfFactors(site.op)) &&
+           spent < 4 * scale * firstAllowance))
         take(site);
     }
     return spent;
@@ -151,6 +153,7 @@ private:
   }
 
   const Program &program;
+  const size_t scale;
   std::vector<std::vector<Instance>> instances;
   /// By class.
   std::vector<size_t> taken;
@@ -168,10 +171,10 @@ Sample Sample::wholeOf(const Program &program) {
   return sample;
 }
 
-Sample Sample::of(const Program &program) {
+Sample Sample::of(const Program &program, size_t scale) {
   if (program.size <= largestWhole)
     return wholeOf(program);
-  Sample sample = Picker(program).run();
+  Sample sample = Picker(program, scale).run();
   size_t size = 0;
   for (const std::vector<Member> &members : sample.members)
     for (const Member &member : members)

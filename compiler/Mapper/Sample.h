@@ -18,8 +18,8 @@ public:
   };
 
   static Sample wholeOf(const Program &program);
-  /// A small program is its own sample.
-  static Sample of(const Program &program);
+  /// A small program is its own sample. That of a larger one grows with `scale`.
+  static Sample of(const Program &program, size_t scale = 1);
 
   /// Of the users of a value that are in one class, the part that is in the sample.
   float shareOf(mlir::Value value, int userClass) const {

@@ -34,7 +34,7 @@ void WideScales::findBits(llvm::ArrayRef<NodeId> live) {
     for (auto [i, operand] : llvm::enumerate(node.operands))
       if (node.kind == Kind::Window)
         need(scales[operand.node].bits, node.windowBits());
-      else if (node.kind == Kind::Product)
+      else if (node.kind == Kind::Product || node.kind == Kind::WideScale)
         need(scales[operand.node].bits, bitsOf(id));
       else if (node.kind == Kind::WideSum)
         need(scales[operand.node].bits, bitsOf(id) - std::countr_zero(node.wideWeight(i)));
@@ -60,6 +60,8 @@ void WideScales::findGains(NodeId id, double weight) {
     gain = weight * weight;
   else if (node.kind == Kind::Product)
     gain *= productGain(bitsOf(id));
+  else if (node.kind == Kind::WideScale)
+    gain *= std::pow(node.bound(), 2);
   else if (node.kind != Kind::WideSum)
     return;
   // Inputs have an allowance of their own.
@@ -68,7 +70,8 @@ void WideScales::findGains(NodeId id, double weight) {
     return totals[circuit.nodes[operand.node].kind == Kind::WideInput];
   };
   for (auto [i, operand] : llvm::enumerate(node.operands))
-    totalOf(operand) += std::pow(double(multiplier(id, i)), 2);
+    if (circuit.nodes[operand.node].kind != Kind::WidePublic)
+      totalOf(operand) += std::pow(double(multiplier(id, i)), 2);
   for (Digit operand : node.operands)
     scales[operand.node].gain = std::max({gainOf(operand.node), gain * totalOf(operand), 1.0});
 }

@@ -97,10 +97,10 @@ Excerpt::Lanes Excerpt::run(Operation *op) {
           [&](tfhe::LinearOp linear) { return sum(op, linear.getWeights(), linear.getConstant()); })
       .Case([&](tfhe::PublicOp value) { return sum(op, {}, row.phaseOf(value)); })
       .Case([&](tfhe::ScaleOp scale) { return sum(op, int64_t(row.slot(scale.getSlot())), 0); })
-      .Case([](tfhe::TableOp) { return Lanes(); })
+      .Case<tfhe::TableOp, tfhe::PublicBitOp>([](auto) { return Lanes(); })
       .Case<tfhe::HalveOp, tfhe::KeySwitchOp, tfhe::PackOp, tfhe::RotateOp, tfhe::ExtractOp,
-            tfhe::InputGlweOp, tfhe::CoefficientsOp, tfhe::InputGgswOp, tfhe::GgswOp,
-            tfhe::DiagramOp, tfhe::ProductOp>([&](auto typed) { return run(typed); });
+            tfhe::InputGlweOp, tfhe::CoefficientsOp, tfhe::PublicCoefficientsOp, tfhe::InputGgswOp,
+            tfhe::GgswOp, tfhe::DiagramOp, tfhe::ProductOp>([&](auto typed) { return run(typed); });
 }
 
 Excerpt::Lanes Excerpt::encrypt(Operation *op) {
@@ -234,6 +234,14 @@ Excerpt::Lanes Excerpt::run(tfhe::CoefficientsOp op) {
   return out;
 }
 
+Excerpt::Lanes Excerpt::run(tfhe::PublicCoefficientsOp op) {
+  const SecretParameters &ring = keys.secrets[declarations.secretOf(op)];
+  Lanes out(1, Ciphertext(glweWords(ring)));
+  for (size_t i = 0; i < op.getSlots().size(); ++i)
+    out[0][ring.dimension() + i] = op.at(i).phaseOf(int32_t(row.slot(op.at(i).slot)));
+  return out;
+}
+
 std::byte *Excerpt::makeBit(Value bit, int key) {
   Buffer &memory = slots.find(bit)->second.bit;
   memory = Buffer(bench.device->ggswBytes(key));
@@ -258,8 +266,9 @@ Excerpt::Lanes Excerpt::run(tfhe::GgswOp op) {
 
 Excerpt::Lanes Excerpt::run(tfhe::DiagramOp op) {
   int key = declarations.indexOf(op.getKeyAttr());
-  auto bits =
-      llvm::map_to_vector(op.getBits(), [&](Value bit) { return slots.at(bit).bit.data(); });
+  auto bits = llvm::map_to_vector(op.getBits(), [&](Value bit) {
+    return DiagramBit{slots.at(bit).bit.data(), row.isSet(bit)};
+  });
   auto leafAt = [&](size_t position, GlweRef spare) -> GlweView {
     Value leaf = op.getLeaves()[position];
     if (isa<tfhe::GlweType>(leaf.getType()))

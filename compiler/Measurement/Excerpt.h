@@ -50,6 +50,7 @@ private:
   Lanes run(tfhe::ExtractOp op);
   Lanes run(tfhe::InputGlweOp op);
   Lanes run(tfhe::CoefficientsOp op);
+  Lanes run(tfhe::PublicCoefficientsOp op);
   Lanes run(tfhe::InputGgswOp op);
   Lanes run(tfhe::GgswOp op);
   Lanes run(tfhe::DiagramOp op);

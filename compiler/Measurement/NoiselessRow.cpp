@@ -42,6 +42,7 @@ NoiselessRow::NoiselessRow(const tfhe::Declarations &declarations, size_t entry,
             .Case<tfhe::InputOp, tfhe::InputGgswOp>(
                 [&](auto in) { return inputs[in.getParameter()][in.getDigit()]; })
             .Case([&](tfhe::GgswOp bit) { return phaseOf(bit.getLevels().front()); })
+            .Case([&](tfhe::PublicBitOp bit) { return slot(bit.getSlot()); })
             .Case([&](tfhe::LinearOp linear) {
               Torus sum = linear.getConstant();
               for (auto [input, weight] : llvm::zip(linear.getInputs(), linear.getWeights()))
@@ -75,7 +76,7 @@ Torus NoiselessRow::read(tfhe::DiagramOp op, tfhe::ExtractOp extract) const {
   for (auto [position, weight] : llvm::zip(extract.getPositions(), extract.getWeights()))
     sum += weight * (isa<tfhe::LweType>(path.leaf.getType())
                          ? phaseOf(path.leaf)
-                         : path.coefficient(position, degree, inputs));
+                         : path.coefficient(position, degree, inputs, publicSlots));
   return sum;
 }
 

@@ -56,13 +56,10 @@ void WorkCounter::add(ZoneWork &all, mlir::Operation *op, bool repeatsSelector) 
                     repeatsSelector);
       })
       .Case([&](tfhe::DiagramOp diagram) {
-        DiagramView view = diagram.view();
-        ++work.diagrams;
-        work.diagramBits += double(diagram.getBits().size());
-        work.cmuxes += view.size() + double(diagram.getDistances().size());
-        work.leaves += isLeaf(view.root());
-        for (Branch i = 0; i < view.size(); ++i)
-          work.leaves += isLeaf(view[i].low) + isLeaf(view[i].high);
+        mlir::ValueRange bits = diagram.getBits();
+        work.addDiagram(
+            diagram.view(), bits.size(), diagram.getDistances().size(),
+            [&](size_t bit) { return llvm::isa<tfhe::PublicBitOp>(bits[bit].getDefiningOp()); });
       })
       .Case([&](tfhe::ProductOp product) { work.addProduct(product.pairs()); })
       .Default([&](mlir::Operation *sum) {

@@ -83,6 +83,17 @@ using IntegerFunction = llvm::function_ref<BigInt(llvm::ArrayRef<BigInt>)>;
 std::optional<Integer> tryTabulate(RuleBuilder &builder, llvm::ArrayRef<Integer> operands,
                                    const Range &range, IntegerFunction function);
 
+/// Any function of values that follow from one small tally, as further tables of that tally.
+std::optional<Integer> tryOverTally(RuleBuilder &builder, llvm::ArrayRef<Integer> operands,
+                                    const Range &range, IntegerFunction function);
+
+// Input/
+
+/// Takes a constant too.
+Integer publicValue(RuleBuilder &builder, mlir::Value value);
+/// If the value is a run of bits of one public value, few enough for a slot.
+std::optional<PublicField> asPublicField(const RuleBuilder &builder, const Integer &value);
+
 /// Whether all its digits are known in the clear.
 inline bool isPublic(const RuleBuilder &builder, const Integer &value) {
   return !value.isWide() && llvm::all_of(value.terms, [&](const Term &term) {

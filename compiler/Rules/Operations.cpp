@@ -35,6 +35,31 @@ bool leavesWorkPending(Operation *op) {
   return llvm::isa<lut::SumOp, lut::MulOp, lut::WrapOp, lut::PopcountOp>(op) || floorOfClamp(op);
 }
 
+bool isPublicPick(Operation *op) {
+  return llvm::isa<lut::PickOp>(op) && llvm::all_of(op->getOperands().drop_front(), lut::isPublic);
+}
+
+std::optional<lut::Binary> kindOfFactors(Operation *op) {
+  auto userOf = [](Operation *each) { return each->hasOneUse() ? *each->user_begin() : nullptr; };
+  Operation *user = userOf(op);
+  bool isBitwise = llvm::isa<lut::AndOp, lut::OrOp, lut::XorOp>(op);
+  Range allowed{0, 1};
+  if (isBitwise && llvm::isa_and_present<lut::PopcountOp>(user)) {
+    user = userOf(user);
+    allowed = lut::unsignedRange(lut::rangeOf(op->getResult(0)).bits());
+  }
+  if (!llvm::isa_and_present<lut::SumOp>(user))
+    return std::nullopt;
+  auto isAllowed = [&](mlir::Value operand) { return allowed.contains(lut::rangeOf(operand)); };
+  if (std::optional<Binary> kind = lut::binaryKindOf(op);
+      kind && (kind == Binary::Mul || (isBitwise && llvm::all_of(op->getOperands(), isAllowed))))
+    return kind;
+  if (auto select = llvm::dyn_cast<lut::SelectOp>(op);
+      select && lut::constantOf(select.getIfFalse()) == 0)
+    return Binary::Mul;
+  return std::nullopt;
+}
+
 /// Whether small operands are better served by one lookup than by the operation's own jobs.
 static bool prefersLookup(RuleBuilder &builder, Operation *op) {
   if (llvm::isa<lut::LookupOp>(op))
@@ -62,12 +87,30 @@ static std::optional<Integer> tabulate(RuleBuilder &builder, Operation *op,
                      });
 }
 
+/// Whether the operation only takes some of its operand's bits, which costs nothing.
+static bool takesBits(Operation *op) {
+  auto wrap = llvm::dyn_cast<lut::WrapOp>(op);
+  return wrap ? lut::exactLog2(wrap.getTargetRange().size()).has_value()
+              : llvm::isa<lut::ShrOp>(op) && lut::constantOf(op->getOperand(1));
+}
+
+static std::optional<Integer> readOverTally(RuleBuilder &builder, Operation *op,
+                                            llvm::ArrayRef<Integer> operands,
+                                            const mlir::SymbolTable &symbols) {
+  if (takesBits(op) || isPublicPick(op))
+    return std::nullopt;
+  return tryOverTally(
+      builder, operands, lut::rangeOf(op->getResult(0)), [&](llvm::ArrayRef<BigInt> x) {
+        return lut::evaluate(op, llvm::to_vector(llvm::make_pointer_range(x)), symbols);
+      });
+}
+
 static Integer lowerClamp(RuleBuilder &builder, const Integer &value, const Range &bounds,
                           const Range &range) {
-  if (auto result = tryTabulate(builder, value, range, [&](llvm::ArrayRef<BigInt> x) {
-        return std::clamp(x[0], bounds.lo, bounds.hi);
-      }))
-    return *result;
+  auto clamp = [&](llvm::ArrayRef<BigInt> x) { return std::clamp(x[0], bounds.lo, bounds.hi); };
+  for (auto *method : {tryOverTally, tryTabulate})
+    if (auto result = method(builder, value, range, clamp))
+      return *result;
   return builder.run<Job::Clamp>(value, bounds);
 }
 
@@ -104,6 +147,9 @@ Integer lowerOperation(RuleBuilder &builder, Operation *op, llvm::ArrayRef<Integ
   if (llvm::isa<lut::MinOp>(op) && !lut::rangeOf(op->getOperand(0)).isSingle())
     if (auto floor = floorOfClamp(op->getOperand(0).getDefiningOp()))
       return lowerClamp(builder, x[0], {*floor, x[1].range.lo}, range);
+  if (neededBits == allBits)
+    if (auto result = readOverTally(builder, op, x, symbols))
+      return *result;
   if (neededBits == allBits && prefersLookup(builder, op))
     if (auto result = tabulate(builder, op, x, symbols))
       return *result;
@@ -119,7 +165,10 @@ Integer lowerOperation(RuleBuilder &builder, Operation *op, llvm::ArrayRef<Integ
       .Case([&](lut::LookupOp lookup) {
         return builder.run<Job::Table>(TableBits(lut::tableOf(lookup, symbols)), x[0], range);
       })
-      .Case([&](lut::PickOp) { return pick(builder, x[0], x.drop_front()); })
+      .Case([&](lut::PickOp read) {
+        return isPublicPick(op) ? builder.run<Job::PublicPick>(x[0], read.getEntries(), range)
+                                : pick(builder, x[0], x.drop_front());
+      })
       .Default([](Operation *op) -> Integer {
         throw Unfit("no lowering for " + op->getName().getStringRef().str());
       });

@@ -16,6 +16,13 @@ unsigned bitsNeededOf(mlir::OpOperand &operand, unsigned bits);
 /// Whether the operation leaves carries for its user to propagate, or a wide value to read.
 bool leavesWorkPending(mlir::Operation *op);
 
+/// Whether it reads a table of public values. Of its operands, only the index is then lowered.
+bool isPublicPick(mlir::Operation *op);
+
+/// How its first two operands make its value, if a sum could take those in its place. The sum may
+/// also count the bits of the value.
+std::optional<lut::Binary> kindOfFactors(mlir::Operation *op);
+
 /// For any operation but a sum, an input and a read. With `neededBits`, the operands and the result
 /// are right only modulo a power of two.
 Integer lowerOperation(RuleBuilder &builder, mlir::Operation *op, llvm::ArrayRef<Integer> operands,

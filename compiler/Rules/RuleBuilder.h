@@ -39,6 +39,8 @@ public:
   /// How many operations of the program are like the present one.
   size_t instances = 1;
   RuleUsage usage;
+  /// Decisions with several users, which are too large to run again in each.
+  llvm::DenseSet<NodeId> sealed;
 
   /// Notes that the operation's cost depends on its rule for this job.
   const Rule &ruleFor(Job job) {

@@ -27,12 +27,28 @@ inline unsigned spanBits(const Range &range) { return bitLength(range.hi - range
 /// Gives the value as it is if it is constant, or has too many bits or too much noise.
 Integer toWide(RuleBuilder &builder, const Integer &value);
 
+/// Whether `toWide` takes no rotation.
+bool liftsFreely(const RuleBuilder &builder, const Integer &value);
+
 /// Whether any secure keys can read the low `neededBits` of a wide value.
 bool fitsWide(const Range &range, unsigned neededBits, const WidePart &part);
 
 /// `weightedSum`, where some operands are wide. So is the result, if they all are and it fits.
 Integer sumWithWide(RuleBuilder &builder, llvm::ArrayRef<Weighted> terms, const BigInt &constant,
                     unsigned neededBits);
+
+// Add/WideProducts.cpp
+
+/// The most bits of a sum of tensor products, and of a sum of limbs times known ones.
+struct LimbLimits {
+  unsigned tensor, scaled;
+};
+inline constexpr LimbLimits wideLimbs{maxProductBits, 28}, narrowLimbs{11, 20};
+
+/// `weightedSum` of terms that have factors or large weights, as wide sums of products of limbs.
+std::optional<Integer> sumOfProducts(RuleBuilder &builder, llvm::ArrayRef<Weighted> terms,
+                                     const BigInt &constant, unsigned neededBits,
+                                     LimbLimits limits);
 
 // Convert/Windows.cpp
 

@@ -150,10 +150,14 @@ private:
   }
 
   void run(const Diagram &step) {
-    tfhe::Path path(step.op, [&](Value bit) { return phases[flat.positions.at(bit)] != 0; });
+    tfhe::Path path(step.op, [&](Value bit) {
+      auto known = bit.getDefiningOp<tfhe::PublicBitOp>();
+      return known ? publicSlots[known.getSlot()] != 0 : phases[flat.positions.at(bit)] != 0;
+    });
     Variance variance;
     for (auto [bit, isSet] : path.cmuxes)
-      variance += cmuxNoises.at(flat.positions.at(bit)).whereBitIs(isSet);
+      if (!bit.getDefiningOp<tfhe::PublicBitOp>())
+        variance += cmuxNoises.at(flat.positions.at(bit)).whereBitIs(isSet);
     if (auto input = path.leaf.getDefiningOp<tfhe::InputGlweOp>())
       variance += interface.parameters[input.getParameter()].maxVariance;
     // Nearly all of it has been multiplied by the secret, and so half by the secret's mean.
@@ -162,7 +166,7 @@ private:
     for (auto [index, position] : llvm::enumerate(step.read.positions)) {
       Torus content = isa<tfhe::LweType>(path.leaf.getType())
                           ? phases[flat.positions.at(path.leaf)]
-                          : path.coefficient(position, step.read.degree, inputPhases);
+                          : path.coefficient(position, step.read.degree, inputPhases, publicSlots);
       phases[step.read.out + index] = content + toTorus(errors[index] + sample(half));
     }
   }

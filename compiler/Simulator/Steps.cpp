@@ -38,6 +38,8 @@ private:
   void add(tfhe::PackOp) {}
   void add(tfhe::InputGlweOp) {}
   void add(tfhe::CoefficientsOp) {}
+  void add(tfhe::PublicCoefficientsOp) {}
+  void add(tfhe::PublicBitOp) {}
   void add(tfhe::ExtractOp) {}
 
   void add(tfhe::InputOp op) {

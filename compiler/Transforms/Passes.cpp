@@ -18,14 +18,18 @@ struct Sweep {
 };
 
 constexpr Sweep sweeps[] = {
+    {balanceChains, "lut-balance-chains", "Give runs of one associative operation a small depth"},
     {dropHighBits, "lut-drop-high-bits", "Compute modulo 2^k what is only used modulo 2^k"},
     {dropLowBits, "lut-drop-low-bits", "Move constant right shifts toward the inputs"},
     {fuseTables, "lut-fuse-tables", "Turn expressions of few combinations into one lookup"},
+    {gatherUpdates, "lut-gather-updates", "Move the condition of an update into what is added"},
+    {invertDivisors, "lut-invert-divisors", "Divide by a public value as by a constant"},
     {mergeSums, "lut-merge-sums", "Merge nested sums into one weighted sum"},
     {reduceStrength, "lut-reduce-strength", "Replace operations by cheaper ones"},
     {relaxNarrows, "lut-relax-narrows", "Avoid clamping values that a condition discards"},
     {simplify, "lut-simplify", "Fold, infer ranges and share equal operations"},
     {simplifyTables, "lut-simplify-tables", "Trim tables, and turn affine ones into sums"},
+    {tabulatePublic, "lut-tabulate-public", "Turn expressions with public operands into tables"},
     {tightenRanges, "lut-tighten-ranges", "Find the ranges of small expressions by enumeration"},
 };
 
@@ -69,8 +73,9 @@ void buildLutOptimization(OpPassManager &onModule) {
   // Narrows go early, while conditions still have the form that they were written in. Sums are
   // merged before their weights are reduced, and again once the wraps between them are gone.
   for (auto *run :
-       {simplify, relaxNarrows, reduceStrength, mergeSums, dropLowBits, simplify, tightenRanges,
-        dropHighBits, mergeSums, simplify, fuseTables, simplifyTables, mergeSums, simplify})
+       {simplify, relaxNarrows, reduceStrength, gatherUpdates, balanceChains, tabulatePublic,
+        invertDivisors, mergeSums, dropLowBits, simplify, tightenRanges, dropHighBits, mergeSums,
+        simplify, fuseTables, simplifyTables, mergeSums, simplify})
     onModule.addPass(std::make_unique<SweepPass>(
         *llvm::find_if(sweeps, [&](const Sweep &sweep) { return sweep.run == run; })));
 }

@@ -181,8 +181,10 @@ private:
     if (auto lookup = dyn_cast<LookupOp>(op))
       return paddedLookup(lookup, operands[0]);
     const Range &first = rangeOf(operands.front()), &last = rangeOf(operands.back());
-    if (auto read = dyn_cast<ReadOp>(op); read && !Range{0, read.getLength() - 1}.contains(first))
-      return {};
+    if (auto read = dyn_cast<ReadOp>(op))
+      for (auto [index, length] : llvm::zip(operands, read.getLengths()))
+        if (!Range{0, length - 1}.contains(rangeOf(index)))
+          return {};
     if (breaksLogic(op, operands.back()) || (isa<ShlOp, ShrOp, PopcountOp>(op) && last.lo < 0) ||
         (isa<ShlOp>(op) && last.hi > rangeOf(op->getOperand(1)).hi + maxExtraBits) ||
         (isa<SelectOp>(op) && !Range{0, 1}.contains(first)) ||

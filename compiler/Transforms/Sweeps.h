@@ -5,14 +5,18 @@
 
 namespace lutc::lut {
 
+void balanceChains(Rewriter &rewriter);
 void dropHighBits(Rewriter &rewriter);
 void dropLowBits(Rewriter &rewriter);
 void fuseTables(Rewriter &rewriter);
+void gatherUpdates(Rewriter &rewriter);
+void invertDivisors(Rewriter &rewriter);
 void mergeSums(Rewriter &rewriter);
 void reduceStrength(Rewriter &rewriter);
 void relaxNarrows(Rewriter &rewriter);
 void simplify(Rewriter &rewriter);
 void simplifyTables(Rewriter &rewriter);
+void tabulatePublic(Rewriter &rewriter);
 void tightenRanges(Rewriter &rewriter);
 
 } // namespace lutc::lut

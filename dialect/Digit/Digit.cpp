@@ -148,19 +148,42 @@ static LogicalResult verifyIndex(Operation *op, const BitIndex &index) {
                  : op->emitOpError("needs at least one field, and four numbers for each");
 }
 
-LogicalResult ReadOp::verify() {
-  if (failed(verifyIndex(*this, index())))
-    return failure();
-  if (getTables().size() != getNumResults() || getScales().size() != getNumResults())
-    return emitOpError("needs one table and one scale for each result");
-  for (auto [i, result, scale] : llvm::enumerate(getResults(), getScales())) {
-    if (int(table(i).size()) != index().last() + 1)
-      return emitOpError("needs an entry for each index up to the last");
-    auto [least, most] = std::ranges::minmax(table(i));
+static LogicalResult verifyTables(auto op, size_t size) {
+  if (op.getTables().size() != op.getNumResults() || op.getScales().size() != op.getNumResults())
+    return op.emitOpError("needs one table and one scale for each result");
+  for (auto [i, result, scale] : llvm::enumerate(op.getResults(), op.getScales())) {
+    if (op.table(i).size() != size)
+      return op.emitOpError("needs an entry for each index up to the last");
+    auto [least, most] = std::ranges::minmax(op.table(i));
     if (!holds(result, scale * least, scale * most))
-      return emitOpError("has an entry outside its result's range");
+      return op.emitOpError("has an entry outside its result's range");
   }
   return success();
+}
+
+LogicalResult ReadOp::verify() {
+  return failed(verifyIndex(*this, index())) ? failure() : verifyTables(*this, index().last() + 1);
+}
+
+LogicalResult ReadPublicOp::verify() {
+  if (failed(verifyIndex(*this, index())))
+    return failure();
+  size_t count = getNumResults();
+  if (getSlots().size() != count || getScales().size() != count ||
+      getDigits().size() != 3 * count || llvm::any_of(llvm::seq(count), [&](size_t i) {
+        return int(table(i).size()) <= index().last();
+      }))
+    return emitOpError("needs, for each result, a scale, a digit and a slot for each index");
+  return success();
+}
+
+LogicalResult TallyOp::verify() {
+  if (getDistances().size() > getBits().size() ||
+      !DiagramView(getNodes(), getTurns()).isValid(getBits().size() - getDistances().size(), 1))
+    return emitOpError("needs ordered nodes on its own bits, and a bit for each distance");
+  if (getTables().empty() || getBase() >= table(0).size())
+    return emitOpError("needs a table, with an entry at its base");
+  return verifyTables(*this, table(0).size());
 }
 
 LogicalResult ReadInputOp::verify() {

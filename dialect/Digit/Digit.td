@@ -158,6 +158,13 @@ def Digit_InputBitOp : Digit_Op<"input_bit"> {
   let assemblyFormat = "$parameter `` `[` $digit `]` attr-dict `:` qualified(type($result))";
 }
 
+def Digit_PublicBitOp : Digit_Op<"public_bit"> {
+  let summary = "the bit in a public slot, for the nodes of a diagram";
+  let arguments = (ins Digit_Index:$slot);
+  let results = (outs Digit_Bit:$result);
+  let assemblyFormat = "$slot attr-dict `:` qualified(type($result))";
+}
+
 def Digit_BitsOp : Digit_Op<"bits"> {
   let summary = "a circuit bootstrap: the entries of several tables of bits at one selector";
   let description = [{
@@ -208,6 +215,45 @@ def Digit_ReadInputOp : Digit_ReadAtBitsOp<"read_input",
   let summary = "digits of a packed parameter: each of `digits`, plus `stride` times the index";
 }
 
+def Digit_ReadPublicOp : Digit_ReadAtBitsOp<"read_public",
+    (ins TypedArrayAttrBase<DenseI32ArrayAttr, "tables">:$slots, DenseI32ArrayAttr:$digits,
+         DenseI32ArrayAttr:$scales),
+    "$slots `digits` $digits `scales` $scales"> {
+  let summary = "the same as `read`, for tables of digits of public slots";
+  let description = [{
+    Each result has a slot for each entry, and three numbers in `digits`: the shift, width and offset
+    of a `PublicCoefficient`.
+  }];
+  let extraClassDeclaration = indexMethod # [{
+    ::llvm::ArrayRef<int> table(size_t index) {
+      return ::llvm::cast<::mlir::DenseI32ArrayAttr>(getSlots()[index]).asArrayRef();
+    }
+  }];
+}
+
+def Digit_TallyOp : Digit_Op<"tally"> {
+  let summary = "the entries of several clear tables at a sum that a diagram adds up";
+  let description = [{
+    The index is `base`, plus the turns on the path through `nodes`, which have one leaf, plus each
+    of `distances` whose bit is set. Those bits are the last. Each entry is times its scale.
+  }];
+  let arguments = (ins Variadic<Digit_Bit>:$bits, DenseI32ArrayAttr:$nodes, DenseI32ArrayAttr:$turns,
+                       DenseI32ArrayAttr:$distances, Digit_Index:$base,
+                       TypedArrayAttrBase<DenseI8ArrayAttr, "tables">:$tables,
+                       DenseI32ArrayAttr:$scales);
+  let results = (outs Variadic<Digit_Value>:$results);
+  let assemblyFormat = [{
+    ` ` `(` $bits `)` `nodes` $nodes `turns` $turns `distances` $distances `plus` $base
+    `in` $tables `scales` $scales attr-dict `:` functional-type(operands, results)
+  }];
+  let extraClassDeclaration = [{
+    ::llvm::ArrayRef<int8_t> table(size_t index) {
+      return ::llvm::cast<::mlir::DenseI8ArrayAttr>(getTables()[index]).asArrayRef();
+    }
+  }];
+  let hasVerifier = 1;
+}
+
 def Digit_ChooseOp : Op<Digit_Dialect, "choose", [Pure, AttrSizedOperandSegments]> {
   let summary = "the leaf that a decision diagram on bits leads to";
   let description = [{
@@ -228,6 +274,20 @@ def Digit_WideInputOp : Digit_Op<"wide_input"> {
   let arguments = (ins Digit_Index:$parameter, Digit_Index:$digit);
   let results = (outs Digit_Wide:$result);
   let assemblyFormat = "$parameter `` `[` $digit `]` attr-dict `:` qualified(type($result))";
+}
+
+def Digit_WidePublicOp : Digit_Op<"wide_public"> {
+  let summary = "the number in a public slot";
+  let arguments = (ins Digit_Index:$slot);
+  let results = (outs Digit_Wide:$result);
+  let assemblyFormat = "$slot attr-dict `:` qualified(type($result))";
+}
+
+def Digit_WideScaleOp : Op<Digit_Dialect, "wide_scale", [Pure, AllTypesMatch<["input", "result"]>]> {
+  let summary = "a wide value times the number in a public slot, which is at most `bound` in size";
+  let arguments = (ins Digit_Wide:$input, Digit_Index:$slot, Digit_Index:$bound);
+  let results = (outs Digit_Wide:$result);
+  let assemblyFormat = "$input `by` $slot `bound` $bound attr-dict `:` qualified(type($result))";
 }
 
 def Digit_LiftOp : Digit_Op<"lift"> {

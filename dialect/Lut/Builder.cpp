@@ -287,12 +287,23 @@ Value Builder::pick(Location loc, Value index, ArrayRef<Value> entries) {
   return PickOp::create(builder, loc, type, index, kept);
 }
 
-Value Builder::read(Location loc, Value index, size_t parameter, size_t leaf, size_t stride,
-                    size_t length, const Range &range) {
-  if (rangeOf(index).isSingle() || range.isSingle())
-    return input(loc, parameter, leaf + stride * rangeOf(index).lo.get_ui(), range, false);
-  return ReadOp::create(builder, loc, IntType::get(builder.getContext(), range, false), index,
-                        parameter, leaf, stride, length);
+Value Builder::read(Location loc, ArrayRef<Subscript> subscripts, size_t parameter, size_t leaf,
+                    const Range &range) {
+  SmallVector<Value> indexes;
+  SmallVector<int64_t> strides, lengths;
+  for (auto [index, stride, length] : subscripts) {
+    if (rangeOf(index).isSingle() || range.isSingle()) {
+      leaf += stride * rangeOf(index).lo.get_ui();
+      continue;
+    }
+    indexes.push_back(index);
+    strides.push_back(stride);
+    lengths.push_back(length);
+  }
+  if (indexes.empty())
+    return input(loc, parameter, leaf, range, false);
+  return ReadOp::create(builder, loc, IntType::get(builder.getContext(), range, false), indexes,
+                        parameter, leaf, strides, lengths);
 }
 
 Value Builder::assume(Value value, const Range &range) {
@@ -314,8 +325,10 @@ Value Builder::rebuild(Operation *op, ArrayRef<Value> operands) {
         return input(loc, old.getParameter(), old.getLeaf(), rangeOf(old), isPublic(old));
       })
       .Case([&](ReadOp old) {
-        return read(loc, operands[0], old.getParameter(), old.getLeaf(), old.getStride(),
-                    old.getLength(), rangeOf(old));
+        SmallVector<Subscript> subscripts;
+        for (auto [index, stride, length] : llvm::zip(operands, old.getStrides(), old.getLengths()))
+          subscripts.push_back({index, stride, length});
+        return read(loc, subscripts, old.getParameter(), old.getLeaf(), rangeOf(old));
       })
       .Case([&](SumOp old) {
         SmallVector<Term> terms;

@@ -10,6 +10,12 @@ struct Term {
   BigInt weight;
 };
 
+/// An index below `length`, into elements that lie `stride` leaves apart.
+struct Subscript {
+  mlir::Value index;
+  int64_t stride, length;
+};
+
 /// Emits operations at an `OpBuilder`'s insertion point, with their ranges inferred. A method may
 /// return a constant or an existing value instead, and always does if the range has one value.
 ///
@@ -25,8 +31,9 @@ public:
   /// Placed at the start of the block.
   Value constant(Location loc, const BigInt &value);
   Value input(Location loc, size_t parameter, size_t leaf, const Range &range, bool isPublic);
-  /// Leaf `leaf + stride * index` of an encrypted parameter, for an index below `length`.
-  Value read(Location loc, Value index, size_t parameter, size_t leaf, size_t stride, size_t length,
+  /// A leaf of an encrypted parameter: `leaf` plus each stride times its index, the outermost
+  /// first.
+  Value read(Location loc, llvm::ArrayRef<Subscript> subscripts, size_t parameter, size_t leaf,
              const Range &range);
 
   /// Gathers repeated and constant terms. It does not look inside terms that are sums.

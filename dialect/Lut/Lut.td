@@ -97,16 +97,16 @@ def Lut_InputOp : Op<Lut_Dialect, "input", [Pure]> {
 }
 
 def Lut_ReadOp : Op<Lut_Dialect, "read", [Pure]> {
-  let summary = "one leaf of the element at an index, in an array that is part of a parameter";
+  let summary = "one leaf of the element at some indexes, in an array that is part of a parameter";
   let description = [{
-    The parameter is encrypted, and the leaf is number `leaf + stride * index`. The array stays
-    whole, so a table of millions of inputs is still one operation.
+    The parameter is encrypted, and the leaf is number `leaf` plus each stride times its index. The
+    array stays whole, so a table of millions of inputs is still one operation.
   }];
-  let arguments = (ins Lut_IntType:$index, I64Attr:$parameter, I64Attr:$leaf, I64Attr:$stride,
-                       I64Attr:$length);
+  let arguments = (ins Variadic<Lut_IntType>:$indexes, I64Attr:$parameter, I64Attr:$leaf,
+                       DenseI64ArrayAttr:$strides, DenseI64ArrayAttr:$lengths);
   let results = (outs Lut_IntType:$result);
   let assemblyFormat = [{
-    $parameter `` `[` $leaf `plus` $stride `times` $index `]` `of` $length attr-dict
+    $parameter `` `[` $leaf `plus` $strides `times` $indexes `]` `of` $lengths attr-dict
     `:` functional-type(operands, results)
   }];
   let hasVerifier = 1;

@@ -100,7 +100,13 @@ LogicalResult WrapOp::verify() {
 LogicalResult ReadOp::verify() {
   if (isPublic(getResult()))
     return emitOpError("cannot be public");
-  return verifyInside(*this, "an index", getIndex(), {0, BigInt(getLength()) - 1});
+  if (getStrides().size() != getNumOperands() || getLengths().size() != getNumOperands() ||
+      getIndexes().empty())
+    return emitOpError("needs an index, and a stride and a length for each");
+  for (auto [index, length] : llvm::zip(getIndexes(), getLengths()))
+    if (failed(verifyInside(*this, "an index", index, {0, BigInt(length) - 1})))
+      return failure();
+  return success();
 }
 
 LogicalResult PickOp::verify() {

@@ -112,10 +112,21 @@ Value Builder::coefficients(Location location, int secret, ArrayRef<int8_t> valu
   return value;
 }
 
+Value Builder::publicCoefficients(Location location, int secret, ArrayRef<int32_t> slots,
+                                  ArrayRef<int32_t> digits) {
+  return PublicCoefficientsOp::create(builder, location, glweTypes[secret], slots, digits);
+}
+
+Value Builder::publicBit(Location location, unsigned slot, int key) {
+  return PublicBitOp::create(builder, location, ggswType(key), slot);
+}
+
 Value Builder::diagram(Location location, ValueRange bits, ValueRange leaves,
-                       ArrayRef<int32_t> nodes, ArrayRef<int32_t> distances, int key) {
+                       ArrayRef<int32_t> nodes, ArrayRef<int32_t> distances, int key,
+                       ArrayRef<int32_t> turns) {
   return DiagramOp::create(builder, location, glweTypes[interface.keys.ggsws[key].secret], bits,
-                           leaves, nodes, distances, ggswName(key));
+                           leaves, nodes, distances, ggswName(key),
+                           turns.empty() ? nullptr : builder.getDenseI32ArrayAttr(turns));
 }
 
 Value Builder::product(Location location, ValueRange factors, unsigned bits, int key) {

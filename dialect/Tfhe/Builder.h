@@ -34,8 +34,12 @@ public:
   mlir::Value rotate(mlir::Location location, mlir::Value selector, mlir::Value table, int key);
   mlir::Value ggsw(mlir::Location location, mlir::ValueRange levels, int key);
   mlir::Value coefficients(mlir::Location location, int secret, llvm::ArrayRef<int8_t> values);
+  mlir::Value publicCoefficients(mlir::Location location, int secret, llvm::ArrayRef<int32_t> slots,
+                                 llvm::ArrayRef<int32_t> digits);
+  mlir::Value publicBit(mlir::Location location, unsigned slot, int key);
   mlir::Value diagram(mlir::Location location, mlir::ValueRange bits, mlir::ValueRange leaves,
-                      llvm::ArrayRef<int32_t> nodes, llvm::ArrayRef<int32_t> distances, int key);
+                      llvm::ArrayRef<int32_t> nodes, llvm::ArrayRef<int32_t> distances, int key,
+                      llvm::ArrayRef<int32_t> turns = {});
   mlir::Value product(mlir::Location location, mlir::ValueRange factors, unsigned bits, int key);
   mlir::Value extract(mlir::Location location, mlir::Value source,
                       llvm::ArrayRef<int32_t> positions = {0},

@@ -16,7 +16,8 @@ struct Path {
 
   /// What a coefficient of the result holds, without the noise of the CMUXes. The leaf must be a
   /// polynomial. `inputs` has the phases of each parameter.
-  Torus coefficient(int position, int degree, llvm::ArrayRef<std::vector<Torus>> inputs) const;
+  Torus coefficient(int position, int degree, llvm::ArrayRef<std::vector<Torus>> inputs,
+                    const Leaves &publicSlots) const;
 
   mlir::Value leaf;
   int distance = 0;

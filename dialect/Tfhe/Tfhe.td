@@ -157,7 +157,7 @@ def Tfhe_PolynomialOp : Tfhe_Declaration<"polynomial", [Symbol]> {
 def Tfhe_InputOp : Tfhe_Op<"input"> {
   let summary = "One digit of a parameter, counted across all its leaves";
   let description = [{
-    In the form "ggsw-packed", each level of a bit counts as a digit.
+    In the forms "ggsw-packed" and "ggsw-levels", each level of a bit counts as a digit.
   }];
   let arguments = (ins Tfhe_Index:$parameter, Tfhe_Index:$digit);
   let results = (outs Tfhe_Lwe:$result);
@@ -270,23 +270,44 @@ def Tfhe_CoefficientsOp : Tfhe_Op<"coefficients", [Tfhe_UsesSymbols]> {
   let assemblyFormat = "$values attr-dict `:` type($result)";
 }
 
+def Tfhe_PublicCoefficientsOp : Tfhe_Op<"public_coefficients", [Tfhe_UsesSymbols]> {
+  let summary = "A polynomial of digits of public slots, as a noiseless ciphertext";
+  let description = [{
+    Each coefficient has a slot, and the rest are 0. They lie in stretches of equal length, each with
+    four numbers in `digits`: the shift, width, offset and step of a `PublicCoefficient`.
+  }];
+  let arguments = (ins DenseI32ArrayAttr:$slots, DenseI32ArrayAttr:$digits);
+  let results = (outs Tfhe_Glwe:$result);
+  let assemblyFormat = "$slots `digits` $digits attr-dict `:` type($result)";
+  let extraClassDeclaration = "::lutc::PublicCoefficient at(size_t position);";
+  let hasVerifier = 1;
+}
+
+def Tfhe_PublicBitOp : Tfhe_Op<"public_bit"> {
+  let summary = "The bit in a public slot. A diagram follows it with no CMUX, and so with no noise";
+  let arguments = (ins Tfhe_Index:$slot);
+  let results = (outs Tfhe_Ggsw:$result);
+  let assemblyFormat = "$slot attr-dict `:` type($result)";
+}
+
 def Tfhe_DiagramOp : Tfhe_Op<"diagram", [Tfhe_UsesSymbols, AttrSizedOperandSegments]> {
   let summary = "The leaf that some bits choose, by a CMUX for each node, turned by further bits";
   let description = [{
-    `nodes` are as in runtime/model/Diagram.h. The last bits are one for each of `distances`: where
-    it is 1, coefficient i + distance moves to coefficient i. An LWE leaf lies in coefficient 0,
-    with junk in the others, so nothing else can be read from a diagram that has one.
+    `nodes` and `turns` are as in runtime/model/Diagram.h. The last bits are one for each of
+    `distances`: where it is 1, coefficient i + distance moves to coefficient i. An LWE leaf lies in
+    coefficient 0, with junk in the others, so nothing else can be read from a diagram that has one.
   }];
   let arguments = (ins Variadic<Tfhe_Ggsw>:$bits, Variadic<AnyTypeOf<[Tfhe_Lwe, Tfhe_Glwe]>>:$leaves,
                        DenseI32ArrayAttr:$nodes, DenseI32ArrayAttr:$distances,
-                       FlatSymbolRefAttr:$key);
+                       FlatSymbolRefAttr:$key, OptionalAttr<DenseI32ArrayAttr>:$turns);
   let results = (outs Tfhe_Glwe:$result);
   let assemblyFormat = [{
-    ` ` `(` $leaves `)` `by` `(` $bits `)` `nodes` $nodes `distances` $distances `with` $key
-    attr-dict `:` functional-type(operands, results)
+    ` ` `(` $leaves `)` `by` `(` $bits `)` `nodes` $nodes (`turns` $turns^)?
+    `distances` $distances `with` $key attr-dict `:` functional-type(operands, results)
   }];
   let extraClassDeclaration = [{
-    ::lutc::DiagramView view() { return ::lutc::DiagramView(getNodes()); }
+    ::llvm::ArrayRef<int32_t> nodeTurns() { return getTurns().value_or(::llvm::ArrayRef<int32_t>()); }
+    ::lutc::DiagramView view() { return ::lutc::DiagramView(getNodes(), nodeTurns()); }
     ::mlir::OperandRange getTurningBits() { return getBits().take_back(getDistances().size()); }
   }];
   let hasVerifier = 1;

@@ -4,6 +4,8 @@
 #include "runtime/model/Columns.h"
 #include "runtime/model/Json.h"
 
+#include <llvm/ADT/TypeSwitch.h>
+
 #include <bit>
 
 using namespace mlir;
@@ -129,6 +131,14 @@ LogicalResult verifyResult(EntryOp entry, SymbolTableCollection &tables, func::F
   return success();
 }
 
+SmallVector<int32_t, 1> slotsOf(Operation *op) {
+  using Slots = SmallVector<int32_t, 1>;
+  return llvm::TypeSwitch<Operation *, Slots>(op)
+      .Case<PublicOp, ScaleOp, PublicBitOp>([](auto one) { return Slots{int32_t(one.getSlot())}; })
+      .Case([](PublicCoefficientsOp table) { return Slots(table.getSlots()); })
+      .Default(Slots());
+}
+
 LogicalResult verifySlot(Operation *op, unsigned slot, func::FuncOp publicFunction) {
   unsigned count = publicFunction ? publicFunction.getNumResults() : 0;
   if (slot >= count)
@@ -148,7 +158,7 @@ LogicalResult verifyInput(Operation *op, SymbolTableCollection &tables, ArrayRef
   };
   if (auto input = dyn_cast<InputOp>(op))
     return verify(input.getParameter(), input.getDigit(),
-                  {Form::Lwe, Form::GlwePacked, Form::GgswPacked});
+                  {Form::Lwe, Form::GlwePacked, Form::GgswPacked, Form::GgswLevels});
   if (auto input = dyn_cast<InputGlweOp>(op))
     return verify(input.getParameter(), input.getPolynomial(), {Form::GlwePacked});
   auto input = cast<InputGgswOp>(op);
@@ -173,12 +183,9 @@ LogicalResult verifyBody(func::FuncOp function, SymbolTableCollection &tables,
       return failure();
     if (isa<InputOp, InputGlweOp, InputGgswOp>(op) && failed(verifyInput(&op, tables, parameters)))
       return failure();
-    if (auto value = dyn_cast<PublicOp>(op);
-        value && failed(verifySlot(value, value.getSlot(), publicFunction)))
-      return failure();
-    if (auto scale = dyn_cast<ScaleOp>(op);
-        scale && failed(verifySlot(scale, scale.getSlot(), publicFunction)))
-      return failure();
+    for (unsigned slot : slotsOf(&op))
+      if (failed(verifySlot(&op, slot, publicFunction)))
+        return failure();
   }
   return success();
 }
@@ -393,30 +400,59 @@ LogicalResult CoefficientsOp::verifySymbolUses(SymbolTableCollection &tables) {
   return success(ring != nullptr);
 }
 
+LogicalResult PublicCoefficientsOp::verify() {
+  ArrayRef<int32_t> digits = getDigits();
+  bool isValid =
+      !digits.empty() && digits.size() % 4 == 0 && getSlots().size() % (digits.size() / 4) == 0;
+  constexpr std::array limits{32U, 9U, 256U, 256U};
+  for (auto [i, number] : llvm::enumerate(digits))
+    isValid &= unsigned(number) < limits[i % 4];
+  return isValid ? success() : emitOpError("needs equal stretches, with four small numbers each");
+}
+
+LogicalResult PublicCoefficientsOp::verifySymbolUses(SymbolTableCollection &tables) {
+  SecretOp ring = lookUpRing(*this, tables, getType().getSecret());
+  if (ring && getSlots().size() > ring.getDegree())
+    return emitOpError("has more coefficients than its ring");
+  return success(ring != nullptr);
+}
+
+PublicCoefficient PublicCoefficientsOp::at(size_t position) {
+  const int32_t *digit = &getDigits()[position / (4 * getSlots().size() / getDigits().size()) * 4];
+  return {uint32_t(getSlots()[position]), uint8_t(digit[0]), uint8_t(digit[1]), uint8_t(digit[2]),
+          uint8_t(digit[3])};
+}
+
 LogicalResult DiagramOp::verify() {
   if (getDistances().size() > getBits().size() ||
       !view().isValid(getBits().size() - getDistances().size(), getLeaves().size()))
     return emitOpError(
         "needs ordered nodes on its own bits and leaves, and a bit for each distance");
+  if (llvm::any_of(getTurningBits(), [](Value bit) { return bit.getDefiningOp<PublicBitOp>(); }))
+    return emitOpError("needs an encrypted bit for each distance");
   bool hasJunk = false;
   for (Value leaf : getLeaves()) {
     hasJunk |= isa<LweType>(leaf.getType());
     if (isa<GlweType>(leaf.getType()) &&
-        !isa_and_present<CoefficientsOp, InputGlweOp, DiagramOp>(leaf.getDefiningOp()))
+        !isa_and_present<CoefficientsOp, PublicCoefficientsOp, InputGlweOp, DiagramOp>(
+            leaf.getDefiningOp()))
       return emitOpError("needs GLWE leaves that are clear, inputs or other diagrams");
   }
   auto readsJunk = [](Operation *user) {
     auto extract = dyn_cast<ExtractOp>(user);
     return !extract || llvm::any_of(extract.getPositions(), [](int at) { return at != 0; });
   };
-  if (hasJunk && (!getDistances().empty() || llvm::any_of((*this)->getUsers(), readsJunk)))
+  if (hasJunk &&
+      (!getDistances().empty() || getTurns() || llvm::any_of((*this)->getUsers(), readsJunk)))
     return emitOpError("has an LWE leaf, so only its coefficient 0 can be read");
   return success();
 }
 
 LogicalResult DiagramOp::verifySymbolUses(SymbolTableCollection &tables) {
   auto hasOtherKey = [&](Value bit) {
-    return !bit.getDefiningOp() || bit.getDefiningOp()->getAttr(getKeyAttrName()) != getKeyAttr();
+    Operation *source = bit.getDefiningOp();
+    return !source ||
+           (!isa<PublicBitOp>(source) && source->getAttr(getKeyAttrName()) != getKeyAttr());
   };
   if (llvm::any_of(getBits(), hasOtherKey))
     return emitOpError("needs bits with its own key");

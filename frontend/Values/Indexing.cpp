@@ -28,19 +28,29 @@ Value Indexing::readParameter(const Value &array, Path path) {
   // The optimiser sees more in a few separate entries.
   constexpr size_t smallestRead = 32;
   const PendingInput *place = array.aggregate().input.get();
-  const Step &step = path.front();
-  if (!place || place->isPublic || step.last - step.first + 1 < smallestRead ||
-      llvm::any_of(path.drop_front(), [](const Step &inner) { return bool(inner.index); }))
+  size_t candidates = 1;
+  for (const Step &step : path)
+    candidates *= step.last - step.first + 1;
+  if (!place || place->isPublic || candidates < smallestRead)
     return {};
-  mlir::Value index = circuit.emit(arithmetic.linear({Term{step.index, 1}}, 0, 0));
+  llvm::SmallVector<lut::Subscript> subscripts;
+  llvm::SmallVector<Step> toFirst;
+  const Type *shape = array.shape();
+  for (const Step &step : path) {
+    size_t first = step.index ? 0 : step.first;
+    if (step.index)
+      subscripts.push_back({circuit.emit(arithmetic.linear({Term{step.index, 1}}, 0, 0)),
+                            int64_t(shape->member(0)->leaves), int64_t(shape->length)});
+    toFirst.push_back({first, first});
+    shape = shape->member(first);
+  }
   // A new copy of element 0, whose leaves still know their places.
-  Value example = read(values.input(*place->type, *place), path.drop_front());
+  Value example = read(values.input(*place->type, *place), Path(toFirst).drop_front());
   return values.mapLeaves(example, false, [&](const Value &leaf, size_t) {
     size_t first = std::get<PendingInput>(leaf.scalar().source).firstLeaf;
-    return circuit.adopt(circuit.builder.read(circuit.here(), index, place->parameter, first,
-                                              place->type->leaves, array.shape()->length,
-                                              leaf.range()),
-                         leaf.shape(), leaf.fraction());
+    return circuit.adopt(
+        circuit.builder.read(circuit.here(), subscripts, place->parameter, first, leaf.range()),
+        leaf.shape(), leaf.fraction());
   });
 }
 

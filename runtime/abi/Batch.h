@@ -2,7 +2,9 @@
 #pragma once
 
 #include "runtime/abi/lutc.h"
+#include "runtime/model/Diagram.h"
 
+#include <bit>
 #include <span>
 #include <utility>
 
@@ -115,6 +117,14 @@ struct GgswJob {
   uint32_t bit = in.word();
 };
 
+/// Writes the coefficients of a public leaf.
+inline void fillPublicLeaf(uint64_t *out, List coefficients, std::span<const int32_t> slots) {
+  for (uint64_t word : coefficients) {
+    auto coefficient = std::bit_cast<PublicCoefficient>(word);
+    *out++ = coefficient.phaseOf(slots[coefficient.slot]);
+  }
+}
+
 struct DiagramJob {
   struct Leaf {
     uint32_t kind, first, second;
@@ -128,13 +138,15 @@ struct DiagramJob {
     return std::as_bytes(in.listAt(clear.first));
   }
 
+  DiagramView view() const { return DiagramView(nodes, turns); }
+
   Reader in;
   size_t bitCount = in.word(), distanceCount = in.word(), nodeCount = in.word();
-  size_t leafCount = in.word();
+  size_t turnCount = in.word(), leafCount = in.word();
   uint32_t serial = in.word();
-  Words bits = in.words(bitCount);
+  std::span<const int32_t> bits = in.signedWords(bitCount);
   std::span<const int32_t> distances = in.signedWords(distanceCount);
-  std::span<const int32_t> nodes = in.signedWords(3 * nodeCount);
+  std::span<const int32_t> nodes = in.signedWords(3 * nodeCount), turns = in.signedWords(turnCount);
   Words leaves = in.words(3 * leafCount);
   /// The table to keep the result in, plus 1.
   uint32_t kept = in.word();

@@ -11,7 +11,7 @@ extern "C" {
 /* NOLINTBEGIN(readability-identifier-naming): C names */
 
 /* Changes whenever anything in this file changes its layout or meaning. */
-enum { LUTC_ABI_VERSION = 1 };
+enum { LUTC_ABI_VERSION = 2 };
 
 /* Whatever takes the batches of an entry point. */
 typedef struct lutc_context lutc_context;
@@ -80,8 +80,9 @@ enum lutc_stage_kind {
   LUTC_STAGE_INPUT_GGSW,
   /* bit, an operand for each level */
   LUTC_STAGE_GGSW,
-  /* The counts of bits, distances, nodes and leaves; a serial number; then those four, with three
-   * words for each node and leaf; the table to keep the result in plus 1, or 0; extracts. */
+  /* The counts of bits, distances, nodes, turns and leaves; a serial number; then those five, with
+   * three words for each node and leaf; the table to keep the result in plus 1, or 0; extracts. A
+   * negative bit is the complement of a public slot. */
   LUTC_STAGE_DIAGRAM,
   /* bits, the count of pairs, the left operands, the right operands, extracts */
   LUTC_STAGE_PRODUCT,
@@ -98,7 +99,9 @@ enum lutc_leaf_kind {
   /* operand */
   LUTC_LEAF_LWE,
   /* table */
-  LUTC_LEAF_TABLE
+  LUTC_LEAF_TABLE,
+  /* list of a `PublicCoefficient` of runtime/model/Diagram.h in each word */
+  LUTC_LEAF_PUBLIC
 };
 
 enum lutc_linear_kind {

@@ -26,21 +26,50 @@ public:
     if (job.diagram.size() == 0)
       return saltedLeaf();
     ring.load(scratch.zero, turnedZero(scratch.leaf));
-    for (Branch i = 0; i < job.diagram.size(); ++i) {
-      DiagramView::Node node = job.diagram[i];
-      uint32_t low = fetch(node.low), high = fetch(node.high);
-      release(node.high, high);
-      release(node.low, low);
-      // This is `low` itself after its last use, which saves a copy.
-      uint32_t out = scratch.places.emplace_back(take());
-      std::vector<Accumulator> &all = scratch.accumulators;
-      ring.choose(all[out], {job.bits[node.bit], key.gadget()}, all[low], all[high],
-                  {scratch.zero, saltFactor(job.serial, i)}, scratch.ring);
-    }
+    for (Branch i = 0; i < job.diagram.size(); ++i)
+      scratch.places.push_back(job.bits[job.diagram[i].bit].matrix ? choose(i) : follow(i));
     return scratch.accumulators[scratch.places.back()];
   }
 
 private:
+  uint32_t choose(Branch position) {
+    DiagramView::Node node = job.diagram[position];
+    uint32_t low = fetch(node.low), high = fetch(node.high);
+    if (node.turn != 0)
+      scratch.spare.push_back(high = turned(node.high, high, node.turn));
+    else
+      release(node.high, high);
+    release(node.low, low);
+    // This is `low` itself after its last use, which saves a copy.
+    uint32_t out = take();
+    std::vector<Accumulator> &all = scratch.accumulators;
+    ring.choose(all[out], {job.bits[node.bit].matrix, key.gadget()}, all[low], all[high],
+                {scratch.zero, saltFactor(job.serial, position)}, scratch.ring);
+    return out;
+  }
+
+  /// By a bit that is known in the clear.
+  uint32_t follow(Branch position) {
+    DiagramView::Node node = job.diagram[position];
+    bool isSet = job.bits[node.bit].isSet;
+    if (Branch other = isSet ? node.low : node.high; !isLeaf(other))
+      release(other, scratch.places[other]);
+    Branch next = isSet ? node.high : node.low;
+    int32_t turn = isSet ? node.turn : 0;
+    uint32_t place = fetch(next);
+    return turn == 0 && (isLeaf(next) || scratch.uses[next] == 1) ? place
+                                                                  : turned(next, place, turn);
+  }
+
+  /// A copy, which ends one use of the branch.
+  uint32_t turned(Branch branch, uint32_t place, int32_t turn) {
+    uint32_t out = take();
+    ring.turn(scratch.accumulators[out], scratch.accumulators[place],
+              -turn & (2 * ring.degree - 1));
+    release(branch, place);
+    return out;
+  }
+
   GlweView turnedZero(GlweRef out) const {
     multiplyByMonomial(out, key.zero, ring.degree, saltTurn(job.serial, ring.degree));
     return out;
@@ -97,7 +126,8 @@ void runDiagram(GlweRef out, const DiagramJob &job, const GgswKey &key, DiagramS
   Accumulator &chosen = Walk(job, key, scratch).run();
   auto bit = job.bits.last(job.distances.size()).begin();
   for (int32_t distance : job.distances)
-    ring.cmux(chosen, {*bit++, key.gadget()}, -distance & (2 * ring.degree - 1), scratch.ring, {});
+    ring.cmux(chosen, {bit++->matrix, key.gadget()}, -distance & (2 * ring.degree - 1),
+              scratch.ring, {});
   ring.store(out, chosen);
 }
 

@@ -10,10 +10,16 @@
 
 namespace lutc {
 
+/// A prepared GGSW ciphertext, or without one a bit that is known in the clear.
+struct DiagramBit {
+  const std::byte *matrix = nullptr;
+  bool isSet = false;
+};
+
 struct DiagramJob {
   DiagramView diagram;
-  /// Prepared GGSW ciphertexts: those that the nodes name, and last one for each distance.
-  std::span<const std::byte *const> bits;
+  /// Those that the nodes name, and last an encrypted one for each distance.
+  std::span<const DiagramBit> bits;
   /// Where its bit is 1, each brings coefficient i + distance to coefficient i.
   std::span<const int32_t> distances;
   /// Gives a leaf's ciphertext, for which it may use the memory that it is handed.

@@ -71,7 +71,7 @@ EncryptedValue storedValue(std::span<const Torus> words, size_t digits, const En
 
 SeededCiphertexts encryptPhases(std::span<const Torus> phases, const Encoding &encoding,
                                 const SecretKey &key, Entropy &entropy) {
-  if (encoding.form == Form::Lwe)
+  if (encoding.form == Form::Lwe || encoding.form == Form::GgswLevels)
     return encrypt(phases, key, entropy);
   if (encoding.isPacked())
     return encryptPolynomials(phases, key, entropy);

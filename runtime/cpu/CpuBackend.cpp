@@ -255,6 +255,11 @@ GlweView CpuBackend::leaf(size_t row, const abi::DiagramJob &job, size_t index,
     std::ranges::transform(job.topsOf(given), &spare[ring.dimension()],
                            [](std::byte top) { return Torus(top) << 56; });
     return spare;
+  case LUTC_LEAF_PUBLIC:
+    std::ranges::fill(spare, 0);
+    abi::fillPublicLeaf(&spare[ring.dimension()], job.in.listAt(given.first),
+                        rows[row].publicSlots);
+    return spare;
   case LUTC_LEAF_INPUT:
     readGlwe(spare, rows[row].parameters[given.first], given.second, ring);
     return spare;
@@ -270,8 +275,9 @@ void CpuBackend::followDiagram(Task task, size_t key, Worker &worker) {
   abi::DiagramJob job{task.job};
   const SecretParameters &ring = keys.ggsws[key].secret;
   worker.bits.clear();
-  for (uint32_t index : job.bits)
-    worker.bits.push_back(bit(task.row, index));
+  for (int32_t index : job.bits)
+    worker.bits.push_back(index < 0 ? DiagramBit{.isSet = rows[task.row].publicSlots[~index] != 0}
+                                    : DiagramBit{bit(task.row, index)});
   auto leafAt = [&](size_t index, GlweRef spare) {
     return leaf(task.row, job, index, ring, spare);
   };
@@ -280,7 +286,7 @@ void CpuBackend::followDiagram(Task task, size_t key, Worker &worker) {
   GlweRef out =
       job.kept ? tables.cell(task.row, job.kept - 1, words) : std::span(worker.group).first(words);
   worker.primitives.runDiagram(
-      key, out, {DiagramView(job.nodes), worker.bits, job.distances, std::ref(leafAt), job.serial});
+      key, out, {job.view(), worker.bits, job.distances, std::ref(leafAt), job.serial});
   extractAll(task.row, job.extracts, out, lweWords(ring), worker);
 }
 

@@ -44,7 +44,7 @@ private:
     std::vector<Torus> group;
     std::vector<Tap> taps;
     std::vector<LweView> entries;
-    std::vector<const std::byte *> bits;
+    std::vector<DiagramBit> bits;
   };
 
   /// A job on one row.

@@ -59,9 +59,11 @@ public:
       return termOf(recorder.constant(job.leaf(index, out)), out.size());
     };
     Diagram diagram{job.diagram, {}, job.distances, leaf, job.serial};
-    for (const std::byte *bit : job.bits)
-      diagram.bits.push_back(
-          recorder.constant({reinterpret_cast<const Word *>(bit), matrixWords(own.bits)}));
+    for (auto [matrix, isSet] : job.bits)
+      diagram.bits.push_back({matrix ? recorder.constant({reinterpret_cast<const Word *>(matrix),
+                                                          matrixWords(own.bits)})
+                                     : recorder.constant(std::array{Word(isSet)}),
+                              !matrix});
     fetch(out, gpu::runDiagram(recorder, own, diagram));
     run();
   }

@@ -154,7 +154,8 @@ void makeGgsw(Recorder &recorder, const GpuGgswKey &key, std::span<const Address
 }
 
 Address runDiagram(Recorder &recorder, const GpuGgswKey &key, const Diagram &diagram) {
-  size_t words = glweWords(key.secret);
+  Extent extent = glweExtent(key.secret);
+  size_t words = extent.words;
   auto salt = [&](Branch node) {
     return turned({termOf(key.zero, words)}, saltTurn(diagram.serial, key.secret.degree),
                   saltFactor(diagram.serial, node));
@@ -168,18 +169,25 @@ Address runDiagram(Recorder &recorder, const GpuGgswKey &key, const Diagram &dia
   };
   for (Branch i = 0; i < diagram.view.size(); ++i) {
     DiagramView::Node node = diagram.view[i];
-    Sum low = valueOf(node.low);
-    values[i] = termOf(recorder.multiply(key.bits, diagram.bits[node.bit],
-                                         valueOf(node.high) - low + salt(i), low),
-                       words);
+    Sum low = valueOf(node.low), high = valueOf(node.high);
+    // A term that is mirrored or short cannot be turned as it is.
+    if (node.turn != 0 && isLeaf(node.high))
+      high = {termOf(recorder.combine(extent, high), words)};
+    Sum change = (node.turn != 0 ? turned(high, -node.turn) : high) - low;
+    auto [bit, isPublic] = diagram.bits[node.bit];
+    values[i] = termOf(
+        isPublic
+            ? recorder.combine(
+                  extent, low + Sum{termOf(recorder.combine(extent, change, {}, {}, bit), words)})
+            : recorder.multiply(key.bits, bit, change + salt(i), low),
+        words);
   }
-  Address chosen = diagram.view.size() > 0
-                       ? values[diagram.view.root()].in
-                       : recorder.combine(glweExtent(key.secret), valueOf(~0) + salt(0));
+  Address chosen = diagram.view.size() > 0 ? values[diagram.view.root()].in
+                                           : recorder.combine(extent, valueOf(~0) + salt(0));
   auto bit = std::span(diagram.bits).last(diagram.distances.size()).begin();
   for (int32_t distance : diagram.distances) {
     Sum own{termOf(chosen, words)};
-    chosen = recorder.multiply(key.bits, *bit++, turned(own, -distance) - own, own);
+    chosen = recorder.multiply(key.bits, bit++->address, turned(own, -distance) - own, own);
   }
   return chosen;
 }

@@ -60,8 +60,14 @@ void makeGgsw(Recorder &recorder, const GpuGgswKey &key, std::span<const Address
               Address out);
 
 struct Diagram {
+  /// A prepared GGSW ciphertext, or the word of a public slot.
+  struct Bit {
+    Address address;
+    bool isPublic = false;
+  };
+
   DiagramView view;
-  std::vector<Address> bits;
+  std::vector<Bit> bits;
   std::span<const int32_t> distances;
   /// Asked once for each leaf that is read.
   std::function<Term(size_t leaf)> leaf;

@@ -203,6 +203,13 @@ private:
       };
       return termAt(ring.rank, constant(tops.data(), widen), tops.size());
     }
+    case LUTC_LEAF_PUBLIC: {
+      abi::List list = job.in.listAt(leaf.first);
+      auto fill = [&host = host, list](std::span<Word> out, size_t row) {
+        abi::fillPublicLeaf(out.data(), list, host.inputs[row].publicSlots);
+      };
+      return termAt(ring.rank, recorder.upload(list.size(), fill), list.size());
+    }
     case LUTC_LEAF_INPUT: {
       auto fill = [&host = host, &ring, leaf](std::span<Word> out, size_t row) {
         readGlwe(out, host.inputs[row].parameters[leaf.first], leaf.second, ring);
@@ -217,13 +224,13 @@ private:
   }
 
   void followDiagram(const abi::DiagramJob &job, const GpuGgswKey &key) {
-    Diagram diagram{DiagramView(job.nodes),
+    Diagram diagram{job.view(),
                     {},
                     job.distances,
                     [&](size_t index) { return leafOf(job, index, key.secret); },
                     job.serial};
-    for (uint32_t index : job.bits)
-      diagram.bits.push_back(cell(bits, index));
+    for (int32_t index : job.bits)
+      diagram.bits.push_back({index < 0 ? publicSlots + ~index : cell(bits, index), index < 0});
     Address chosen = runDiagram(recorder, key, diagram);
     size_t words = glweWords(key.secret);
     if (job.kept)

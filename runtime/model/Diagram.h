@@ -28,22 +28,40 @@ inline int32_t saltFactor(uint32_t serial, Branch node) {
 
 inline bool isLeaf(Branch branch) { return branch < 0; }
 
+/// A coefficient of a table that is filled in at run time: some bits of a public slot, less an
+/// offset and modulo 2^width, times a step in 256ths of a turn.
+struct PublicCoefficient {
+  uint32_t slot;
+  uint8_t shift, width, offset, step;
+
+  int digitOf(int32_t value) const {
+    return int((uint32_t(value >> shift) - offset) % (1U << width));
+  }
+  uint64_t phaseOf(int32_t value) const { return uint64_t(digitOf(value) * step) << 56; }
+};
+
 /// Each node is three numbers: the position of its bit, and its branches for 0 and for 1. A node
-/// comes after those that it leads to, and has a later bit than theirs, so no path tests a bit
-/// twice. The root is the last node, or leaf 0 if there is none.
+/// comes after those that it leads to, and has a later position than theirs, so no path tests a
+/// position twice. The root is the last node, or leaf 0 if there is none.
+///
+/// There may be a turn for each node. Where its bit is 1, that brings coefficient i + turn of the
+/// branch to coefficient i. So the turns on a path add up to an index into the leaf.
 class DiagramView {
 public:
   struct Node {
     int32_t bit;
     Branch low, high;
+    int32_t turn = 0;
   };
 
-  explicit DiagramView(std::span<const int32_t> numbers) : numbers(numbers) {}
+  explicit DiagramView(std::span<const int32_t> numbers, std::span<const int32_t> turns = {})
+      : numbers(numbers), turns(turns) {}
 
   Branch size() const { return Branch(numbers.size() / 3); }
   Branch root() const { return size() - 1; }
   Node operator[](size_t node) const {
-    return {numbers[3 * node], numbers[3 * node + 1], numbers[3 * node + 2]};
+    return {numbers[3 * node], numbers[3 * node + 1], numbers[3 * node + 2],
+            turns.empty() ? 0 : turns[node]};
   }
 
   /// The position of the leaf that the bits lead to. `isSet` is called for each node on the way.
@@ -59,6 +77,8 @@ public:
 
   /// Whether it has the form above, for so many bits and leaves.
   bool isValid(size_t bits, size_t leaves) const {
+    if (!turns.empty() && std::cmp_not_equal(turns.size(), size()))
+      return false;
     for (Branch i = 0; i < size(); ++i) {
       Node node = (*this)[i];
       for (Branch next : {node.low, node.high})
@@ -70,7 +90,7 @@ public:
   }
 
 private:
-  std::span<const int32_t> numbers;
+  std::span<const int32_t> numbers, turns;
 };
 
 } // namespace lutc

@@ -65,8 +65,8 @@ size_t ciphertextCount(const Shape &shape, const Encoding &encoding,
 
 /// The phase of the digit 1, at one level.
 static Torus stepOf(const Encoding &encoding, int level) {
-  return encoding.form == Form::GgswPacked ? encoding.gadget.weight(level)
-                                           : Torus(1) << (64 - encoding.phaseBits);
+  return encoding.hasLevels() ? encoding.gadget.weight(level)
+                              : Torus(1) << (64 - encoding.phaseBits);
 }
 
 void encodePhases(std::span<Torus> phases, const Parameter &parameter, const Encoding &encoding,

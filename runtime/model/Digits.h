@@ -51,9 +51,9 @@ inline size_t digitCount(const Shape &shape, const Encoding &encoding) {
   return DigitMap(shape, encoding).size();
 }
 
-/// One for each digit, but for the `GgswPacked` form one for each level of each.
+/// One for each digit, but for a form with levels one for each level of each.
 inline size_t phasesPerDigit(const Encoding &encoding) {
-  return encoding.form == Form::GgswPacked ? encoding.gadget.levels : 1;
+  return encoding.hasLevels() ? encoding.gadget.levels : 1;
 }
 
 inline size_t phaseCount(const Shape &shape, const Encoding &encoding) {

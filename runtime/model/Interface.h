@@ -16,7 +16,9 @@ enum class Form {
   /// A GGSW ciphertext each. Digits are bits.
   Ggsw,
   /// One coefficient of a GLWE ciphertext for each level of a GGSW ciphertext. Digits are bits.
-  GgswPacked
+  GgswPacked,
+  /// The same levels, each an LWE ciphertext, so that a few bits take only a few words.
+  GgswLevels
 };
 
 /// How a result that is no input is made small before it is written.
@@ -39,14 +41,16 @@ struct Encoding {
   Variance maxVariance;
   Variance maxTail;
   Form form = Form::Lwe;
-  /// Of the two GGSW forms.
+  /// Of the GGSW forms.
   Gadget gadget;
   /// Only for a result. Its noise comes on top of `maxVariance`.
   Shrinking shrinking;
 
   bool isShrunk() const { return shrinking.bits > 0; }
   bool isPacked() const { return form == Form::GlwePacked || form == Form::GgswPacked; }
-  bool isGgsw() const { return form == Form::Ggsw || form == Form::GgswPacked; }
+  /// Whether the server makes each GGSW bit from its levels.
+  bool hasLevels() const { return form == Form::GgswPacked || form == Form::GgswLevels; }
+  bool isGgsw() const { return form == Form::Ggsw || hasLevels(); }
   /// Whether they differ at most in their noise.
   bool hasDigitsOf(const Encoding &other) const {
     return secret == other.secret && digitBits == other.digitBits && phaseBits == other.phaseBits &&

@@ -19,7 +19,7 @@ inline constexpr auto packingKindNames = std::to_array<std::string_view>({"trace
 inline constexpr auto ggswKindNames =
     std::to_array<std::string_view>({"trace", "keyswitch", "given", "product"});
 inline constexpr auto formNames =
-    std::to_array<std::string_view>({"lwe", "glwe-packed", "ggsw", "ggsw-packed"});
+    std::to_array<std::string_view>({"lwe", "glwe-packed", "ggsw", "ggsw-packed", "ggsw-levels"});
 inline constexpr auto ringBackendNames = std::to_array<std::string_view>({"fft", "fftw", "ntt16"});
 
 inline std::string_view nameOf(Distribution value) { return distributionNames.at(size_t(value)); }

@@ -66,6 +66,19 @@ public:
     });
   }
 
+  void turn(Accumulator &out, const Accumulator &in, unsigned exponent) const override {
+    const NttPlane *from = planesOf(in);
+    unsigned w = shape.components;
+    for (size_t start = 0; start < shape.planes(); start += shape.planesPerPolynomial())
+      for (unsigned first = exponent; first < exponent + w; ++first)
+        for (int prime = 0; prime < shape.primes; ++prime, ++from) {
+          NttPlane &image = planesOf(out)[start + size_t(first % w) * shape.primes + prime];
+          for (unsigned j = 0, to = first / w; j < nttLength; ++j, ++to)
+            image.values[to % nttLength] =
+                int16_t(to & nttLength ? -from->values[j] : from->values[j]);
+        }
+  }
+
   void cmux(Accumulator &accumulator, PreparedMatrix bit, unsigned exponent, RingScratch &scratch,
             std::span<const std::byte> upcoming) const override {
     NttPlane *planes = planesOf(accumulator);

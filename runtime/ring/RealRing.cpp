@@ -12,6 +12,17 @@ RingScratch RealRing::makeScratch(GlweGadget gadget) const {
   return {Buffer((accumulatorSize() + workSize(gadget)) * sizeof(double))};
 }
 
+void RealRing::turn(Accumulator &out, const Accumulator &in, unsigned exponent) const {
+  size_t shift = exponent % degree, kept = degree - shift;
+  double sign = exponent & degree ? -1 : 1;
+  for (size_t start = 0; start < accumulatorSize(); start += realStride(degree)) {
+    const double *from = in.memory.data<double>() + start;
+    double *to = out.memory.data<double>() + start;
+    std::transform(from, from + kept, to + shift, [=](double x) { return sign * x; });
+    std::transform(from + kept, from + degree, to, [=](double x) { return -sign * x; });
+  }
+}
+
 void RealRing::cmux(Accumulator &accumulator, PreparedMatrix bit, unsigned exponent,
                     RingScratch &scratch, std::span<const std::byte> upcoming) const {
   auto *values = accumulator.memory.data<double>();

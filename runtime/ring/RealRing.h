@@ -35,6 +35,7 @@ public:
 
   Accumulator makeAccumulator() const final;
   RingScratch makeScratch(GlweGadget gadget) const final;
+  void turn(Accumulator &out, const Accumulator &in, unsigned exponent) const final;
   void cmux(Accumulator &accumulator, PreparedMatrix bit, unsigned exponent, RingScratch &scratch,
             std::span<const std::byte> upcoming) const final;
   void choose(Accumulator &out, PreparedMatrix bit, const Accumulator &low, const Accumulator &high,

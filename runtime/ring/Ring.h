@@ -66,6 +66,8 @@ public:
   virtual void load(Accumulator &out, GlweView in) const = 0;
   virtual void store(GlweRef out, const Accumulator &in) const = 0;
 
+  /// Multiplies by X^exponent, which is below 2N. `out` must not be `in`.
+  virtual void turn(Accumulator &out, const Accumulator &in, unsigned exponent) const = 0;
   /// Multiplies by X^exponent if `bit` encrypts 1, and not if it encrypts 0. The exponent is below
   /// 2N. Meanwhile `upcoming`, memory that the caller will need soon, is fetched into the cache.
   virtual void cmux(Accumulator &accumulator, PreparedMatrix bit, unsigned exponent,

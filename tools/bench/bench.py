@@ -17,6 +17,7 @@ from report import describe_threads, print_result, print_summary, print_tables, 
 from results import Results, load_results, save_results
 from rotation import describe_rotation
 from suite import (
+    APPS,
     ROOT,
     SUITE,
     BenchError,
@@ -30,7 +31,7 @@ from suite import (
 from turns import ENOUGH_SECONDS, Settings, measure
 
 # Those that take TFHE-rs over 20 s on one thread.
-SLOW_CASES = "aes128 dense edit_distance sha256 table12 tanh16".split()
+SLOW_CASES = "aes128 dense edit_distance sha256 table12 tanh16".split() + cases_in(APPS)
 SCALING_CASE = "table4"
 SCALING_ROWS = 64
 
@@ -118,7 +119,7 @@ def run_and_report(args: argparse.Namespace) -> None:
 def check_peer(args: argparse.Namespace) -> None:
     with Server(args.peer, "--trivial", threads=max(args.threads)) as server:
         peer = Peer(server, args.lutc)
-        for case in sorted(set(args.cases) & set(cases_in(SUITE))):
+        for case in sorted(set(args.cases) & set(cases_in(SUITE) + cases_in(APPS))):
             for _ in range(args.runs):
                 peer.time(case)
             print(f"{case} is right", flush=True)
@@ -135,7 +136,7 @@ def parse_arguments() -> argparse.Namespace:
         "cases",
         nargs="*",
         metavar="CASE",
-        help=f"in examples/, or {' or '.join(NOTES)} (default: the suite, and those two)",
+        help=f"in examples/, or {' or '.join(NOTES)} (default: the suite, the apps and those two)",
     )
     add("--threads", type=thread_counts, default=[1, 2], help="for all sides (default: 1,2)")
     add(
@@ -171,7 +172,7 @@ def parse_arguments() -> argparse.Namespace:
     if args.results and (args.use or args.one_shot):
         parser.error("--results keeps only the usual comparison, without --use and --one-shot")
     check_cases(parser, [case for case in args.cases if case not in NOTES])
-    cases = args.cases or [*NOTES, *cases_in(SUITE)]
+    cases = args.cases or [*NOTES, *cases_in(SUITE), *cases_in(APPS)]
     args.cases = [case for case in cases if not (args.quick and case in SLOW_CASES)]
     return args
 

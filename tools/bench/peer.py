@@ -1,4 +1,4 @@
-"""Runs the programs of examples/suite on a peer's server, and checks each result."""
+"""Runs the programs of examples/suite and examples/apps on a peer's server, and checks each result."""
 
 import json
 from collections.abc import Iterator
@@ -8,13 +8,14 @@ from functools import cache
 from itertools import cycle
 from pathlib import Path
 
-from suite import SUITE, BenchError, Server, call
+from suite import SUITE, BenchError, Server, call, source_of
 
 # The files that a case's constants are in.
 CONSTANTS = {
     **{case: (case,) for case in ("table4", "table6", "table12", "sbox", "dense")},
     "aes128": ("sbox",),
     "sha256": ("sha256_k", "sha256_h"),
+    "forest": ("forest_nodes", "forest_leaves"),
 }
 # The peers have no fixed point. They read these as tables: of so many bits, at the fraction bits of
 # the input, with entries at those of the result.
@@ -43,14 +44,15 @@ def encode(case: str, text: str, is_result: bool) -> list[int]:
 
 def is_comparable(case: str, row: str) -> bool:
     """A quotient by zero is 0 here, and all ones in the peers."""
-    return not (case == "div16" and numbers_of(row)[1] == 0)
+    divisors = {"div16": slice(1, 2), "swap": slice(0, 3, 2)}
+    return case not in divisors or any(numbers_of(row)[divisors[case]])
 
 
 @cache
 def constants_of(case: str, lutc: Path) -> list[int]:
     if case not in FIXED_POINT:
-        texts = ((SUITE / f"{name}.json").read_text() for name in CONSTANTS.get(case, ()))
-        return [int(number) for text in texts for number in numbers_of(text)]
+        paths = (source_of(case).with_name(f"{name}.json") for name in CONSTANTS.get(case, ()))
+        return [int(number) for path in paths for number in numbers_of(path.read_text())]
     bits, fraction_bits, _ = FIXED_POINT[case]
     signed = (word - (word >> bits - 1 << bits) for word in range(1 << bits))
     rows = "".join(f'{{"x": {x / (1 << fraction_bits):.{fraction_bits}f}}}\n' for x in signed)
@@ -81,7 +83,8 @@ class Peer:
         """Evaluates the case's next row. The limit is on the evaluation alone."""
         if case not in self.rows:
             sides = (
-                (SUITE / f"{case}.{side}.jsonl").read_text().splitlines() for side in ("in", "out")
+                source_of(case).with_suffix(f".{side}.jsonl").read_text().splitlines()
+                for side in ("in", "out")
             )
             rows = zip(*sides, strict=True)
             self.rows[case] = cycle(row for row in rows if is_comparable(case, row[0]))

@@ -5,7 +5,7 @@ from statistics import geometric_mean
 
 from peer import Timing
 from results import LARGEST_RATIO, ConcretePlan, Ratio, Result, Results
-from suite import format_bytes, format_seconds, print_head, print_row
+from suite import APPS, cases_in, format_bytes, format_seconds, print_head, print_row
 
 # Those that suit TFHE-rs best, which get a mean of their own.
 NATIVE_CASES = "nand table4 table6 add8 add32 add64 mul8 mul32 div16 greater32 max8 relu8".split()
@@ -82,7 +82,10 @@ def print_means(results: Results) -> None:
     for threads, rows in results.by_threads().items():
         compared = [row for row in rows if row.tfhe_rs]
         native = [row for row in compared if row.case in NATIVE_CASES]
-        groups = {f"these {len(compared)}": compared} if compared else {}
+        apps = [row for row in compared if row.case in cases_in(APPS)]
+        suite = [row for row in compared if row not in apps]
+        named = {f"these {len(apps)} applications": apps, f"these {len(suite)}": suite}
+        groups = {name: group for name, group in named.items() if group}
         if len(native) == len(NATIVE_CASES):
             groups["the twelve that suit TFHE-rs best"] = native
         for name, group in groups.items():

@@ -15,7 +15,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 SUITE = ROOT / "examples" / "suite"
-FOLDERS = (SUITE, ROOT / "examples", ROOT / "examples" / "models")
+APPS = ROOT / "examples" / "apps"
+FOLDERS = (SUITE, APPS, ROOT / "examples", ROOT / "examples" / "models")
 
 
 class BenchError(Exception):

@@ -11,7 +11,7 @@ from statistics import median
 from concrete_peer import seconds_per_complexity, start_concrete
 from peer import Peer, Timing
 from results import LARGEST_RATIO, ConcretePlan, Result
-from suite import SUITE, Evaluation, Program, ServerStopped, cases_in
+from suite import APPS, SUITE, Evaluation, Program, ServerStopped, cases_in
 
 # Every case is also timed beside one bootstrap.
 UNIT_CASE = "table4"
@@ -107,9 +107,9 @@ def measure(settings: Settings, tfhe_rs: Peer, case: str, threads: int) -> Resul
         for side in ours:
             side.take_turn()
         first = second = plan = None
-        if settings.with_tfhe_rs and case in cases_in(SUITE):
+        if settings.with_tfhe_rs and case in cases_in(SUITE) + cases_in(APPS):
             first = TheirSide(partial(tfhe_rs.time, case), composable, settings.limit)
-            if settings.concrete:
+            if settings.concrete and case in cases_in(SUITE):
                 ratio = first.median().seconds / composable.median().seconds
                 # A peer that was stopped early may be slower by any factor.
                 rival = LARGEST_RATIO if first.median().was_stopped else min(ratio, LARGEST_RATIO)

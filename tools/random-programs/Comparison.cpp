@@ -43,7 +43,7 @@ Mapping randomMapping(std::mt19937_64 &random, const Program &program, const Men
   Mapping mapping;
   std::generate_n(std::back_inserter(mapping.zones), oneIn(2) ? 1 : 2 + random() % 2,
                   [&] { return randomZone(random); });
-  std::array hasForm{true, oneIn(2), oneIn(3)};
+  std::array hasForm{true, oneIn(2), oneIn(2), oneIn(3)};
   for (const OperationClass &own : program.classes) {
     Choice &choice = mapping.choices.emplace_back(own.secret ? 0 : random() % mapping.zones.size(),
                                                   menu.recipeFor(ValueForm::Digits));

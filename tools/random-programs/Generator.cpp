@@ -1,6 +1,5 @@
-// Writes a program statement by statement, evaluating each on every row as it goes.
-#include "tools/random-programs/Draft.h"
-#include "tools/random-programs/Operands.h"
+// Statements from all over the language.
+#include "tools/random-programs/Writer.h"
 
 #include <cmath>
 #include <functional>
@@ -10,13 +9,6 @@ namespace lutc {
 namespace {
 
 using namespace generator;
-
-constexpr size_t rowCount = 16;
-
-struct Array {
-  std::string name;
-  Expressions elements;
-};
 
 /// A condition on a variable, and that variable as each branch sees it.
 struct Test {
@@ -39,17 +31,19 @@ constexpr RealFunction realFunctions[] = {
      [](double x, double y) { return std::min((x - y) * (x - y), 10.0) / 4; }},
 };
 
-class ProgramWriter : Operands {
+class ProgramWriter : Writer {
 public:
-  using Operands::Operands;
+  using Writer::Writer;
 
-  RandomProgram write(int length) {
+  RandomProgram write(int length, bool hasShapes) {
     addNumberParameter();
     for (int count = between(0, 2) + (length - 1) / 2; count > 0; --count)
       addParameter();
     size_t firstComputed = numbers.size();
     for (int count = length * between(2, 6); count > 0; --count)
       statement();
+    for (int count = hasShapes ? 1 + length / 4 : 0; count > 0; --count)
+      writeShape(*this);
 
     // What nothing else uses would not be tested at all.
     Expressions results{numbers.back()};
@@ -62,31 +56,6 @@ public:
   }
 
 private:
-  std::string freshName(const char *prefix) { return prefix + std::to_string(nameCount++); }
-  void line(const std::string &text) { draft.body += "    " + text + "\n"; }
-
-  Expression let(const Expression &value, const char *keyword = "let ") {
-    std::string name = freshName("v");
-    line(keyword + name + " = " + value.text + ";");
-    return value.written(name);
-  }
-
-  /// Brings a number into scope.
-  void keep(const Expression &value) {
-    Expression bounded = tamed(value);
-    bool isName = std::ranges::all_of(bounded.text, [](char c) { return std::isalnum(c); });
-    numbers.push_back(isName ? bounded : let(bounded));
-  }
-
-  Expression input(const std::string &text, const Type &type) {
-    Expression leaf{text, type.domain, {type.domain.lo, type.domain.hi}};
-    while (leaf.values.size() < 6)
-      leaf.values.push_back(oneIn(2) ? type.domain.lo : type.domain.hi);
-    while (leaf.values.size() < rowCount)
-      leaf.values.push_back(valueIn(type.domain));
-    return leaf;
-  }
-
   void declare(const std::string &name, const std::string &type, const Expressions &leaves) {
     bool isPublic = !draft.parameters.empty() && oneIn(5);
     draft.addParameter(name + (isPublic ? ": public " : ": ") + type, leaves);
@@ -459,15 +428,13 @@ private:
     bools.push_back(let((negated ? unary('!', same) : same).written(text)));
   }
 
-  Draft draft{rowCount};
   std::vector<Array> arrays;
-  unsigned nameCount = 0;
 };
 
 } // namespace
 
 RandomProgram generateProgram(uint64_t seed, int length) {
-  return ProgramWriter(seed).write(length);
+  return ProgramWriter(seed).write(length, seed % 5 > 1);
 }
 
 } // namespace lutc

@@ -98,6 +98,7 @@ public:
     }
   }
 
+  void turn(Accumulator &, const Accumulator &, unsigned) const override { refuse(); }
   void choose(Accumulator &, PreparedMatrix, const Accumulator &, const Accumulator &, Salt,
               RingScratch &) const override {
     refuse();

@@ -40,7 +40,7 @@ Integer weightedSum(RuleBuilder &builder, llvm::ArrayRef<Weighted> terms, const 
   if (llvm::any_of(terms, [](const Weighted &term) { return term.value.isWide(); }))
     return sumWithWide(builder, terms, constant, neededBits);
   Integer total = Integer::fromConstant(constant);
-  for (const auto &[operand, weight, wide] : terms) {
+  for (const auto &[operand, weight, wide, factors] : terms) {
     if (weight == 0)
       continue;
     llvm::SmallVector<SignedBit> bits = signedBits(weight);

@@ -17,11 +17,12 @@ bool fitsWide(const Range &range, unsigned neededBits, const WidePart &part) {
                               limit + (part.hasProduct ? spareProductBits : spareBits);
 }
 
-namespace {
-
 bool liftsFreely(const RuleBuilder &builder, const Integer &value) {
-  return llvm::all_of(value.terms, [&](Term term) { return builder.liftsFreely(term.digit); });
+  return asPublicField(builder, value) ||
+         llvm::all_of(value.terms, [&](Term term) { return builder.liftsFreely(term.digit); });
 }
+
+namespace {
 
 /// Some of a sum's terms, as many as fit one wide value.
 class Group {
@@ -69,6 +70,8 @@ private:
 Integer toWide(RuleBuilder &builder, const Integer &value) {
   if (value.isWide() || value.range.isSingle() || spanBits(value.range) > maxWideBits)
     return value;
+  if (std::optional<PublicField> field = asPublicField(builder, value))
+    return {.range = value.range, .wide = {builder.widePublic(*field), 0}};
   ConversionScope scope(builder, value);
   Integer result{{}, value.constant, value.range, value.validBits};
   llvm::SmallVector<Term> digits(value.terms.begin(), value.terms.end());
@@ -117,7 +120,7 @@ Integer sumWithWide(RuleBuilder &builder, llvm::ArrayRef<Weighted> terms, const 
     return true;
   };
 
-  for (const auto &[value, weight, wide] : terms) {
+  for (const auto &[value, weight, wide, factors] : terms) {
     if (weight == 0 || value.range.isSingle())
       offset += weight * value.range.lo;
     else if (!value.isWide() &&

@@ -1,5 +1,5 @@
 // Comparisons of digits.
-#include "compiler/Rules/Arithmetic.h"
+#include "compiler/Rules/Compare/Extreme.h"
 
 namespace lutc {
 namespace {
@@ -60,6 +60,8 @@ static Digit equalByLookups(RuleBuilder &builder, const Integer &a, const Intege
 /// its padding bit.
 static std::optional<Digit> compareByLookups(RuleBuilder &builder, Relation relation,
                                              const Integer &a, const Integer &b) {
+  if (std::optional<AllZero> extreme = asAllZero(builder, relation, a, b))
+    return extreme->answer(allZero(builder, extreme->digits));
   return relation == Relation::Less ? isNegative(builder, subtract(builder, a, b))
                                     : equalByLookups(builder, a, b);
 }

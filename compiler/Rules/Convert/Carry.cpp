@@ -4,16 +4,13 @@
 // and the carry joins the next column's selector: the chaining method of Guimarães, "Accelerating
 // FHE for arbitrary computation", section 3.1.2. A column with more terms is first compressed,
 // carry-save.
+#include "compiler/Rules/Convert/Columns.h"
 #include "compiler/Rules/Wide.h"
 
 #include <deque>
 
 namespace lutc {
 namespace {
-
-/// The top digit is held in an `int`, so it may start at most this far below the value's top bit.
-constexpr unsigned maxTopBits = 16;
-constexpr unsigned constantChunkBits = 8;
 
 enum class Carrying {
   /// A column's digit and its carry are both tables.
@@ -24,78 +21,39 @@ enum class Carrying {
   Ahead
 };
 
-class Ripple {
+class Ripple : Columns {
 public:
-  /// Bits below `neededFrom` come out wrong.
   Ripple(RuleBuilder &builder, const Integer &value, unsigned neededFrom, Carrying carrying)
-      : builder(builder), zone(builder.zone), carrying(carrying), selectorSize(zone.selectorSize()),
-        selectorBits(zone.selectorBits), neededFrom(neededFrom), bits(value.range.bits()),
-        isSigned(value.range.lo < 0), isExact(value.validBits == allBits), range(value.range),
-        constant(value.constant) {
-    // A signed value is rippled in offset binary, so that no digit is negative until the last.
-    if (isSigned) {
-      BigInt bias = powerOfTwo(bits - 1);
-      range = {range.lo + bias, range.hi + bias};
-      constant += bias;
-    }
+      : Columns(builder, value, neededFrom), carrying(carrying), selectorSize(zone.selectorSize()),
+        selectorBits(zone.selectorBits) {
     for (const Term &term : value.terms)
       push(term.digit, term.shift);
   }
 
   llvm::SmallVector<Term, 4> run() {
     while (position < bits) {
-      BigInt lowest = range.lo >> position;
-      if (lowest == range.hi >> position) {
-        terms.clear();
-        constant = lowest << position;
-        isExact = true;
-      }
-      if (terms.empty() || terms.begin()->first > position) {
-        unsigned next = terms.empty() ? bits : terms.begin()->first;
-        unsigned end = std::min(next, position + constantChunkBits);
-        emit(Digit::constant(takeConstant(end)), end);
-      } else if (terms.size() == 1 ? !tryFinish() && !tryLoneTerm()
-                                   : !tryLoneTerm() && !tryFinish()) {
-        if (carrying != Carrying::Ahead || !tryLookAhead())
-          addColumn();
-      }
+      if (tryConstant() ||
+          (terms.size() == 1 ? tryFinish() || tryLoneTerm() : tryLoneTerm() || tryFinish()))
+        continue;
+      if (carrying != Carrying::Ahead || !tryLookAhead())
+        addColumn();
     }
     return std::move(digits);
   }
 
 private:
-  /// Every pending term has 0 as its lowest value, and fits a selector.
+  /// Every pending term fits a selector.
   void push(Digit digit, unsigned shift) {
-    Interval span = builder.rangeOf(digit);
-    if (span.lo != 0)
-      constant += BigInt(span.lo) << shift;
-    if (span.size() == 1)
-      return;
-    if (shift >= bits)
-      isExact = false;
-    else if (span.size() > selectorSize)
-      pushSplit(digit - span.lo, shift,
-                std::min(nextMultiple(shift, zone.digitBits) - shift, selectorBits));
-    else
-      terms[shift].push_back(digit - span.lo);
+    std::optional<Digit> rest = fromZero(digit, shift);
+    if (rest && builder.sizeOf(*rest) > selectorSize)
+      pushSplit(*rest, shift, std::min(nextMultiple(shift, zone.digitBits) - shift, selectorBits));
+    else if (rest)
+      terms[shift].push_back(*rest);
   }
 
   void pushSplit(Digit digit, unsigned shift, unsigned width) {
     push(builder.map(digit, [&](int value) { return value & ((1 << width) - 1); }), shift);
     push(builder.map(digit, [&](int value) { return value >> width; }), shift + width);
-  }
-
-  static unsigned nextMultiple(unsigned value, unsigned step) { return (value / step + 1) * step; }
-
-  int peekConstant(unsigned end) const {
-    BigInt part = (constant >> position) & (powerOfTwo(end - position) - 1);
-    return part.get_si();
-  }
-
-  int takeConstant(unsigned end) {
-    int part = peekConstant(end);
-    constant -= BigInt(part) << position;
-    return part;
   }
 
   /// The largest sum of the terms below `end`, or more than any selector holds.
@@ -109,47 +67,6 @@ private:
           return 2 * selectorSize;
       }
     return total;
-  }
-
-  /// Removes the terms below `end`, and returns them in units of the present position.
-  llvm::SmallVector<Digit, 16> takeBelow(unsigned end) {
-    llvm::SmallVector<Digit, 16> taken;
-    for (; !terms.empty() && terms.begin()->first < end; terms.erase(terms.begin()))
-      for (Digit digit : terms.begin()->second)
-        taken.push_back((1 << (terms.begin()->first - position)) * digit);
-    return taken;
-  }
-
-  /// The range of everything from the present position up.
-  Interval restRange() const {
-    BigInt lo = range.lo >> position, hi = range.hi >> position;
-    return {int(lo.get_si()), int(hi.get_si())};
-  }
-
-  void emit(Digit digit, unsigned end) {
-    if (end == bits) {
-      digit = builder.assume(digit, restRange());
-      if (isSigned)
-        digit = digit - (1 << (bits - 1 - position));
-    }
-    digits.push_back({digit, position});
-    position = end;
-  }
-
-  /// A term that overlaps no other and carries nothing is a digit as it stands.
-  bool tryLoneTerm() {
-    auto column = terms.begin();
-    if (column->second.size() != 1)
-      return false;
-    Digit digit = column->second[0];
-    unsigned next = terms.size() > 1 ? std::next(column)->first : bits;
-    for (unsigned end = position + 1; end <= std::min(next, position + maxTopBits); ++end)
-      if (builder.rangeOf(digit).hi + peekConstant(end) < 1 << (end - position)) {
-        terms.erase(column);
-        emit(digit + takeConstant(end), end);
-        return true;
-      }
-    return false;
   }
 
   /// Makes the top digit from all remaining terms, if it can be their plain sum or one lookup.
@@ -325,20 +242,10 @@ private:
     return true;
   }
 
-  RuleBuilder &builder;
-  const Zone &zone;
   const Carrying carrying;
   const int selectorSize;
-  const unsigned selectorBits, neededFrom, bits;
-  const bool isSigned;
-  /// Whether the digits, terms and constant add up to the value, and not only modulo 2^bits.
-  bool isExact;
+  const unsigned selectorBits;
   bool hasCarried = false;
-  Range range;
-  BigInt constant;
-  std::map<unsigned, llvm::SmallVector<Digit, 2>> terms;
-  unsigned position = 0;
-  llvm::SmallVector<Term, 4> digits;
 };
 
 /// A ripple finds `range.bits()` bits. Where fewer are valid, it finds the distance from the

@@ -61,11 +61,14 @@ const Rule inputFixed{.build = asResults};
 const Rule inputWhole{.build = asWholes, .form = ValueForm::Wide, .forcedBy = wideTechniques};
 const Rule inputTable{
     .build = asTable, .form = ValueForm::Bits, .techniques = {Technique::VerticalPacking}};
+const Rule inputGgswLevels{.build = asForm<Form::GgswLevels>,
+                           .form = ValueForm::Decisions,
+                           .techniques = {Technique::InputGgswLevels}};
 
 const Rule inputGlwePacked{.build = asForm<Form::GlwePacked>,
                            .techniques = {Technique::InputGlwePacked},
                            .isOnRequest = true};
-// These two are quicker for the server, but far larger to send.
+// These two are far larger to send.
 const Rule inputGgsw{
     .build = asForm<Form::Ggsw>, .techniques = {Technique::InputGgsw}, .isOnRequest = true};
 const Rule inputGgswPacked{.build = asForm<Form::GgswPacked>,

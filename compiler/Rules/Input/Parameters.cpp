@@ -30,31 +30,53 @@ Integer ParameterDigits::leaf(size_t position) {
             .range = leaf.range,
             .wide = {builder.wideInput({number, int(leaf.position), phaseBits})}};
   return assemble(leaf, [&](int at, Interval span) {
-    return encoding.isGgsw() ? builder.inputBit(number, at, encoding.form == Form::GgswPacked)
+    return encoding.isGgsw() ? builder.inputBit(number, at, encoding.hasLevels())
                              : builder.input({number, at, phaseBits}, span);
   });
 }
 
-Integer ParameterDigits::read(lut::ReadOp op, const Integer &index) {
-  Integer position = normalize(builder, index);
+/// The one index that several make, in steps of the last. Each of `strides` is a multiple of that.
+static Integer joined(RuleBuilder &builder, llvm::ArrayRef<Integer> indexes,
+                      llvm::ArrayRef<size_t> strides) {
+  std::vector<Weighted> terms;
+  for (auto [index, stride] : llvm::zip(indexes, strides))
+    terms.push_back({index, stride / strides.back()});
+  return normalize(builder, indexes.size() == 1 ? indexes[0] : weightedSum(builder, terms));
+}
+
+std::optional<Integer> ParameterDigits::readPacked(lut::ReadOp op,
+                                                   llvm::ArrayRef<Integer> indexes) {
+  DigitMap::Leaf start = map.find(op.getLeaf());
+  auto strides = llvm::map_to_vector(op.getStrides(), [&](size_t stride) {
+    return map.find(op.getLeaf() + stride).position - start.position;
+  });
+  IndexBits bits(builder, joined(builder, indexes, strides));
+  if (bits.bits.empty())
+    return std::nullopt;
+  NodeId read = builder.read(bits.bits, bits.index(), number, int(strides.back()));
+  return assemble(start, [&](int at, Interval span) { return builder.entry(read, at, span); });
+}
+
+Integer ParameterDigits::read(lut::ReadOp op, llvm::ArrayRef<Integer> indexes) {
+  if (encoding.form == Form::GlwePacked && builder.limits.allowed[idOf(inputTable)])
+    if (std::optional<Integer> element = readPacked(op, indexes))
+      return *element;
+  llvm::SmallVector<size_t> strides(indexes.size(), 1);
+  for (size_t i = indexes.size(); i-- > 1;)
+    strides[i - 1] = strides[i] * op.getLengths()[i];
+  Integer position = joined(builder, indexes, strides);
   size_t first = position.range.lo.get_ui(), last = position.range.hi.get_ui();
-  if (encoding.form == Form::GlwePacked && builder.limits.allowed[idOf(inputTable)] &&
-      first < last) {
-    DigitMap::Leaf start = map.find(op.getLeaf());
-    int stride = int(map.find(op.getLeaf() + op.getStride()).position - start.position);
-    IndexBits bits(builder, position);
-    if (bits.bits.empty())
-      return leaf(op.getLeaf() + bits.index().base * op.getStride());
-    NodeId read = builder.read(bits.bits, bits.index(), number, stride);
-    return assemble(start, [&](int at, Interval span) { return builder.entry(read, at, span); });
-  }
   if (last - first >= maxSeparateEntries)
     throw Unfit(
         "an array of over 2^20 inputs can be read at an index only by 'vertical-packing' with "
         "'input-glwe-packed', which --composable rules out");
   std::vector<Integer> entries(last + 1);
-  for (size_t i = first; i <= last; ++i)
-    entries[i] = leaf(op.getLeaf() + i * op.getStride());
+  for (size_t i = first; i <= last; ++i) {
+    size_t at = op.getLeaf();
+    for (auto [dense, length, stride] : llvm::zip(strides, op.getLengths(), op.getStrides()))
+      at += i / dense % length * stride;
+    entries[i] = leaf(at);
+  }
   return pick(builder, position, entries);
 }
 

@@ -17,12 +17,13 @@ public:
   }
 
   Integer leaf(size_t position);
-  Integer read(lut::ReadOp op, const Integer &index);
+  Integer read(lut::ReadOp op, llvm::ArrayRef<Integer> indexes);
 
 private:
   /// Positions have 31 bits, and the packed GGSW form has up to eight for each digit.
   static constexpr size_t maxDigits = size_t(1) << 28;
 
+  std::optional<Integer> readPacked(lut::ReadOp op, llvm::ArrayRef<Integer> indexes);
   Integer assemble(DigitMap::Leaf leaf, llvm::function_ref<Digit(int position, Interval)> digit);
 
   RuleBuilder &builder;

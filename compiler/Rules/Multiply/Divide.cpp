@@ -6,10 +6,6 @@ namespace {
 
 using lut::Binary;
 
-struct Division {
-  Integer quotient, remainder;
-};
-
 Integer zero() { return Integer::fromConstant(0); }
 
 Integer negatedIf(RuleBuilder &builder, Digit condition, const Integer &value) {
@@ -40,7 +36,8 @@ Integer floorDivide(RuleBuilder &builder, const Integer &value, const BigInt &di
     reciprocal = floorDiv(powerOfTwo(++amount), divisor) + 1;
   while ((reciprocal * divisor - powerOfTwo(amount)) * largest >= powerOfTwo(amount));
   BigInt offset = (range.lo << amount) - base * reciprocal;
-  Integer scaled = weightedSum(builder, {Weighted{value, reciprocal}}, offset);
+  Integer scaled =
+      builder.run<Job::Sum>(llvm::ArrayRef(Weighted{value, reciprocal}), offset, allBits);
   return assume(shiftRight(builder, scaled, amount), range);
 }
 
@@ -70,29 +67,6 @@ Integer divideByConstant(RuleBuilder &builder, Binary kind, const Integer &a,
   return divisor < 0 ? subtract(builder, zero(), quotient) : quotient;
 }
 
-/// Restoring division of values that are not negative. A zero divisor leaves the dividend as the
-/// remainder, and sets every bit of the quotient.
-Division longDivision(RuleBuilder &builder, const Integer &a, const Integer &b) {
-  Integer remainder = zero(), quotient = zero();
-  for (unsigned bit = a.range.bits(); bit-- > 0;) {
-    Integer next = fromDigit(builder, field(builder, a, bit, bit + 1));
-    Integer partial = normalize(
-        builder, assume(weightedSum(builder, {{remainder, 2}, {next, 1}}), {0, a.range.hi >> bit}));
-    Digit goesIn = -1 * less(builder, partial, b) + 1;
-    quotient.terms.push_back({goesIn, bit});
-
-    Range range{0, b.range.lo > 0 ? std::min<BigInt>(partial.range.hi, b.range.hi - 1)
-                                  : partial.range.hi};
-    unsigned bits = range.bits();
-    Integer low = lowBits(builder, b, bits, lut::unsignedRange(bits));
-    Integer taken = select(builder, goesIn, low, zero());
-    remainder =
-        normalize(builder, lowBits(builder, subtract(builder, partial, taken), bits, range));
-  }
-  quotient.range = lut::unsignedRange(a.range.bits());
-  return {quotient, remainder};
-}
-
 } // namespace
 
 Integer divide(RuleBuilder &builder, Binary kind, const Integer &dividend, const Integer &divisor) {
@@ -101,10 +75,14 @@ Integer divide(RuleBuilder &builder, Binary kind, const Integer &dividend, const
     return divideByConstant(builder, kind, a, b.range.lo);
 
   Digit aIsNegative = isNegative(builder, a), bIsNegative = isNegative(builder, b);
-  auto [quotient, remainder] =
-      longDivision(builder, magnitude(builder, a, aIsNegative), magnitude(builder, b, bIsNegative));
-  if (kind == Binary::Rem)
+  Integer top = magnitude(builder, a, aIsNegative), bottom = magnitude(builder, b, bIsNegative);
+  auto [quotient, remainder] = builder.run<Job::Divide>(top, bottom);
+  if (kind == Binary::Rem) {
+    // A zero divisor leaves only as many of the dividend's bits as a divisor has.
+    if (b.range.contains(0) && top.range.bits() > bottom.range.bits())
+      remainder = select(builder, equal(builder, b, zero()), top, remainder);
     return negatedIf(builder, aIsNegative, remainder);
+  }
 
   Digit signsDiffer =
       builder.apply({aIsNegative, bIsNegative}, [](llvm::ArrayRef<int> x) { return x[0] != x[1]; });

@@ -7,7 +7,7 @@ namespace lutc {
 static std::optional<Integer> multiplyWide(RuleBuilder &builder, const Integer &a, const Integer &b,
                                            unsigned neededBits) {
   if (isPublic(builder, a) || isPublic(builder, b))
-    return std::nullopt;
+    return std::get<size_t(Job::Multiply)>(multiplyWideLimbs.build)(builder, a, b, neededBits);
   Integer result{{}, 0, lut::binaryRange(lut::Binary::Mul, a.range, b.range)};
   result.wide = {.gain = 0, .hasProduct = true};
   if (std::min(spanBits(result.range), neededBits) > maxProductBits)

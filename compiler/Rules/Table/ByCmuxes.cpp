@@ -63,7 +63,9 @@ std::optional<Integer> readByTests(RuleBuilder &builder, const TableBits &table,
       return std::nullopt;
     repeats *= 2;
   }
-  llvm::SaveAndRestore nested(builder.recipe, Recipe(builder.recipe).set(selectNested));
+  llvm::SaveAndRestore recipe(builder.recipe);
+  if (builder.ruleFor(Job::Select).form != ValueForm::Decisions)
+    builder.recipe.set(selectNested);
   return selectByTerms(builder, index.terms, index.constant, [&](const BigInt &at) {
     // Outcomes that exclude each other may add up to an index that cannot occur.
     size_t position = std::clamp(at, index.range.lo, index.range.hi).get_ui();

@@ -1,3 +1,3 @@
 lutc_add_test(MapperTest MLIR
-  SOURCES ClassesTest.cpp CoverTest.cpp SearchTest.cpp
+  SOURCES ClassesTest.cpp CoverTest.cpp PrinciplesTest.cpp SearchTest.cpp
   LINK LutcFrontend LutcPipeline gmpxx)

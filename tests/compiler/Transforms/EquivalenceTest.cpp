@@ -61,13 +61,13 @@ TEST_P(Equivalence, KeepsResultsAndRangesTrue) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Passes, Equivalence,
-                         testing::Values("lut-drop-high-bits", "lut-drop-low-bits",
-                                         "lut-fuse-tables", "lut-merge-sums", "lut-reduce-strength",
-                                         "lut-relax-narrows", "lut-simplify", "lut-simplify-tables",
-                                         "lut-tighten-ranges", "lut-optimize",
-                                         "lut-tighten-ranges,lut-relax-narrows",
-                                         "lut-optimize,lut-optimize"));
+INSTANTIATE_TEST_SUITE_P(
+    Passes, Equivalence,
+    testing::Values("lut-balance-chains", "lut-drop-high-bits", "lut-drop-low-bits",
+                    "lut-gather-updates", "lut-invert-divisors", "lut-tabulate-public",
+                    "lut-fuse-tables", "lut-merge-sums", "lut-reduce-strength", "lut-relax-narrows",
+                    "lut-simplify", "lut-simplify-tables", "lut-tighten-ranges", "lut-optimize",
+                    "lut-tighten-ranges,lut-relax-narrows", "lut-optimize,lut-optimize"));
 
 TEST(Syntax, RandomCircuitsAreReadAsTheyArePrinted) {
   MLIRContext context(MLIRContext::Threading::DISABLED);

@@ -35,7 +35,7 @@ TEST(Codec, ValuesSurviveInEveryForm) {
     for (int i = 0; i < 37; ++i)
       rows[row][0].insert(rows[row][0].end(), {(7 * i + row) % 32 - 16, (i + row) % 8});
   expectRoundTrip(shape, {.digitBits = 2, .phaseBits = 3, .form = Form::GlwePacked}, rows);
-  for (Form form : {Form::Ggsw, Form::GgswPacked})
+  for (Form form : {Form::Ggsw, Form::GgswPacked, Form::GgswLevels})
     expectRoundTrip(shape, {.digitBits = 1, .phaseBits = 3, .form = form, .gadget = {7, 3}}, rows);
 }
 

@@ -187,13 +187,14 @@ TEST(GpuPrimitives, FollowsDiagramsOnBitsOfEveryKind) {
               device.readGgsw(0, bits[bit].data(), {encoding, given.bodies, given.seed}, bit);
             else
               device.makeGgsw(0, bits[bit].data(), viewsOf(levels[bit]));
-          std::array<const std::byte *, 4> used{bits[0].data(), bits[1].data(), bits[1].data(),
-                                                bits[0].data()};
+          DiagramBit zero{bits[0].data()}, one{bits[1].data()};
+          std::array used{zero, one, DiagramBit{.isSet = true}, DiagramBit{}, one, zero};
           auto leaf = [&](size_t i, GlweRef) { return GlweView(leaves).subspan(i * words, words); };
-          constexpr int32_t nodes[]{0, ~1, ~2, 1, ~0, 0}, distances[]{3, 40};
+          constexpr int32_t nodes[]{0, ~1, ~2, 1, ~0, 0, 2, ~0, 1, 3, 2, 1},
+              turns[]{9, -77, 130, 5}, distances[]{3, 40};
           Words out(2 * words);
           device.runDiagram(0, std::span(out).first(words),
-                            {DiagramView(nodes), used, distances, leaf, 5});
+                            {DiagramView(nodes, turns), used, distances, leaf, 5});
           device.runDiagram(0, std::span(out).last(words),
                             {DiagramView({}), used, distances, leaf, 6});
           return out;

@@ -50,7 +50,7 @@ public:
   Words errorsOfCmux(const std::array<Words, 2> &leaves, Torus bit) {
     Words out(glweWords(key.secret));
     std::array<int32_t, 3> node{0, ~0, ~1};
-    std::array<const std::byte *, 1> bits{matrix.data()};
+    std::array bits{DiagramBit{matrix.data()}};
     runDiagram(out,
                {DiagramView(node),
                 bits,

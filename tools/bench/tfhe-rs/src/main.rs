@@ -8,6 +8,7 @@
 //! `RAYON_NUM_THREADS` sets the threads. With `--trivial`, integers and AES's key are not really
 //! encrypted, which checks the slow cases in seconds.
 
+mod applications;
 mod blocks;
 mod integers;
 mod rotation;
@@ -45,7 +46,7 @@ fn numbers(text: &str) -> Vec<i128> {
 fn main() {
     let is_trivial = std::env::args().any(|argument| argument == "--trivial");
     let (mut boolean, mut four, mut six, mut integer) = (None, None, None, None);
-    let mut rotation = None;
+    let (mut rotation, mut radix) = (None, None);
     for line in std::io::stdin().lock().lines() {
         let line = line.unwrap();
         let (name, rest) = line.split_once(' ').expect("a row after the case");
@@ -71,6 +72,9 @@ fn main() {
             "rotation" => rotation
                 .get_or_insert_with(rotation::Keys::new)
                 .rotate(&row, &constants),
+            _ if applications::NAMES.contains(&name) => radix
+                .get_or_insert_with(|| applications::Client::new(is_trivial))
+                .run(name, &row, &constants),
             _ => integer
                 .get_or_insert_with(|| integers::Client::new(is_trivial))
                 .run(name, &row, &constants),
