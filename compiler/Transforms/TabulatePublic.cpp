@@ -11,7 +11,7 @@ using namespace mlir;
 namespace lutc::lut {
 namespace {
 
-constexpr int largestTable = 1024;
+constexpr int largestTable = 4096;
 constexpr size_t mostOps = 24;
 /// A step is an operation that is added, or so many entries of a table that is read again.
 constexpr size_t startingSteps = 1 << 16, entriesPerStep = 16;

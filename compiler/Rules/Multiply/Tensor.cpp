@@ -1,13 +1,24 @@
-// `tensor-product`: the product of two wide values, if it has few enough bits.
+// A product of wide values: one `tensor-product` if it has few enough bits, or a sum of products of
+// limbs.
 #include "compiler/Rules/Wide.h"
 #include "dialect/Lut/Ranges.h"
 
 namespace lutc {
 
+template <const LimbLimits &Limits>
+static std::optional<Integer> multiplyByLimbs(RuleBuilder &builder, const Integer &a,
+                                              const Integer &b, unsigned neededBits) {
+  if (!isPublic(builder, a) && !isPublic(builder, b) &&
+      builder.limits.avoid.contains(Technique::TensorProduct))
+    return std::nullopt;
+  Factors factors{lut::Binary::Mul, a, b};
+  return sumOfProducts(builder, Weighted{a, 1, nullptr, &factors}, 0, neededBits, Limits);
+}
+
 static std::optional<Integer> multiplyWide(RuleBuilder &builder, const Integer &a, const Integer &b,
                                            unsigned neededBits) {
   if (isPublic(builder, a) || isPublic(builder, b))
-    return std::get<size_t(Job::Multiply)>(multiplyWideLimbs.build)(builder, a, b, neededBits);
+    return multiplyByLimbs<wideLimbs>(builder, a, b, neededBits);
   Integer result{{}, 0, lut::binaryRange(lut::Binary::Mul, a.range, b.range)};
   result.wide = {.gain = 0, .hasProduct = true};
   if (std::min(spanBits(result.range), neededBits) > maxProductBits)
@@ -31,5 +42,6 @@ static std::optional<Integer> multiplyWide(RuleBuilder &builder, const Integer &
 
 const Rule multiplyTensor{
     .build = multiplyWide, .form = ValueForm::Wide, .techniques = {Technique::TensorProduct}};
+const Rule multiplyNarrowLimbs{.build = multiplyByLimbs<narrowLimbs>, .form = ValueForm::Wide};
 
 } // namespace lutc

@@ -122,6 +122,22 @@ TEST(Checker, ScalesByTheBoundAndChecksIt) {
   }
 }
 
+TEST(Checker, FollowsAPublicBitToTheNoisierLeafAndChecksThatItIsOne) {
+  for (int highest : {1, 2}) {
+    KeyParameters withBits = keys;
+    withBits.ggsws = {{.kind = GgswKind::Given, .gadget = {10, 3}}};
+    Plan plan(
+        interfaceFor(withBits, {{"x", digits(1)}, {"p", number(0, highest), true}}, digits(1)));
+    plan.passPublicParameter(1);
+    Value x = plan.x(0), bit = plan.builder.publicBit(plan.at, 0, 0);
+    plan.finish({plan.extract(
+        plan.builder.diagram(plan.at, bit, {x, plan.sum({x}, {3})}, {0, ~0, ~1}, {}, 0))});
+    expectVariances(plan, keys.secrets[0].variance(), {9});
+    EXPECT_EQ(llvm::count(violationsOf(plan), "'main' follows a public slot that is not a bit"),
+              highest - 1);
+  }
+}
+
 TEST(Checker, RefusesAPublicSlotThatIsTooWide) {
   Plan plan(interfaceFor(keys, {{"p", number(0, powerOfTwo(31)), true}}, digits(1)));
   plan.passPublicParameter(0);

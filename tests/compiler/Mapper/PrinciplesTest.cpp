@@ -55,8 +55,7 @@ TEST_P(PublicOperand, CostsAboutWhatAConstantDoesAndNoMoreThanAnEncryptedOne) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Mapper, PublicOperand,
-                         testing::Values("dot(a, b)", "b[_x]",
-                                         "(a[0] * a[1] + 7) as u8 * b[0] % 251",
+                         testing::Values("dot(a, b)", "b[_x]", "(a[0] * b[0] + b[1]) % 251",
                                          "sum([for i in 0..12 {{ a[i] << 3 * i }]) / b[0]",
                                          "sum([for i in 0..{0} {{ popcount(a[i] ^ b[i]) }])",
                                          "sum([for i in 0..{0} {{ (a[i] < b[i]) as u1 }])"));

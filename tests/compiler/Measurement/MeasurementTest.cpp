@@ -116,6 +116,25 @@ TEST(Measurement, RepeatedCmuxesAreNoNoisierThanPredicted) {
     EXPECT_NE(point.verdict(), Verdict::TooHigh) << point.name << ": " << point.ratio();
 }
 
+TEST(Measurement, TalliesAndPublicOperandsAreNoNoisierThanPredicted) {
+  for (const char *source :
+       {"fn main(a: [u4; 3]) -> u6 { sum(a) }", "fn main(a: u6, b: public u6) -> bool { a < b }",
+        "fn main(t: public [u4; 64], i: u6) -> u4 { t[i] }"}) {
+    mlir::MLIRContext context(mlir::MLIRContext::Threading::DISABLED);
+    mlir::OwningOpRef<mlir::ModuleOp> program = compileText(context, source, "test", llvm::errs());
+    optimizeLut(*program);
+    std::optional<lutc::Plan> plan = planWith(
+        *program, {}, {.selectorBits = 1, .digitBits = 1},
+        Recipe().set(inputGgswLevels).set(carryTally512).set(compareTerms).set(publicVertical));
+    ASSERT_TRUE(plan) << source;
+    CheckedPlan checked = checkPlan(std::move(*plan), {});
+    NoiseMeasurement noise = measureNoise(*checked.tfhe, 0, {.samples = 300, .seed = 7});
+    EXPECT_THAT(namesOf(noise), testing::Contains(testing::StartsWith("CMUXes"))) << source;
+    for (const NoisePoint &point : noise.points)
+      EXPECT_NE(point.verdict(), Verdict::TooHigh) << source << point.name << ": " << point.ratio();
+  }
+}
+
 TEST(Measurement, ASeedFixesTheFiguresOnAnyThreads) {
   VariedPlan plan;
   auto measureOn = [&](int threads, uint64_t seed) {
