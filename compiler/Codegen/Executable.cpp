@@ -18,7 +18,7 @@ void buildExecutable(mlir::ModuleOp lowered, const std::string &path, OutputFile
     arguments.push_back(findRuntimeLibrary(archive.str()));
   // Static where a library's version varies between systems. Highway has no static library.
   arguments.insert(arguments.end(),
-                   {"-Wl,--end-group", "-l:libgomp.a", "-l:libcrypto.a", LUTC_ICU_OPTION,
+                   {"-Wl,--end-group", "-l:libcrypto.a", LUTC_ICU_OPTION,
                     findRuntimeLibrary(LUTC_ICU_DATA_ARCHIVE), "-lhwy", "-lgmp", "-ldl", "-pthread",
                     "-static-libstdc++", "-static-libgcc", "-Wl,--gc-sections", "-s"});
   linkObject(compileObject(lowered, WithMain::Yes), arguments, path, options, needs);

@@ -23,6 +23,8 @@ constexpr double parallelTerms = 128, leastStrips = 4;
 constexpr double coefficientsPerDiagram = 1 << 18;
 /// Turning an accumulator is a plain copy, which takes this share of loading a leaf.
 constexpr double turnInLeaves = 0.25;
+/// An unfolded step reads its key in bursts, which hide less of the time to fetch it.
+constexpr double patternFetchFactor = 1.4;
 
 size_t divideUp(size_t a, size_t b) { return (a + b - 1) / b; }
 
@@ -137,6 +139,11 @@ double turningSeconds(const Costs &costs, const KeyLoad &load, int smallDimensio
   if (key.isGinx())
     return passSeconds(load, products * productSeconds(costs, ring, key.backend, rows, key.limbs),
                        fetched * costs.rotationFetch);
+  if (key.sumsSpectra())
+    return passSeconds(load,
+                       products * (productSeconds(costs, ring, key.backend, rows) +
+                                   3 * rows * wordsOf(ring) * costs.product),
+                       patternFetchFactor * fetched * costs.rotationFetch);
   double each = products * copyingSeconds(costs, ring, key.backend, rows);
   if (key.usesAutomorphisms())
     return load.count *

@@ -17,6 +17,8 @@ struct PlanOptions {
   double log2Failure = defaultLog2Failure;
   uint64_t maxKeyBytes = uint64_t(1) << 30;
   unsigned threads = 1;
+  /// How many rows are evaluated together. Times are for each of them.
+  unsigned rows = 1;
   bool composable = false;
   /// Allows only exact back ends.
   bool deterministic = false;
@@ -56,8 +58,13 @@ struct PlanOptions {
     return use.contains(Technique::SplitFft) || avoid.contains(Technique::Fft) ? Choice::Always
                                                                                : Choice::IfCheaper;
   }
-  /// Each of the others takes more work than `ginx` for the same noise, so they are left out beside
-  /// it.
+  /// Whether keys that are unfolded by two bits are offered beside those of `ginx`.
+  bool unfoldsBatches() const {
+    using enum RotationKind;
+    return device() == Device::Cpu && splitKeys() != Choice::Always &&
+           allowed({Ginx, Unfolded}).size() == 2;
+  }
+  /// The others take more work than `ginx` for the same noise, so they are left out beside it.
   std::vector<RotationKind> rotationKinds() const {
     using enum RotationKind;
     std::vector<RotationKind> left =

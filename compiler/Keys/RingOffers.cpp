@@ -19,6 +19,9 @@ constexpr int maxRingLevels = 6, maxKeySwitchLevels = 16, maxGgswLevels = 8, max
 /// A gadget finer than a double's precision gains nothing, unless products are exact.
 constexpr int realGadgetBits = 52, exactGadgetBits = 63;
 constexpr int minRingDimension = 1024;
+/// Unfolding gains too little in a shorter ring, or once its matrices outgrow the second-level
+/// cache.
+constexpr int leastUnfoldedDegree = 1024, mostUnfoldedWords = 24 << 10;
 /// A wider window saves hardly any more automorphisms.
 constexpr int automorphismWindow = 16;
 /// A larger key takes longer to expand than it saves in hundreds of rotations.
@@ -117,6 +120,13 @@ RingOffers::RingOffers(const RingChoice &choice, const PlanOptions &options)
     addSplitRotations(plain);
   if (backend == RingBackend::Ntt16)
     addLargeModulusRotations(choice.kind);
+  if (backend == RingBackend::Fft && choice.kind == RotationKind::Ginx &&
+      options.unfoldsBatches() && secret.degree >= leastUnfoldedDegree)
+    for (const Rotation &offer : rotationsLike({.kind = RotationKind::Unfolded, .window = 2}))
+      if (const RotationParameters &key = offer.parameters;
+          key.rows(secret.rank) * (secret.dimension() + secret.degree) <= mostUnfoldedWords &&
+          key.body.levels + 1 >= key.mask.levels)
+        rotations.push_back(offer);
 }
 
 std::vector<RingOffers::Rotation> RingOffers::rotationsLike(RotationParameters shape) const {
@@ -397,6 +407,7 @@ const std::vector<RingOffers::Ggsw> &RingOffers::ggsws(GgswKind kind, int dimens
   for (const Rotation &rotation : rotations) {
     // With one more level of body than the last, and hardly less noise.
     if (!rotation.parameters.limbs.isSplit() && rotation.parameters.body.levels > 1 &&
+        (&rotation - 1)->parameters.mask == rotation.parameters.mask &&
         rotation.noise > worthwhile * (&rotation - 1)->noise)
       continue;
     // No bit needs to be that quiet.

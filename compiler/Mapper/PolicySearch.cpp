@@ -79,7 +79,7 @@ Outcome PolicySearch::place(const NoisePolicy &policy) {
     outcome.depth = std::max(outcome.depth, placement.batches.size());
     bootstrappedBits += placement.bootstrappedBits;
     for (const BatchWork &batch : placement.batches)
-      outcome.work.add(batch, options.width(), task.turns);
+      outcome.work.add(batch, options.width(), task.turns / options.rows);
     for (auto [total, count] : llvm::zip(outcome.techniques.counts, placement.techniques.counts))
       total += count;
   }

@@ -85,7 +85,7 @@ void countCosts(Accounts &accounts, const EntryAnalysis &analysis, const WorkCou
   double total = 0;
   for (Account &account : llvm::make_second_range(accounts))
     if (!account.work.empty()) {
-      std::vector<double> byZone = counter.secondsOf(account.work, 1);
+      std::vector<double> byZone = counter.secondsOf(account.work, 1, 1);
       total += account.cost.seconds = std::reduce(byZone.begin(), byZone.end());
     }
   for (Account &account : llvm::make_second_range(accounts)) {

@@ -3,6 +3,7 @@
 
 #include "compiler/Report/Breakdown.h"
 #include "runtime/model/Digits.h"
+#include "runtime/model/FileSize.h"
 #include "runtime/model/KeySize.h"
 #include "runtime/model/Shrinking.h"
 
@@ -10,6 +11,8 @@
 
 namespace lutc {
 namespace {
+
+constexpr double secondsPerFileByte = 1.0e-9, secondsPerPreparedByte = 0.7e-9;
 
 void addSizes(Report &report, const Schedule &schedule, const EntryInterface &entry) {
   const KeyParameters &keys = report.interface.keys;
@@ -25,6 +28,10 @@ void addSizes(Report &report, const Schedule &schedule, const EntryInterface &en
         sizeof(Torus) * storedWords(shape, encoding, keys.secrets[encoding.secret]);
   report.memoryBytes =
       evaluationKeyMemoryBytes(keys) + report.inputBytes + workingBytes(schedule, keys);
+  // One thread at a time reads and checks the file, while the others expand and transform.
+  double reading = secondsPerFileByte * double(evalKeyFileBytes(keys));
+  double preparing = secondsPerPreparedByte * double(evaluationKeyMemoryBytes(keys));
+  report.loadSeconds = std::max(reading, (reading + preparing) / report.options.threads);
 }
 
 std::vector<KeyUse> keyUsesOf(const ZoneKeys &zone) {
@@ -55,7 +62,7 @@ void addZones(Report &report, const Schedule &schedule, const WorkCounter &count
     work.push_back(counter.of(batch));
     report.depth += !batch.rotations.empty();
   }
-  std::vector<double> byZone = counter.secondsOf(work, report.options.width());
+  std::vector<double> byZone = counter.secondsOf(work, report.options.width(), report.options.rows);
   report.seconds = std::reduce(byZone.begin(), byZone.end());
   for (auto [zone, keys, seconds] : llvm::zip(report.mapping.zones, report.zoneKeys, byZone))
     report.zones.push_back({.digitBits = zone.digitBits,

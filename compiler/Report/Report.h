@@ -80,6 +80,8 @@ struct Report {
   uint64_t evalKeyBytes = 0;
   /// Prepared keys and live ciphertexts, while evaluating.
   uint64_t memoryBytes = 0;
+  /// What a server takes once, before its first row.
+  double loadSeconds = 0;
   /// Without the files' headers.
   uint64_t inputBytes = 0, resultBytes = 0;
 

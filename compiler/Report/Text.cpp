@@ -107,11 +107,13 @@ std::string formatText(const Report &report) {
   std::string text;
   llvm::raw_string_ostream out(text);
   const PlanOptions &options = report.options;
-  out << formatv("Plan for '{0}', one row, {1}{2}{3}\n", report.entry, describeWorkers(options),
-                 options.composable ? ", composable" : "",
+  out << formatv("Plan for '{0}', one row{1}, {2}{3}{4}\n", report.entry,
+                 options.rows > 1 ? " of " + std::to_string(options.rows) : "",
+                 describeWorkers(options), options.composable ? ", composable" : "",
                  options.deterministic ? ", deterministic" : "")
       << "  chosen: " << report.alternatives[0].description << "\n"
       << "  predicted time: " << formatSeconds(report.seconds) << "\n"
+      << "  time to load the key: " << formatSeconds(report.loadSeconds) << "\n"
       << formatv("  blind rotations: {0}, at depth {1}; refreshes among them: {2}\n",
                  report.rotations, report.depth, report.refreshes)
       << "  techniques: " << listOf(report.techniques) << "\n"

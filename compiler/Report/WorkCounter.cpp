@@ -88,14 +88,14 @@ ZoneWork WorkCounter::of(const Batch &batch) const {
   return work;
 }
 
-std::vector<double> WorkCounter::secondsOf(llvm::ArrayRef<ZoneWork> batches,
-                                           unsigned threads) const {
+std::vector<double> WorkCounter::secondsOf(llvm::ArrayRef<ZoneWork> batches, unsigned threads,
+                                           unsigned rows) const {
   std::vector<double> seconds;
   for (auto [i, zone] : llvm::enumerate(zones)) {
     Workload work;
     for (const ZoneWork &batch : batches)
       if (!batch.empty())
-        work.add(batch[i], threads);
+        work.add(batch[i], threads, 1.0 / rows);
     seconds.push_back(totalSeconds(costs, work, keys, zone));
   }
   return seconds;

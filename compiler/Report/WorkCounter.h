@@ -21,7 +21,8 @@ public:
   ZoneWork of(const Batch &batch) const;
 
   /// The time that each zone takes, when the batches run one after another.
-  std::vector<double> secondsOf(llvm::ArrayRef<ZoneWork> batches, unsigned threads) const;
+  std::vector<double> secondsOf(llvm::ArrayRef<ZoneWork> batches, unsigned threads,
+                                unsigned rows) const;
 
 private:
   size_t zoneOf(mlir::Operation *op) const;

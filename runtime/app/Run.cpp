@@ -24,13 +24,19 @@ static Stats runRows(const lutc_program &program, const std::string &entryName, 
     publicKey = generatePublicKey(secrets, entropy);
   stats.keygenSeconds = generating.seconds();
 
+  Stopwatch loading;
+  std::unique_ptr<LoadedKeys> loaded =
+      loadKeys(*sourceOf(keys), program.entries[index], stats.device);
+  keys = {};
+  stats.prepareSeconds = loading.seconds();
+
   size_t printed = 0;
   auto produce = [&](size_t row) {
     return publicKey ? encryptRow(interface, entry, rows.at(row), *publicKey, entropy)
                      : encryptRow(interface, entry, rows.at(row), secrets, entropy);
   };
   Task task{.activity = "evaluating", .rows = rows.size(), .prints = true};
-  evaluateRows(program, index, std::move(keys), task, stats, produce,
+  evaluateRows(program, index, *loaded, task, stats, produce,
                [&](std::span<const Ciphertexts> chunk) {
                  for (const Ciphertexts &result : chunk)
                    printRow(out, results, storedRow(results, result), printed++, secrets);

@@ -64,8 +64,9 @@ void evalCommand(const lutc_program &program, const CommandOptions &options) {
   StatsFile statsFile(options.stats, options.writing());
 
   Stopwatch loading;
-  auto [id, keys] = readEvalKey(options.evalKey, interface.keys);
+  auto [id, source] = openEvalKey(options.evalKey, interface.keys);
   requireSameKeySet(options.evalKey, id, inputs.paths().front(), inputs.keySetId());
+  std::unique_ptr<LoadedKeys> keys = loadKeys(*source, program.entries[index], device);
   Stats stats{.device = device, .prepareSeconds = loading.seconds()};
 
   Task task{.activity = "evaluating", .rows = rows, .doneBefore = results.rowsWritten()};
@@ -77,7 +78,7 @@ void evalCommand(const lutc_program &program, const CommandOptions &options) {
     return EncryptedRow{inputs.readRow(), publicRows.at(publicRows.size() == 1 ? 0 : row)};
   };
   try {
-    evaluateRows(program, index, std::move(keys), task, stats, readRow,
+    evaluateRows(program, index, *keys, task, stats, readRow,
                  [&](std::span<const Ciphertexts> block) { results.write(block); });
     results.commit();
   } catch (const Error &error) {

@@ -7,7 +7,6 @@
 #include "runtime/model/Columns.h"
 
 #include <cstring>
-#include <utility>
 
 namespace lutc {
 
@@ -23,13 +22,13 @@ size_t findEntry(const Interface &interface, const std::string &name) {
                    "; give --entry one of: " + names);
 }
 
-void evaluateRows(const lutc_program &program, size_t entry, SeededKeys keys, const Task &task,
-                  Stats &stats, const std::function<EncryptedRow(size_t row)> &produce,
+void evaluateRows(const lutc_program &program, size_t entry, const LoadedKeys &keys,
+                  const Task &task, Stats &stats,
+                  const std::function<EncryptedRow(size_t row)> &produce,
                   const std::function<void(std::span<const Ciphertexts>)> &consume) {
   stats.rows = task.rows - task.doneBefore;
   Stopwatch preparing;
-  std::unique_ptr<LoadedKeys> loaded = loadKeys(std::exchange(keys, {}), stats.device);
-  Evaluator evaluator(program, entry, *loaded, stats.rows);
+  Evaluator evaluator(program, entry, keys, stats.rows);
   stats.prepareSeconds += preparing.seconds();
 
   Progress progress(task);

@@ -13,11 +13,12 @@ namespace lutc {
 /// `UsageError` that lists the entries.
 size_t findEntry(const Interface &interface, const std::string &name);
 
-/// Evaluates the rows that the task has left, in chunks of bounded size, on the device that `stats`
-/// names, and fills in what that says about evaluation. `consume` gets results as files hold them.
-/// Shows progress if standard error is a terminal.
-void evaluateRows(const lutc_program &program, size_t entry, SeededKeys keys, const Task &task,
-                  Stats &stats, const std::function<EncryptedRow(size_t row)> &produce,
+/// Evaluates the rows that the task has left, in chunks of bounded size, and fills in what `stats`
+/// says about evaluation. `consume` gets results as files hold them. Shows progress if standard
+/// error is a terminal.
+void evaluateRows(const lutc_program &program, size_t entry, const LoadedKeys &keys,
+                  const Task &task, Stats &stats,
+                  const std::function<EncryptedRow(size_t row)> &produce,
                   const std::function<void(std::span<const Ciphertexts>)> &consume);
 
 /// Decrypts row number `index` to a line of JSON: a result as a value, inputs as an object.

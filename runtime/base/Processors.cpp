@@ -1,6 +1,9 @@
 #include "runtime/base/Processors.h"
 
+#include <sched.h>
+
 #include <algorithm>
+#include <array>
 #include <climits>
 #include <cmath>
 #include <cstdlib>
@@ -38,6 +41,13 @@ double quotaOf(const fs::path &group) {
 }
 
 } // namespace
+
+int processorCount() {
+  std::array<cpu_set_t, 16> allowed{};
+  return sched_getaffinity(0, sizeof allowed, allowed.data()) == 0
+             ? CPU_COUNT_S(sizeof allowed, allowed.data())
+             : 1;
+}
 
 std::optional<int> threadsFromEnvironment() {
   const char *text = std::getenv("OMP_NUM_THREADS");

@@ -6,6 +6,9 @@
 
 namespace lutc {
 
+/// How many processors this process may run on.
+int processorCount();
+
 /// The count that `OMP_NUM_THREADS` gives for the outermost loops, if it gives one.
 std::optional<int> threadsFromEnvironment();
 

@@ -44,8 +44,24 @@ private:
     uint32_t out = take();
     std::vector<Accumulator> &all = scratch.accumulators;
     ring.choose(all[out], {job.bits[node.bit].matrix, key.gadget()}, all[low], all[high],
-                {scratch.zero, saltFactor(job.serial, position)}, scratch.ring);
+                {scratch.zero, saltFactor(job.serial, position)}, scratch.ring,
+                upcomingAfter(position));
     return out;
+  }
+
+  /// The nodes of a run on one bit each fetch their share of the next bit's matrix.
+  std::span<const std::byte> upcomingAfter(Branch position) {
+    auto matrixAt = [&](Branch at) { return job.bits[job.diagram[at].bit].matrix; };
+    if (position >= runEnd) {
+      runStart = runEnd = position;
+      while (runEnd < job.diagram.size() &&
+             (!matrixAt(runEnd) || matrixAt(runEnd) == matrixAt(position)))
+        ++runEnd;
+    }
+    if (runEnd == job.diagram.size())
+      return {};
+    size_t share = ring.matrixBytes(key.gadget()) / (runEnd - runStart);
+    return {matrixAt(runEnd) + (position - runStart) * share, share};
   }
 
   /// By a bit that is known in the clear.
@@ -113,6 +129,7 @@ private:
   const GgswKey &key;
   const Ring &ring;
   DiagramScratch &scratch;
+  Branch runStart = 0, runEnd = 0;
 };
 
 } // namespace
@@ -124,10 +141,13 @@ DiagramScratch::DiagramScratch(const GgswKey &key)
 void runDiagram(GlweRef out, const DiagramJob &job, const GgswKey &key, DiagramScratch &scratch) {
   const Ring &ring = *key.ring;
   Accumulator &chosen = Walk(job, key, scratch).run();
-  auto bit = job.bits.last(job.distances.size()).begin();
-  for (int32_t distance : job.distances)
-    ring.cmux(chosen, {bit++->matrix, key.gadget()}, -distance & (2 * ring.degree - 1),
-              scratch.ring, {});
+  std::span bits = job.bits.last(job.distances.size());
+  for (size_t i = 0; i < bits.size(); ++i) {
+    bool isLast = i + 1 == bits.size();
+    ring.cmux(chosen, {bits[i].matrix, key.gadget()}, -job.distances[i] & (2 * ring.degree - 1),
+              scratch.ring,
+              {bits[i + !isLast].matrix, isLast ? 0 : ring.matrixBytes(key.gadget())});
+  }
   ring.store(out, chosen);
 }
 

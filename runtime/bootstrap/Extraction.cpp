@@ -1,5 +1,7 @@
 #include "runtime/bootstrap/Extraction.h"
 
+#include "runtime/ring/Loops.h"
+
 #include <algorithm>
 #include <cassert>
 
@@ -16,12 +18,9 @@ void extract(LweRef out, GlweView in, std::span<const Tap> taps) {
     // Coefficient p of mask times secret pairs secret[j] with mask[p - j], negated where that
     // wraps.
     for (size_t start = 0; start < dimension; start += degree) {
-      const Torus *mask = &in[start];
-      Torus *sum = &out[start];
-      for (size_t j = 0; j <= position; ++j)
-        sum[j] += weight * mask[position - j];
-      for (size_t j = position + 1; j < degree; ++j)
-        sum[j] -= weight * mask[degree + position - j];
+      LweRef sum = out.subspan(start, degree);
+      addMultipleReversed(sum.first(position + 1), &in[start + position], weight);
+      addMultipleReversed(sum.subspan(position + 1), &in[start + degree - 1], -weight);
     }
     out.back() += weight * in[dimension + position];
   }
@@ -30,12 +29,11 @@ void extract(LweRef out, GlweView in, std::span<const Tap> taps) {
 void embed(GlweRef out, LweView in) {
   size_t dimension = in.size() - 1, degree = out.size() - dimension;
   assert(out.size() > dimension && dimension % degree == 0);
+  std::ranges::fill(out, 0);
   for (size_t start = 0; start < dimension; start += degree) {
     out[start] = in[start];
-    for (size_t j = 1; j < degree; ++j)
-      out[start + j] = -in[start + degree - j];
+    addMultipleReversed(out.subspan(start + 1, degree - 1), &in[start + degree - 1], -1);
   }
-  std::ranges::fill(out.last(degree), 0);
   out[dimension] = in.back();
 }
 

@@ -8,6 +8,7 @@
 #include "runtime/bootstrap/PackTrace.h"
 
 #include "runtime/bootstrap/Extraction.h"
+#include "runtime/ring/Loops.h"
 #include "runtime/ring/Polynomial.h"
 
 #include <algorithm>
@@ -32,14 +33,12 @@ struct Packer {
   /// the multiples of N/2^step, and later steps clear all other coefficients.
   void clearOddMultiples(GlweRef glwe, int step) const {
     // Signed, so that the digits have no mean: one would swamp the transform's precision.
-    for (Torus &word : glwe)
-      word = int64_t(word) >> 1;
+    halve(glwe);
     GlweRef image = slot(0);
     ring.load(scratch.accumulator, glwe);
     ring.automorphism(scratch.accumulator, (1u << step) + 1, keys[step - 1], scratch.ring);
     ring.store(image, scratch.accumulator);
-    for (size_t j = 0; j < glwe.size(); ++j)
-      glwe[j] += image[j];
+    addMultiple(glwe, image.data(), 1);
   }
 
   /// Puts entry first + i * spacing at coefficient i * N/2^steps, for each i below 2^steps.
@@ -53,11 +52,9 @@ struct Packer {
     GlweRef odd = slot(steps + 1), shifted = slot(1);
     merge(odd, first + spacing, 2 * spacing, steps - 1);
     multiplyByMonomial(shifted, odd, degree, degree >> steps);
-    for (size_t j = 0; j < out.size(); ++j)
-      out[j] -= shifted[j];
+    addMultiple(out, shifted.data(), -1);
     clearOddMultiples(out, steps);
-    for (size_t j = 0; j < out.size(); ++j)
-      out[j] += shifted[j];
+    addMultiple(out, shifted.data(), 1);
   }
 
   /// Puts entry i at coefficient iN/places, and 0 everywhere else.

@@ -76,7 +76,25 @@ static void combine(const Pass &pass, size_t step, std::span<const uint32_t> own
   }
 }
 
+/// The patterns add up to 1, so the first need not be read: Bourse et al., "Fast Homomorphic
+/// Evaluation of Deep Discretized Neural Networks". Two bits then share one pair of transforms.
+static void turnByPairs(const Pass &pass) {
+  const PreparedMatrices &patterns = pass.key.ggsws;
+  size_t share = 3 * patterns.stride / pass.count, dimension = pass.key.from.dimension();
+  for (size_t bit = 0; bit < dimension; bit += 2) {
+    const std::byte *next = patterns[(bit / 2 + 1) * 3 % patterns.count].data;
+    for (size_t i = 0; i < pass.count; ++i) {
+      std::span<const uint32_t> own = pass.exponentsOf(i);
+      pass.ring.multiplyByPatterns(pass.scratch.accumulators[i], patterns[bit / 2 * 3],
+                                   {own[bit], bit + 1 < dimension ? own[bit + 1] : 0},
+                                   pass.scratch.ring, {next + i * share, share});
+    }
+  }
+}
+
 void turnUnfolded(const Pass &pass) {
+  if (pass.key.parameters.sumsSpectra())
+    return turnByPairs(pass);
   size_t window = pass.key.parameters.window, dimension = pass.key.from.dimension();
   for (size_t first = 0; first < dimension; first += window) {
     auto partOf = [&](size_t i) {

@@ -7,7 +7,7 @@ set_target_properties(LutcRuntime PROPERTIES OUTPUT_NAME lutc EXPORT_NAME runtim
   BUILD_RPATH $ORIGIN INSTALL_RPATH $ORIGIN)
 target_compile_definitions(LutcRuntime PRIVATE LUTC_VERSION="${PROJECT_VERSION}"
   LUTC_FFTW_PLUGIN="libLutcFftwPlugin.so")
-# It is never unloaded, because OpenMP's idle threads outlive a call.
+# It is never unloaded, because its idle threads outlive a call.
 target_link_options(LutcRuntime PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete)
 
 # The build folder has the layout of an installation, so that it can stand in for one.

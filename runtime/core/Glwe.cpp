@@ -131,28 +131,29 @@ SeededCiphertexts encryptPolynomials(std::span<const Torus> phases, const Secret
   return seeded;
 }
 
+void prepareMatrix(std::byte *out, RandomStream masks, const uint8_t *bodies, GlweGadget gadget,
+                   const Ring &ring, RingScratch &scratch) {
+  size_t maskWords = ring.glweWords() - ring.degree, bodyBytes = ring.degree * sizeof(Torus);
+  std::vector<Torus> glwe(ring.glweWords());
+  for (int row = 0; row < gadget.rows(ring.rank); ++row) {
+    masks.fill(std::span(glwe).first(maskWords));
+    std::memcpy(&glwe[maskWords], bodies + row * bodyBytes, bodyBytes);
+    ring.prepareRow(out, gadget, row, glwe, scratch);
+  }
+}
+
 PreparedMatrices prepareMatrices(const SeededKey &seeded, size_t count, GlweGadget gadget,
                                  std::shared_ptr<const Ring> ring, size_t firstStream) {
-  size_t stride = ring->matrixBytes(gadget), bodyBytes = ring->degree * sizeof(Torus);
-  size_t maskWords = ring->glweWords() - ring->degree;
-  int rows = gadget.rows(ring->rank);
-  assert(seeded.bodies.size() >= count * rows * bodyBytes);
-  const uint8_t *bodies = seeded.bodies.data();
-  if (firstStream > 0)
-    bodies += seeded.bodies.size() - count * rows * bodyBytes;
+  size_t stride = ring->matrixBytes(gadget);
+  size_t bodyBytes = sizeof(Torus) * gadget.rows(ring->rank) * ring->degree;
+  assert(seeded.bodies.size() == count * bodyBytes);
   Buffer memory(count * stride);
   std::vector<std::optional<RingScratch>> scratch(threadCount());
-
   parallelFor(count, [&](size_t matrix, int worker) {
     if (!scratch[worker])
       scratch[worker] = ring->makeScratch(gadget);
-    RandomStream masks(seeded.seed, firstStream + matrix);
-    std::vector<Torus> glwe(ring->glweWords());
-    for (int row = 0; row < rows; ++row) {
-      masks.fill(std::span(glwe).first(maskWords));
-      std::memcpy(&glwe[maskWords], bodies + (matrix * rows + row) * bodyBytes, bodyBytes);
-      ring->prepareRow(memory.data() + matrix * stride, gadget, row, glwe, *scratch[worker]);
-    }
+    prepareMatrix(memory.data() + matrix * stride, {seeded.seed, firstStream + matrix},
+                  &seeded.bodies[matrix * bodyBytes], gadget, *ring, *scratch[worker]);
   });
   return {std::move(ring), gadget, count, stride, std::move(memory)};
 }

@@ -35,7 +35,10 @@ SeededKey encryptGgsws(std::span<const uint8_t> bits, GlweGadget gadget, const S
 SeededCiphertexts encryptPolynomials(std::span<const Torus> phases, const SecretKey &key,
                                      Entropy &entropy);
 
-/// With a first stream, it takes the key's last matrices, as `appendMatrices` added them.
+void prepareMatrix(std::byte *out, RandomStream masks, const uint8_t *bodies, GlweGadget gadget,
+                   const Ring &ring, RingScratch &scratch);
+
+/// Their masks come from the streams from `firstStream` on.
 PreparedMatrices prepareMatrices(const SeededKey &seeded, size_t count, GlweGadget gadget,
                                  std::shared_ptr<const Ring> ring, size_t firstStream = 0);
 

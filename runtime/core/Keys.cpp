@@ -149,54 +149,46 @@ SeededKeys generateEvaluationKeys(const SecretKeys &keys, Entropy &entropy) {
   return seeded;
 }
 
-void validateSeededKeys(const SeededKeys &seeded) {
-  const KeyParameters &parameters = seeded.parameters;
-  const std::vector<SecretParameters> &secrets = parameters.secrets;
-  validateKeyParameters(parameters);
-  auto requireSizes = [](const std::vector<SeededKey> &given, const auto &keys, auto bytesOf) {
-    requireMatch(std::ranges::equal(given, keys, [&](const SeededKey &each, const auto &key) {
-      return each.bodies.size() == bytesOf(key);
-    }));
-  };
-  requireSizes(seeded.keySwitches, parameters.keySwitches, [&](const auto &key) {
-    return keySwitchBodyBytes(secrets[key.from], secrets[key.to], key.gadget, key.kind);
-  });
-  requireSizes(seeded.rotations, parameters.rotations, [&](const auto &key) {
-    return rotationBodyBytes(secrets[key.from], secrets[key.to], key);
-  });
-  requireSizes(seeded.packings, parameters.packings,
-               [&](const auto &key) { return packingBodyBytes(secrets[key.secret], key); });
-  requireSizes(seeded.conversions, parameters.ggsws,
-               [&](const auto &key) { return conversionBodyBytes(secrets[key.secret], key); });
-  requireSizes(seeded.schemeSwitches, parameters.ggsws,
-               [&](const auto &key) { return schemeSwitchBodyBytes(secrets[key.secret], key); });
-  requireSizes(seeded.zeros, parameters.ggsws,
-               [&](const auto &key) { return zeroBodyBytes(secrets[key.secret]); });
-}
-
-PreparedKeys prepareKeys(const SeededKeys &seeded) {
-  const KeyParameters &parameters = seeded.parameters;
+PreparedKeys prepareKeys(KeySource &source, const KeyFilter &isNeeded) {
+  const KeyParameters &parameters = source.parameters;
   const std::vector<SecretParameters> &secrets = parameters.secrets;
   chooseInstructionSet();
-  validateSeededKeys(seeded);
+  validateKeyParameters(parameters);
 
-  PreparedKeys keys{parameters};
-  for (size_t i = 0; const KeySwitchParameters &key : parameters.keySwitches)
-    keys.keySwitches.push_back(
-        prepareKeySwitchKey(seeded.keySwitches[i++], secrets[key.from], secrets[key.to], key));
-  for (size_t i = 0; const RotationParameters &key : parameters.rotations)
-    keys.rotations.push_back(
-        prepareRotationKey(seeded.rotations[i++], secrets[key.from], secrets[key.to], key));
+  PreparedKeys keys{parameters, std::vector<KeySwitchKey>(parameters.keySwitches.size()),
+                    std::vector<RotationKey>(parameters.rotations.size())};
+  SeededKeys small;
+  for (const KeyPlace &place : placesOf(parameters)) {
+    if (place.list != KeyList::KeySwitches && place.list != KeyList::Rotations) {
+      (small.*keyLists[size_t(place.list)]).push_back(source.readWhole(place));
+    } else if (!isNeeded(place)) {
+      source.skip(place);
+    } else if (place.list == KeyList::KeySwitches) {
+      const KeySwitchParameters &key = parameters.keySwitches[place.index];
+      keys.keySwitches[place.index] =
+          prepareKeySwitchKey(source.readWhole(place), secrets[key.from], secrets[key.to], key);
+    } else {
+      const RotationParameters &key = parameters.rotations[place.index];
+      keys.rotations[place.index] =
+          prepareRotationKey(source, place, secrets[key.from], secrets[key.to], key);
+    }
+  }
+  source.finish();
+
   for (size_t i = 0; const PackingParameters &key : parameters.packings)
-    keys.packings.push_back(preparePackingKey(seeded.packings[i++], secrets[key.secret], key));
+    keys.packings.push_back(preparePackingKey(small.packings[i++], secrets[key.secret], key));
   for (size_t i = 0; i < parameters.ggsws.size(); ++i) {
     const GgswParameters &key = parameters.ggsws[i];
     const SecretParameters &secret = secrets[key.secret];
     keys.ggsws.push_back(
-        prepareGgswKey(seeded.conversions[i], seeded.schemeSwitches[i], secret, key));
-    keys.ggsws.back().zero = expandRow(seeded.zeros[i], secret, 0, {key.backend, secret});
+        prepareGgswKey(small.conversions[i], small.schemeSwitches[i], secret, key));
+    keys.ggsws.back().zero = expandRow(small.zeros[i], secret, 0, {key.backend, secret});
   }
   return keys;
+}
+
+PreparedKeys prepareKeys(const SeededKeys &seeded) {
+  return prepareKeys(*sourceOf(seeded), [](const KeyPlace &) { return true; });
 }
 
 } // namespace lutc

@@ -46,7 +46,8 @@ struct RotationKey {
   RotationParameters parameters;
   /// GGSW ciphertexts. `ginx` has one of each bit of `from`, and `ginx-ternary` two for each
   /// coefficient. The kinds with automorphisms have one of X^s for each coefficient s, and then of
-  /// the inverse of their product. An unfolded key has none here, but has the ring and the gadget.
+  /// the inverse of their product. An unfolded key whose spectra are summed has those of all
+  /// patterns but the first; any other has none here, but has the ring and the gadget.
   PreparedMatrices ggsws;
   /// For X -> X^5, X^25 and so on through the window, and then, unless sparse, for X -> 1/X.
   PreparedMatrices automorphisms;
@@ -95,8 +96,5 @@ struct PreparedKeys {
 SecretKeys generateSecretKeys(const KeyParameters &parameters, Entropy &entropy);
 SeededKeys generateEvaluationKeys(const SecretKeys &secrets, Entropy &entropy);
 PreparedKeys prepareKeys(const SeededKeys &seeded);
-
-/// Only the checks of `prepareKeys`.
-void validateSeededKeys(const SeededKeys &seeded);
 
 } // namespace lutc

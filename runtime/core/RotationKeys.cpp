@@ -1,12 +1,18 @@
 #include "runtime/core/RotationKeys.h"
 
+#include "runtime/base/Parallel.h"
 #include "runtime/core/Glwe.h"
 #include "runtime/core/WideKey.h"
+#include "runtime/model/KeySize.h"
 #include "runtime/ring/Polynomial.h"
 
 #include <algorithm>
+#include <mutex>
 
 namespace lutc {
+
+/// So much of a key stays in the second-level cache, and is worth waking a thread for.
+constexpr size_t pieceBytes = 256 << 10;
 
 /// A ternary coefficient gives two bits: whether it is 1, and whether it is -1.
 static SecretVector<uint8_t> bitsOf(const SecretKey &from, const RotationParameters &rotation) {
@@ -115,23 +121,66 @@ std::vector<Torus> rotationZero(const SeededKey &seeded, const SecretParameters 
   return zero;
 }
 
-RotationKey prepareRotationKey(const SeededKey &seeded, const SecretParameters &from,
-                               const SecretParameters &to, const RotationParameters &rotation) {
-  size_t count = rotation.matrices(from.dimension());
+/// Calls `body(matrix, its bodies, worker)` in parallel, for the next `count` matrices of a source.
+static void forEachMatrix(KeySource &source, size_t count, size_t bodyBytes,
+                          const std::function<void(size_t, const uint8_t *, int)> &body) {
+  size_t each = std::max<size_t>(pieceBytes / bodyBytes, 1), next = 0;
+  std::vector<std::vector<uint8_t>> pieces(threadCount());
+  std::mutex reading;
+  parallelFor((count + each - 1) / each, [&](size_t, int worker) {
+    std::vector<uint8_t> &piece = pieces[worker];
+    std::unique_lock lock(reading);
+    size_t first = next, last = next = std::min(first + each, count);
+    piece.resize((last - first) * bodyBytes);
+    source.read(piece);
+    lock.unlock();
+    for (size_t matrix = first; matrix < last; ++matrix)
+      body(matrix, &piece[(matrix - first) * bodyBytes], worker);
+  });
+}
+
+RotationKey prepareRotationKey(KeySource &source, const KeyPlace &place,
+                               const SecretParameters &from, const SecretParameters &to,
+                               const RotationParameters &rotation) {
+  Seed seed = source.open(place);
   GlweGadget gadget{rotation.mask, rotation.body};
   auto ring = makeRing(rotation.backend, rotation.encryptedUnder(to), rotation.limbs);
-  RotationKey key{
-      .from = from, .to = to, .parameters = rotation, .zero = rotationZero(seeded, to, rotation)};
-  if (rotation.kind == RotationKind::Unfolded) {
-    key.ggsws = {ring, gadget};
-    key.patterns = expandMatrices(seeded, count, gadget, to, {rotation.backend, to});
-  } else {
-    key.ggsws = rotation.hasLargeModulus() ? prepareWideMatrices(seeded, count, to, rotation, ring)
-                                           : prepareMatrices(seeded, count, gadget, ring);
-  }
+  size_t count = rotation.matrices(from.dimension()), rows = gadget.rows(to.rank);
+  size_t bodyBytes = rows * to.degree * (sizeof(Torus) + extraBytes(rotation));
+  size_t words = rows * glweWords(to), stride = ring->matrixBytes(gadget);
+  bool staysPlain = rotation.kind == RotationKind::Unfolded && !rotation.sumsSpectra();
+  size_t kept = staysPlain ? 0 : rotation.sumsSpectra() ? count / 4 * 3 : count;
+  RotationKey key{.from = from,
+                  .to = to,
+                  .parameters = rotation,
+                  .ggsws = {ring, gadget, kept, stride, Buffer(kept * stride)},
+                  .patterns = Buffer(staysPlain * count * words * sizeof(Torus))};
+
+  std::vector<RingScratch> scratch(threadCount());
+  forEachMatrix(source, count, bodyBytes, [&](size_t matrix, const uint8_t *bodies, int worker) {
+    if (matrix == 0)
+      key.zero = rotationZero({seed, {bodies, bodies + bodyBytes}}, to, rotation);
+    if (staysPlain)
+      return expandMatrix({key.patterns.data<Torus>() + matrix * words, words}, {seed, matrix},
+                          bodies, to, {rotation.backend, to});
+    if (rotation.sumsSpectra() && matrix % 4 == 0)
+      return;
+    if (scratch[worker].memory.size() == 0)
+      scratch[worker] = ring->makeScratch(gadget);
+    size_t position = rotation.sumsSpectra() ? matrix - matrix / 4 - 1 : matrix;
+    std::byte *out = key.ggsws.memory.data() + position * stride;
+    if (!rotation.hasLargeModulus())
+      return prepareMatrix(out, {seed, matrix}, bodies, gadget, *ring, scratch[worker]);
+    WideRows wide({seed, matrix}, bodies, to, rotation);
+    for (size_t row = 0; row < rows; ++row)
+      ring->prepareRow(out, gadget, int(row), wide.next(), scratch[worker]);
+  });
+  SeededKey rest{seed, std::vector<uint8_t>(place.bodyBytes - count * bodyBytes)};
+  source.read(rest.bodies);
+  source.close();
   if (rotation.usesAutomorphisms())
     key.automorphisms =
-        prepareMatrices(seeded, rotation.automorphismKeys(), {.mask = rotation.mask}, ring, count);
+        prepareMatrices(rest, rotation.automorphismKeys(), {.mask = rotation.mask}, ring, count);
   return key;
 }
 

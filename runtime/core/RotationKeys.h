@@ -1,7 +1,7 @@
 // The key of each kind of rotation. `RotationKey` says what it holds.
 #pragma once
 
-#include "runtime/core/Keys.h"
+#include "runtime/core/KeySource.h"
 
 namespace lutc {
 
@@ -29,7 +29,9 @@ std::vector<Torus> rotationZero(const SeededKey &seeded, const SecretParameters 
 
 SeededKey generateRotationKey(const SecretKey &from, const SecretKey &to,
                               const RotationParameters &rotation, Entropy &entropy);
-RotationKey prepareRotationKey(const SeededKey &seeded, const SecretParameters &from,
-                               const SecretParameters &to, const RotationParameters &rotation);
+/// Each thread in turn reads a piece, and expands and transforms it while it is in the cache.
+RotationKey prepareRotationKey(KeySource &source, const KeyPlace &place,
+                               const SecretParameters &from, const SecretParameters &to,
+                               const RotationParameters &rotation);
 
 } // namespace lutc

@@ -95,13 +95,18 @@ SeededKey encryptWideGgsws(std::span<const uint8_t> bits, const RotationParamete
   return seeded;
 }
 
-WideRows::WideRows(const SeededKey &seeded, size_t matrix, const SecretParameters &ring,
+WideRows::WideRows(RandomStream masks, const uint8_t *bodies, const SecretParameters &ring,
                    const RotationParameters &rotation)
     : maskWords(ring.dimension()), degree(ring.degree), lowBytes(extraBytes(rotation)),
-      lowMask(lowMaskOf(rotation)), masks(seeded.seed, matrix),
-      bodies(
-          &seeded.bodies[matrix * rotation.rows(ring.rank) * degree * (sizeof(Torus) + lowBytes)]),
+      lowMask(lowMaskOf(rotation)), masks(std::move(masks)), bodies(bodies),
       words(2 * glweWords(ring)) {}
+
+WideRows::WideRows(const SeededKey &seeded, size_t matrix, const SecretParameters &ring,
+                   const RotationParameters &rotation)
+    : WideRows({seeded.seed, matrix},
+               &seeded.bodies[matrix * rotation.rows(ring.rank) * ring.degree *
+                              (sizeof(Torus) + extraBytes(rotation))],
+               ring, rotation) {}
 
 GlweView WideRows::next() {
   std::span<Torus> high = std::span(words).first(words.size() / 2);
@@ -115,23 +120,6 @@ GlweView WideRows::next() {
     low[maskWords + j] = below << (64 - 8 * lowBytes);
   }
   return words;
-}
-
-PreparedMatrices prepareWideMatrices(const SeededKey &seeded, size_t count,
-                                     const SecretParameters &secret,
-                                     const RotationParameters &rotation,
-                                     std::shared_ptr<const Ring> ring) {
-  GlweGadget gadget{rotation.mask, rotation.body};
-  size_t stride = ring->matrixBytes(gadget);
-  Buffer memory(count * stride);
-  std::vector<RingScratch> scratch(threadCount());
-  std::ranges::generate(scratch, [&] { return ring->makeScratch(gadget); });
-  parallelFor(count, [&](size_t matrix, int worker) {
-    WideRows rows(seeded, matrix, secret, rotation);
-    for (int row = 0; row < gadget.rows(secret.rank); ++row)
-      ring->prepareRow(memory.data() + matrix * stride, gadget, row, rows.next(), scratch[worker]);
-  });
-  return {std::move(ring), gadget, count, stride, std::move(memory)};
 }
 
 } // namespace lutc

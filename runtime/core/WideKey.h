@@ -13,6 +13,8 @@ SeededKey encryptWideGgsws(std::span<const uint8_t> bits, const RotationParamete
 /// Gives the rows of one matrix in turn, in the form that `Ring::prepareRow` takes.
 class WideRows {
 public:
+  WideRows(RandomStream masks, const uint8_t *bodies, const SecretParameters &ring,
+           const RotationParameters &rotation);
   WideRows(const SeededKey &seeded, size_t matrix, const SecretParameters &ring,
            const RotationParameters &rotation);
 
@@ -25,10 +27,5 @@ private:
   const uint8_t *bodies;
   std::vector<Torus> words;
 };
-
-PreparedMatrices prepareWideMatrices(const SeededKey &seeded, size_t count,
-                                     const SecretParameters &secret,
-                                     const RotationParameters &rotation,
-                                     std::shared_ptr<const Ring> ring);
 
 } // namespace lutc

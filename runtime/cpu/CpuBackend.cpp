@@ -1,9 +1,12 @@
 #include "runtime/cpu/CpuBackend.h"
 
 #include "runtime/base/Parallel.h"
+#include "runtime/cpu/Footprint.h"
+#include "runtime/ring/Loops.h"
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 
 namespace lutc {
 namespace {
@@ -16,18 +19,10 @@ constexpr size_t rowsPerThread = 32;
 constexpr size_t stripWords = 256;
 /// Below about this many terms, waking other threads costs more than it saves.
 constexpr size_t parallelTerms = 128;
+/// Batches gather in the queue until each thread has so many tasks.
+constexpr size_t queuedPerThread = 64;
 
 size_t divideUp(size_t a, size_t b) { return (a + b - 1) / b; }
-
-void addMultiple(Torus *__restrict out, const Torus *__restrict in, Torus weight, size_t count) {
-  // Generic x86-64 can add 64-bit words in vectors but not multiply them.
-  if (weight == 1)
-    std::transform(out, out + count, in, out, std::plus());
-  else if (weight == Torus(-1))
-    std::transform(out, out + count, in, out, std::minus());
-  else if (weight != 0)
-    std::transform(out, out + count, in, out, [=](Torus a, Torus b) { return a + weight * b; });
-}
 
 } // namespace
 
@@ -57,6 +52,10 @@ CpuBackend::CpuBackend(const lutc_entry &entry, const PreparedKeys &keys,
     // Its pages are then in place before the first row.
     std::fill_n(pool->memory.data(), pool->memory.size(), std::byte());
   }
+  firstCells = {0, results.layout.digits + slots.cellsPerRow, selectors.cellsPerRow,
+                tables.cellsPerRow, bits.cellsPerRow};
+  std::partial_sum(firstCells.begin(), firstCells.end(), firstCells.begin());
+  queue = TaskQueue(capacity * firstCells.back());
   addWorkers();
 }
 
@@ -68,6 +67,8 @@ void CpuBackend::addWorkers() {
 
 void CpuBackend::begin(std::span<Ciphertexts> stored, std::span<const RowInputs> given) {
   addWorkers();
+  queue.clear();
+  waitingStages.clear();
   rows = given;
   results.begin(stored);
 }
@@ -94,7 +95,7 @@ void CpuBackend::sumTerms(Torus *out, size_t row, const abi::Terms &terms, size_
   if (first <= body && body < last)
     out[body] = terms.constant;
   for (size_t i = 0; i < terms.weights.size(); ++i)
-    addMultiple(out + first, lwe(row, terms.operands[i]) + first, terms.weights[i], last - first);
+    addMultiple({out + first, out + last}, lwe(row, terms.operands[i]) + first, terms.weights[i]);
 }
 
 void CpuBackend::runLinearJob(Task task, size_t first, size_t last) {
@@ -116,51 +117,65 @@ void CpuBackend::runLinearJob(Task task, size_t first, size_t last) {
   auto value = static_cast<Torus>(int64_t(rows[task.row].publicSlots[job.in.word()]));
   std::fill(out + first, out + last, 0);
   if (job.kind == LUTC_LINEAR_SCALE)
-    addMultiple(out + first, lwe(task.row, job.in.word()) + first, value, last - first);
+    addMultiple({out + first, out + last}, lwe(task.row, job.in.word()) + first, value);
   else if (last > body)
     out[body] = value * job.in.list().front();
 }
 
+void CpuBackend::noteCells(const abi::Stage &stage, Task task) {
+  size_t levels =
+      stage.kind() == LUTC_STAGE_GGSW ? keys.ggsws[stage.key()].parameters.gadget.levels : 0;
+  auto note = [&](Access access, CellKind kind, uint32_t index) {
+    size_t cell = task.row * firstCells.back() + firstCells[size_t(kind)] + index;
+    access == Access::Read ? queue.reads(cell) : queue.writes(cell);
+  };
+  forEachCell(stage.kind(), task.job, levels, std::ref(note));
+}
+
 // Each word of a sum depends only on the same word of its operands. So a thread can take one strip
 // of words through all the jobs, however they depend on each other.
-void CpuBackend::runLinearStage(const abi::Stage &stage) {
+void CpuBackend::addLinearStage(const abi::Stage &stage) {
   size_t words = slots.cellWords;
-  size_t strips = std::max<size_t>(1, words / stripWords);
-  auto runStrip = [&](size_t index, int) {
-    size_t row = index / strips, strip = index % strips;
+  size_t strips = stage.size() < parallelTerms ? 1 : std::max<size_t>(1, words / stripWords);
+  for (size_t row = 0; row < rows.size(); ++row) {
     for (size_t i = 0; i < stage.jobCount(); ++i)
-      runLinearJob({stage.job(i), row}, words * strip / strips, words * (strip + 1) / strips);
-  };
-  if (stage.size() * rows.size() >= parallelTerms) {
-    parallelFor(rows.size() * strips, std::ref(runStrip));
-    return;
+      noteCells(stage, {stage.job(i), row});
+    queue.add(strips, [=, this](size_t strip, int) {
+      for (size_t i = 0; i < stage.jobCount(); ++i)
+        runLinearJob({stage.job(i), row}, words * strip / strips, words * (strip + 1) / strips);
+    });
   }
-  for (size_t index = 0; index < rows.size() * strips; ++index)
-    runStrip(index, 0);
 }
 
 template <size_t Limit, class Body>
 void CpuBackend::forEachGroup(const abi::Stage &stage, Body body) {
   size_t total = stage.jobCount() * rows.size();
   size_t groups = groupCount(total, Limit, threadCount());
-  auto runGroup = [&](size_t group, int index) {
+  for (size_t group = 0; group < groups; ++group) {
     std::array<Task, Limit> tasks;
     size_t first = total * group / groups, count = total * (group + 1) / groups - first;
     // Row by row, so that jobs with one selector stay neighbours.
-    for (size_t i = 0; i < count; ++i)
+    for (size_t i = 0; i < count; ++i) {
       tasks[i] = {stage.job((first + i) % stage.jobCount()), (first + i) / stage.jobCount()};
-    workers[index].entries.clear();
-    body(std::span<const Task>(tasks.data(), count), workers[index]);
-  };
-  if (groups == 1)
-    runGroup(0, 0);
-  else
-    parallelFor(groups, std::ref(runGroup));
+      noteCells(stage, tasks[i]);
+    }
+    queue.add(1, [=, this, key = stage.key()](size_t, int index) {
+      workers[index].entries.clear();
+      (this->*body)(std::span(tasks).first(count), key, workers[index]);
+    });
+  }
 }
 
 void CpuBackend::forEachJob(const abi::Stage &stage, JobRunner run) {
-  forEachGroup<1>(stage,
-                  [&](auto tasks, Worker &worker) { (this->*run)(tasks[0], stage.key(), worker); });
+  for (size_t row = 0; row < rows.size(); ++row)
+    for (size_t i = 0; i < stage.jobCount(); ++i) {
+      Task task{stage.job(i), row};
+      noteCells(stage, task);
+      queue.add(1, [=, this, key = stage.key()](size_t, int index) {
+        workers[index].entries.clear();
+        (this->*run)(task, key, workers[index]);
+      });
+    }
 }
 
 void CpuBackend::readInput(Task task, size_t under, Worker &worker) {
@@ -290,18 +305,16 @@ void CpuBackend::followDiagram(Task task, size_t key, Worker &worker) {
   extractAll(task.row, job.extracts, out, lweWords(ring), worker);
 }
 
-void CpuBackend::runStage(const abi::Stage &stage) {
+void CpuBackend::addStage(const abi::Stage &stage) {
   switch (stage.kind()) {
   case LUTC_STAGE_LINEAR:
-    return runLinearStage(stage);
+    return addLinearStage(stage);
   case LUTC_STAGE_KEY_SWITCH:
-    return forEachGroup<keySwitchGroup>(
-        stage, [&](auto tasks, Worker &worker) { switchKeys(tasks, stage.key(), worker); });
+    return forEachGroup<keySwitchGroup>(stage, &CpuBackend::switchKeys);
   case LUTC_STAGE_PACK:
     return forEachJob(stage, &CpuBackend::packTable);
   case LUTC_STAGE_ROTATE:
-    return forEachGroup<rotationGroup>(
-        stage, [&](auto tasks, Worker &worker) { rotateTables(tasks, stage.key(), worker); });
+    return forEachGroup<rotationGroup>(stage, &CpuBackend::rotateTables);
   case LUTC_STAGE_INPUT:
     return forEachJob(stage, &CpuBackend::readInput);
   case LUTC_STAGE_INPUT_GGSW:
@@ -313,6 +326,7 @@ void CpuBackend::runStage(const abi::Stage &stage) {
   case LUTC_STAGE_PRODUCT:
     return forEachJob(stage, &CpuBackend::multiply);
   case LUTC_STAGE_CLOSE:
+    queue.run();
     for (size_t job = 0; job < stage.jobCount(); ++job)
       results.close(stage.job(job).word());
     return;
@@ -321,8 +335,24 @@ void CpuBackend::runStage(const abi::Stage &stage) {
   }
 }
 
+void CpuBackend::runQueue() {
+  queue.run();
+  waitingStages.clear();
+}
+
 void CpuBackend::runBatch(abi::Batch batch) {
-  batch.forEachStage([&](const abi::Stage &stage) { runStage(stage); });
+  batch.forEachStage([&](const abi::Stage &stage) {
+    addStage({waitingStages.emplace_back(stage.words, stage.words + stage.size()).data(),
+              stage.constants});
+  });
+  // One thread gains nothing by looking ahead.
+  if (threadCount() == 1 || queue.size() >= queuedPerThread * threadCount())
+    runQueue();
+}
+
+void CpuBackend::finish() {
+  runQueue();
+  results.finish();
 }
 
 } // namespace lutc

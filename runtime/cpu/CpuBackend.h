@@ -1,9 +1,12 @@
 // Runs batches on the processor's threads, across jobs and rows at once.
 #pragma once
 
+#include "runtime/base/TaskQueue.h"
 #include "runtime/bootstrap/Extraction.h"
 #include "runtime/cpu/CpuKeys.h"
 #include "runtime/cpu/ResultStore.h"
+
+#include <deque>
 
 namespace lutc {
 
@@ -23,7 +26,7 @@ public:
   size_t rowsAtOnce() const override { return capacity; }
   void begin(std::span<Ciphertexts> stored, std::span<const RowInputs> given) override;
   void runBatch(abi::Batch batch) override;
-  void finish() override { results.finish(); }
+  void finish() override;
 
 private:
   /// Equal cells, the same number for each row.
@@ -64,12 +67,15 @@ private:
   void sumTerms(Torus *out, size_t row, const abi::Terms &terms, size_t first, size_t last,
                 size_t body);
 
-  void runStage(const abi::Stage &stage);
+  /// Tells the queue which cells a job uses.
+  void noteCells(const abi::Stage &stage, Task task);
+  void runQueue();
+  void addStage(const abi::Stage &stage);
   template <size_t Limit, class Body>
   void forEachGroup(const abi::Stage &stage, Body body);
   using JobRunner = void (CpuBackend::*)(Task task, size_t key, Worker &worker);
   void forEachJob(const abi::Stage &stage, JobRunner run);
-  void runLinearStage(const abi::Stage &stage);
+  void addLinearStage(const abi::Stage &stage);
   void runLinearJob(Task task, size_t first, size_t last);
   void switchKeys(std::span<const Task> tasks, size_t key, Worker &worker);
   void packTable(Task task, size_t key, Worker &worker);
@@ -90,6 +96,11 @@ private:
   Pool slots, selectors, tables, bits;
   std::vector<Worker> workers;
   std::span<const RowInputs> rows;
+  TaskQueue queue;
+  /// For each `CellKind`, where its cells start among those of a row; and then their count.
+  std::array<size_t, 5> firstCells{};
+  /// The words of the stages in the queue.
+  std::deque<std::vector<uint32_t>> waitingStages;
 };
 
 } // namespace lutc

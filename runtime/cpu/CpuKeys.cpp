@@ -16,9 +16,11 @@ std::unique_ptr<Primitives> CpuKeys::makePrimitives() const {
 
 CpuPrimitives::CpuPrimitives(const PreparedKeys &keys) : keys(keys) {
   for (const KeySwitchKey &key : keys.keySwitches)
-    keySwitches.emplace_back(key);
+    if (auto &scratch = keySwitches.emplace_back(); key.words.size() > 0)
+      scratch.emplace(key);
   for (const RotationKey &key : keys.rotations)
-    rotations.emplace_back(key);
+    if (auto &scratch = rotations.emplace_back(); key.ggsws.ring)
+      scratch.emplace(key);
   for (const PackingKey &key : keys.packings)
     packings.emplace_back(key);
   for (const GgswKey &key : keys.ggsws) {
@@ -30,11 +32,11 @@ CpuPrimitives::CpuPrimitives(const PreparedKeys &keys) : keys(keys) {
 }
 
 void CpuPrimitives::keySwitch(size_t key, std::span<const KeySwitchJob> jobs) {
-  lutc::keySwitch(jobs, keys.keySwitches[key], keySwitches[key]);
+  lutc::keySwitch(jobs, keys.keySwitches[key], *keySwitches[key]);
 }
 
 void CpuPrimitives::blindRotate(size_t key, std::span<const RotationJob> jobs) {
-  lutc::blindRotate(jobs, keys.rotations[key], rotations[key]);
+  lutc::blindRotate(jobs, keys.rotations[key], *rotations[key]);
 }
 
 void CpuPrimitives::pack(size_t key, GlweRef out, std::span<const LweView> entries, int boxes) {

@@ -38,8 +38,9 @@ public:
 
 private:
   const PreparedKeys &keys;
-  std::vector<KeySwitchScratch> keySwitches;
-  std::vector<RotationScratch> rotations;
+  /// Empty for a key that was left out.
+  std::vector<std::optional<KeySwitchScratch>> keySwitches;
+  std::vector<std::optional<RotationScratch>> rotations;
   std::vector<PackingScratch> packings;
   std::vector<GgswScratch> ggsws;
   std::vector<DiagramScratch> diagrams;

@@ -4,6 +4,8 @@
 #include "runtime/cpu/CpuKeys.h"
 #include "runtime/gpu/GpuKeys.h"
 
+#include <set>
+
 namespace lutc {
 
 void requireDevice(Device device) {
@@ -31,6 +33,19 @@ std::unique_ptr<LoadedKeys> loadKeys(const SeededKeys &seeded, Device device) {
   if (device == Device::Cuda)
     return std::make_unique<gpu::GpuKeys>(seeded);
   return std::make_unique<CpuKeys>(prepareKeys(seeded));
+}
+
+std::unique_ptr<LoadedKeys> loadKeys(KeySource &source, const lutc_entry &entry, Device device) {
+  if (device == Device::Cuda)
+    return loadKeys(source.readAll(), device);
+  std::set<std::pair<uint32_t, size_t>> used;
+  forEachBatch(entry, [&](abi::Batch batch) {
+    batch.forEachStage([&](const abi::Stage &stage) { used.emplace(stage.kind(), stage.key()); });
+  });
+  return std::make_unique<CpuKeys>(prepareKeys(source, [&](const KeyPlace &place) {
+    bool isRotation = place.list == KeyList::Rotations;
+    return used.contains({isRotation ? LUTC_STAGE_ROTATE : LUTC_STAGE_KEY_SWITCH, place.index});
+  }));
 }
 
 } // namespace lutc

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/core/KeySource.h"
 #include "runtime/exec/Backend.h"
 #include "runtime/model/Device.h"
 
@@ -16,5 +17,7 @@ Device chooseDevice(const lutc_program &program, std::optional<Device> asked);
 /// Runs on `threadCount()` threads. Throws an `Error` if the keys do not match their parameters, or
 /// the device has no room for them.
 std::unique_ptr<LoadedKeys> loadKeys(const SeededKeys &seeded, Device device = Device::Cpu);
+/// The same, but they need serve only one entry point.
+std::unique_ptr<LoadedKeys> loadKeys(KeySource &source, const lutc_entry &entry, Device device);
 
 } // namespace lutc

@@ -3,6 +3,7 @@
 
 #include "runtime/base/Parallel.h"
 #include "runtime/core/Glwe.h"
+#include "runtime/core/KeySource.h"
 #include "runtime/core/RotationKeys.h"
 #include "runtime/core/WideKey.h"
 #include "runtime/gpu/Runner.h"
@@ -209,7 +210,7 @@ private:
     return start;
   }
 
-  /// With a first stream, it takes the key's last matrices, as `prepareMatrices` does.
+  /// With a first stream, it takes the key's last matrices, as `appendMatrices` added them.
   Matrices matricesOf(const SeededKey &seeded, size_t count, const RingShape &ring,
                       RingBackend backend, const SecretParameters &secret, size_t firstStream = 0) {
     size_t bodyBytes = size_t(ring.rows()) * secret.degree * sizeof(Word);

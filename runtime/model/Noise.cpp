@@ -249,6 +249,8 @@ GgswNoise plainGgswNoise(const SecretParameters &secret, const GgswParameters &k
 struct Steps {
   double count, terms = 1, rounded = 1;
   bool hasBody = true;
+  /// Each has this many times the floating-point error of a product with one matrix.
+  double spectra = 1;
 };
 
 void addSteps(RotationNoise &noise, const SecretParameters &ring,
@@ -258,12 +260,12 @@ void addSteps(RotationNoise &noise, const SecretParameters &ring,
   Product product = rotationProduct(ring, rotation, steps.hasBody);
   Product::Error fft = product.error(rotation.backend, ring, rotation.limbs);
   Variance maskRounding = steps.count * steps.rounded * roundingTo(rotation.mask);
-  Variance meanFft = steps.count * secret.mean * fft.lowest;
+  Variance meanFft = steps.count * steps.spectra * secret.mean * fft.lowest;
   noise.key +=
       steps.count * steps.terms * ring.degree * product.energy() * keyNoise(ring, rotation.backend);
   noise.rounding += secret.total() * maskRounding +
                     steps.hasBody * steps.count * steps.rounded * roundingTo(rotation.body);
-  noise.fft += meanFft + steps.count * (secret.spread + 1) * fft.overall;
+  noise.fft += meanFft + steps.count * steps.spectra * (secret.spread + 1) * fft.overall;
   // Automorphisms move each step's low frequencies to others, evenly.
   if (!rotation.usesAutomorphisms())
     noise.correlated += secret.mean * maskRounding + meanFft;
@@ -322,7 +324,10 @@ RotationNoise rotationNoise(const SecretParameters &from, const SecretParameters
   // A CMUX's rounding error survives only where its key bit is 1.
   if (rotation.isGinx())
     products.rounded = normFactor(from) / (rotation.kind == RotationKind::Ginx ? 2 : 3);
-  if (rotation.kind == RotationKind::Unfolded)
+  // Each of three matrices is times a difference of two monomials, and any pair may have a bit set.
+  if (rotation.sumsSpectra())
+    products = {.count = products.count, .terms = 6, .rounded = 2, .spectra = 6 * 1.1};
+  else if (rotation.kind == RotationKind::Unfolded)
     products.terms = twoTo(rotation.window);
   SecretEnergy secret(ring);
   RotationNoise noise{.rounding = (secret.total() + 1) *

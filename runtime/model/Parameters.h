@@ -136,6 +136,10 @@ struct RotationParameters {
     return ring;
   }
   bool isGinx() const { return kind == RotationKind::Ginx || kind == RotationKind::GinxTernary; }
+  /// Whether an unfolded step adds up its matrices as spectra, and not as coefficients.
+  bool sumsSpectra() const {
+    return kind == RotationKind::Unfolded && window == 2 && backend == RingBackend::Fft;
+  }
   bool usesAutomorphisms() const {
     switch (kind) {
     case RotationKind::Ginx:

@@ -9,7 +9,7 @@ target_compile_definitions(LutcSimd INTERFACE HWY_BROKEN_EMU128=1 HWY_COMPILE_AL
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 
 add_library(LutcRing STATIC
-  Buffer.cpp FftKernel.cpp FftPlan.cpp FftRing.cpp InstructionSet.cpp NttKernel.cpp NttPlan.cpp
+  Buffer.cpp FftKernel.cpp FftPlan.cpp FftRing.cpp InstructionSet.cpp Loops.cpp NttKernel.cpp NttPlan.cpp
   NttRing.cpp RealRing.cpp Ring.cpp SecretProduct.cpp SplitKernel.cpp SplitRing.cpp)
 target_link_libraries(LutcRing PUBLIC LutcModel PRIVATE LutcSimd)
 # This changes only the order of instructions, which matters in the kernel's long unrolled blocks.

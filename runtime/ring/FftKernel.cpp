@@ -75,11 +75,17 @@ HWY_INLINE double *decompose(const FftPlan &plan, double *out, const Source &sou
   return out;
 }
 
-void multiplyAdd(const FftPlan &plan, const RealProduct &product, int rank, int columns) {
+template <class Factors>
+HWY_INLINE void runProduct(const FftPlan &plan, const RealProduct &product, int rank, int columns,
+                           Factors factors) {
   GlweGadget gadget = product.matrix.gadget;
   MatrixShape shape{gadget.rows(rank), columns};
-  Interior interior{plan, shape, reinterpret_cast<const double *>(product.matrix.data),
-                    product.work, pace(plan, shape, product)};
+  Interior<Factors> interior{plan,
+                             shape,
+                             reinterpret_cast<const double *>(product.matrix.data),
+                             product.work,
+                             pace(plan, shape, product, factors.advances),
+                             factors};
   int radix = plan.passes[0].radix;
 
   double *row = product.work;
@@ -99,6 +105,73 @@ void multiplyAdd(const FftPlan &plan, const RealProduct &product, int rank, int 
   for (int column = columns - 1; column >= 0; --column)
     LUTC_WITH_RADIX(radix, lastPass, plan, product.out + column * realStride(plan.degree),
                     product.work + column * plan.workStride(), interior.prefetcher);
+}
+
+void multiplyAdd(const FftPlan &plan, const RealProduct &product, int rank, int columns) {
+  runProduct(plan, product, rank, columns, PlainFactors());
+}
+
+/// Brings the same vectors of the next cell into the first-level cache.
+HWY_INLINE void fetchNextCell(const double *cell, int t) {
+  if (t * complexSize % lineDoubles == 0) {
+    LUTC_UNROLL
+    for (size_t j = 0; j < complexSize; j += lineDoubles)
+      __builtin_prefetch(cell + leafSize + j);
+  }
+}
+
+/// Three matrices that are summed as they are read, each times its monomial less 1.
+struct PatternFactors {
+  std::array<unsigned, 3> exponents;
+  size_t matrixSize;
+  int advances;
+
+  struct OfLeaf {
+    Complex weights[leafRadix][3];
+    size_t matrixSize;
+    int advances;
+
+    HWY_INLINE Complex at(const double *cell, int t) const {
+      LUTC_UNROLL
+      for (int pattern = 0; pattern < 3; ++pattern)
+        fetchNextCell(cell + pattern * matrixSize, t);
+      Complex sum = multiply(loadComplex(cell), weights[t][0]);
+      sum = addProduct(sum, loadComplex(cell + matrixSize), weights[t][1]);
+      return addProduct(sum, loadComplex(cell + 2 * matrixSize), weights[t][2]);
+    }
+    HWY_INLINE void endCell(Prefetcher &ahead) const {
+      for (int i = 0; i < advances; ++i)
+        ahead.advance();
+    }
+  };
+
+  HWY_INLINE void enter(OfLeaf &out, const FftPlan &plan, size_t leaf) const {
+    out.matrixSize = matrixSize;
+    out.advances = advances;
+    for (int i = 0; i < 3; ++i) {
+      size_t root = exponents[i] * plan.leafRoots[leaf] & (2 * plan.degree - 1);
+      Complex first = SharedTwiddles{&plan.roots[2 * root]}(1);
+      const double *powers =
+          plan.leafPowers.data<double>() + exponents[i] % (leafRadix * lanes) * leafSize;
+      LUTC_UNROLL
+      for (int t = 0; t < leafRadix; ++t) {
+        Complex power = loadComplex(powers + t * complexSize);
+        out.weights[t][i] = {
+            hn::NegMulAdd(power.im, first.im, hn::MulSub(power.re, first.re, hn::Set(tag, 1))),
+            hn::MulAdd(power.im, first.re, power.re * first.im)};
+      }
+    }
+  }
+};
+
+void multiplyByPatterns(const FftPlan &plan, const RealProduct &product, int rank,
+                        std::array<unsigned, 2> exponents) {
+  size_t matrixSize = size_t(product.matrix.gadget.rows(rank)) * (rank + 1) * plan.degree;
+  // A table of a large batch has few lines to fetch for each cell.
+  size_t lines = product.upcoming.size() / sizeof(double) / lineDoubles;
+  auto advances = int(lines / Prefetcher::streams / (matrixSize / leafSize) * 2 / 3);
+  auto [a, b] = exponents;
+  runProduct(plan, product, rank, rank + 1, PatternFactors{{a, b, a + b}, matrixSize, advances});
 }
 
 void prepare(const FftPlan &plan, double *matrix, MatrixShape shape, int row, int column,
@@ -130,7 +203,7 @@ void prepare(const FftPlan &plan, double *matrix, MatrixShape shape, int row, in
 
 } // namespace
 
-FftKernel fftKernel() { return {lanes, prepare, multiplyAdd}; }
+FftKernel fftKernel() { return {lanes, prepare, multiplyAdd, multiplyByPatterns}; }
 
 } // namespace lutc::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -26,6 +26,9 @@ struct FftKernel {
                   const double *polynomial, double *work);
   /// The source has `rank` masks and a body; the output has `columns` polynomials.
   void (*multiplyAdd)(const FftPlan &plan, const RealProduct &product, int rank, int columns);
+  /// As `Ring::multiplyByPatterns`.
+  void (*multiplyByPatterns)(const FftPlan &plan, const RealProduct &product, int rank,
+                             std::array<unsigned, 2> exponents);
 };
 
 } // namespace lutc

@@ -16,7 +16,7 @@ HWY_BEFORE_NAMESPACE();
 namespace lutc::HWY_NAMESPACE {
 
 constexpr int leafRadix = leafVectors(lanes);
-constexpr size_t leafSize = leafRadix * complexSize;
+constexpr size_t leafSize = leafRadix * complexSize, lineDoubles = 8;
 
 /// Calls a function template with a pass's radix as a constant.
 #define LUTC_WITH_RADIX(radix, function, ...)                                                      \
@@ -44,12 +44,11 @@ struct Prefetcher {
   }
 };
 
-/// How often the prefetcher advances: for a butterfly of the first or the last pass, for one of
-/// another pass, and for a leaf's product with one cell of the matrix. A request costs as much as
-/// arithmetic, so together they are about as many as a key has cache lines.
+/// How often the prefetcher advances: for a butterfly of the first or the last pass, and for one
+/// of another pass. A request costs as much as arithmetic, so with those of the leaves they are
+/// about as many as a key has cache lines.
 constexpr int outerAdvances(int radix) { return std::max(2 * radix / leafRadix, 1); }
 constexpr int middleAdvances(int radix) { return radix / leafRadix; }
-constexpr int productAdvances = 2;
 
 /// Sources for the first pass. Each gives a vector from position `j` of one chunk of a polynomial.
 struct Coefficients {
@@ -181,8 +180,22 @@ struct Leaf {
   }
 };
 
+/// The cells of a matrix, as they are stored.
+struct PlainFactors {
+  /// Of the prefetcher, for a leaf's product with one cell.
+  static constexpr int advances = 2;
+
+  struct OfLeaf {
+    HWY_INLINE Complex at(const double *cell, int) const { return loadComplex(cell); }
+    HWY_INLINE void endCell(Prefetcher &ahead) const { ahead.advance<advances>(); }
+  };
+
+  HWY_INLINE void enter(OfLeaf &, const FftPlan &, size_t) const {}
+};
+
 /// Everything between the first pass and the last. It goes depth first through all the polynomials
 /// together, so a block stays in the first-level cache from its split until its merge.
+template <class Factors = PlainFactors>
 struct Interior {
   const FftPlan &plan;
   MatrixShape shape;
@@ -190,6 +203,7 @@ struct Interior {
   const double *matrix;
   double *work;
   Prefetcher prefetcher;
+  Factors factors{};
 
   HWY_NOINLINE void multiplyLeaves(size_t first, size_t count) {
     Prefetcher ahead = prefetcher;
@@ -202,6 +216,10 @@ struct Interior {
       double *blocks = work + index * leafSize;
       Complex x[leafRadix];
       for (int row = 0; row < rows; ++row) {
+        // The first column's cells come into the first-level cache meanwhile.
+        LUTC_UNROLL
+        for (size_t j = 0; j < leafSize; j += lineDoubles)
+          __builtin_prefetch(factor + row * leafSize + j);
         ahead.advance();
         leaf.split(x, blocks + row * stride);
         LUTC_UNROLL
@@ -209,17 +227,19 @@ struct Interior {
           storeComplex(spectra + row * leafSize + t * complexSize, x[t]);
         ahead.advance();
       }
+      typename Factors::OfLeaf cells;
+      factors.enter(cells, plan, index);
       for (int column = 0; column < columns; ++column) {
         LUTC_UNROLL
         for (int t = 0; t < leafRadix; ++t, factor += complexSize)
-          x[t] = multiply(loadComplex(spectra + t * complexSize), loadComplex(factor));
-        ahead.advance<productAdvances>();
+          x[t] = multiply(loadComplex(spectra + t * complexSize), cells.at(factor, t));
+        cells.endCell(ahead);
         for (int row = 1; row < rows; ++row) {
           const double *spectrum = spectra + row * leafSize;
           LUTC_UNROLL
           for (int t = 0; t < leafRadix; ++t, factor += complexSize)
-            x[t] = addProduct(x[t], loadComplex(spectrum + t * complexSize), loadComplex(factor));
-          ahead.advance<productAdvances>();
+            x[t] = addProduct(x[t], loadComplex(spectrum + t * complexSize), cells.at(factor, t));
+          cells.endCell(ahead);
         }
         ahead.advance();
         leaf.merge(blocks + column * stride, x);
@@ -245,7 +265,8 @@ struct Interior {
 };
 
 /// Spreads `upcoming` evenly over the requests that one product makes.
-inline Prefetcher pace(const FftPlan &plan, MatrixShape shape, const RealProduct &product) {
+inline Prefetcher pace(const FftPlan &plan, MatrixShape shape, const RealProduct &product,
+                       int cellAdvances = PlainFactors::advances) {
   if (product.upcoming.empty())
     return {product.matrix.data};
   // For each polynomial. A leaf advances before and after its transform.
@@ -254,7 +275,7 @@ inline Prefetcher pace(const FftPlan &plan, MatrixShape shape, const RealProduct
     each += (vectors >> std::countr_zero(unsigned(pass.radix))) *
             (&pass == plan.passes.data() ? outerAdvances : middleAdvances)(pass.radix);
   size_t advances =
-      (shape.rows + shape.columns) * each + leaves * shape.rows * shape.columns * productAdvances;
+      (shape.rows + shape.columns) * each + leaves * shape.rows * shape.columns * cellAdvances;
   size_t streamBytes = product.upcoming.size() / Prefetcher::streams;
   return {product.upcoming.data(), std::min<size_t>((streamBytes + advances - 1) / advances, 128),
           streamBytes};

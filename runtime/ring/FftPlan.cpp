@@ -35,12 +35,33 @@ static FftPass split(std::vector<double> &turns, int radix) {
   return pass;
 }
 
+/// What turns a spectrum into that of its polynomial times a monomial. `turns` are the leaves'.
+static void addMonomials(FftPlan &plan, std::span<const double> turns) {
+  int lanes = plan.lanes, vectors = leafVectors(lanes), length = lanes * vectors;
+  for (int j = 0; j < 2 * plan.degree; ++j) {
+    long double angle = std::numbers::pi_v<long double> * j / plan.degree;
+    plan.roots.insert(plan.roots.end(), {double(std::cos(angle)), double(std::sin(angle))});
+  }
+  for (double turn : turns)
+    plan.leafRoots.push_back(unsigned(turn / length * 2 * plan.degree));
+  plan.leafPowers = Buffer(2 * sizeof(double) * length * length);
+  auto *out = plan.leafPowers.data<double>();
+  for (int power = 0; power < length; ++power)
+    for (int vector = 0; vector < vectors; ++vector)
+      for (int part : {0, 1})
+        for (int lane = 0; lane < lanes; ++lane) {
+          int root = vector / lanes * lanes + lane + vector % lanes * vectors;
+          *out++ = plan.roots[power * root % length * (4 * plan.degree / length) + part];
+        }
+}
+
 FftPlan::FftPlan(int degree, int lanes) : degree(degree), lanes(lanes) {
   // Coefficients j and j + N/2 form one complex coefficient of a polynomial modulo Z^(N/2) - i.
   std::vector<double> turns{0.25};
   int leaves = degree / 2 / lanes / leafVectors(lanes);
   for (int radix : chooseRadices(std::countr_zero(unsigned(leaves)), leafVectors(lanes)))
     passes.push_back(split(turns, radix));
+  addMonomials(*this, turns);
   leaf = split(turns, leafVectors(lanes));
 
   size_t blocks = turns.size();

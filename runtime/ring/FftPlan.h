@@ -37,6 +37,11 @@ struct FftPlan {
   FftPass leaf;
   /// A leaf's second split, which follows a transposition, so each lane has its own twiddles.
   Buffer laneTwiddles;
+  /// exp(2 pi i j / 2N), as real and imaginary parts; and for each leaf, the j of its first root.
+  std::vector<double> roots;
+  std::vector<unsigned> leafRoots;
+  /// For each e below a leaf's length, the spectrum of X^e on a leaf whose first root is 1.
+  Buffer leafPowers;
   /// The first pass reads 2 * radix equal chunks at once. This lists the chunks of x, -x, x.
   std::vector<RotatedChunk> chunks;
 };

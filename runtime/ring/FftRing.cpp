@@ -23,6 +23,14 @@ private:
     kernel.multiplyAdd(plan, product, rank, rank + 1);
   }
 
+  void multiplyByPatterns(Accumulator &accumulator, PreparedMatrix first,
+                          std::array<unsigned, 2> exponents, RingScratch &scratch,
+                          std::span<const std::byte> upcoming) const override {
+    auto *values = accumulator.memory.data<double>();
+    kernel.multiplyByPatterns(plan, {values, values, std::nullopt, first, work(scratch), upcoming},
+                              rank, exponents);
+  }
+
   FftKernel kernel = FftKernel::select();
   FftPlan plan{degree, kernel.lanes};
 };

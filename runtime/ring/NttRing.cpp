@@ -86,7 +86,7 @@ public:
   }
 
   void choose(Accumulator &out, PreparedMatrix bit, const Accumulator &low, const Accumulator &high,
-              Salt salt, RingScratch &scratch) const override {
+              Salt salt, RingScratch &scratch, std::span<const std::byte>) const override {
     kernel.difference(shape, spare(scratch), planesOf(high), planesOf(low), planesOf(salt.zero),
                       salt.factor);
     if (&out != &low)

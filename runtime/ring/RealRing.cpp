@@ -1,5 +1,7 @@
 #include "runtime/ring/RealRing.h"
 
+#include "runtime/ring/Loops.h"
+
 #include <algorithm>
 
 namespace lutc {
@@ -18,8 +20,8 @@ void RealRing::turn(Accumulator &out, const Accumulator &in, unsigned exponent) 
   for (size_t start = 0; start < accumulatorSize(); start += realStride(degree)) {
     const double *from = in.memory.data<double>() + start;
     double *to = out.memory.data<double>() + start;
-    std::transform(from, from + kept, to + shift, [=](double x) { return sign * x; });
-    std::transform(from + kept, from + degree, to, [=](double x) { return -sign * x; });
+    copyScaled({to + shift, kept}, from, sign);
+    copyScaled({to, shift}, from + kept, -sign);
   }
 }
 
@@ -30,16 +32,16 @@ void RealRing::cmux(Accumulator &accumulator, PreparedMatrix bit, unsigned expon
 }
 
 void RealRing::choose(Accumulator &out, PreparedMatrix bit, const Accumulator &low,
-                      const Accumulator &high, Salt salt, RingScratch &scratch) const {
+                      const Accumulator &high, Salt salt, RingScratch &scratch,
+                      std::span<const std::byte> upcoming) const {
   const double *from = low.memory.data<double>(), *to = high.memory.data<double>();
-  const auto *zero = salt.zero.memory.data<double>();
-  double *difference = spare(scratch), factor = salt.factor;
-  for (size_t i = 0, size = accumulatorSize(); i < size; ++i)
-    difference[i] = to[i] - from[i] + factor * zero[i];
+  double *difference = spare(scratch);
+  saltedDifference({difference, accumulatorSize()}, to, from, salt.zero.memory.data<double>(),
+                   salt.factor);
   auto *values = out.memory.data<double>();
   if (&out != &low)
     std::copy_n(from, accumulatorSize(), values);
-  multiplyAdd({values, difference, std::nullopt, bit, work(scratch), {}});
+  multiplyAdd({values, difference, std::nullopt, bit, work(scratch), upcoming});
 }
 
 void RealRing::externalProduct(Accumulator &accumulator, PreparedMatrix factor,
@@ -76,7 +78,7 @@ size_t PlainRing::matrixBytes(GlweGadget gadget) const {
 void PlainRing::prepareRow(std::byte *matrix, GlweGadget gadget, int row, GlweView in,
                            RingScratch &scratch) const {
   for (int column = 0; column <= rank; ++column) {
-    std::ranges::transform(in.subspan(column * degree, degree), spare(scratch), toReal);
+    toReals(spare(scratch), in.subspan(column * degree, degree));
     prepareCell(reinterpret_cast<double *>(matrix), {row, gadget.rows(rank), column},
                 spare(scratch), work(scratch));
   }
@@ -84,15 +86,14 @@ void PlainRing::prepareRow(std::byte *matrix, GlweGadget gadget, int row, GlweVi
 
 void PlainRing::load(Accumulator &out, GlweView in) const {
   for (int part = 0; part <= rank; ++part)
-    std::ranges::transform(in.subspan(part * degree, degree),
-                           out.memory.data<double>() + part * realStride(degree), toReal);
+    toReals(out.memory.data<double>() + part * realStride(degree),
+            in.subspan(part * degree, degree));
 }
 
 void PlainRing::store(GlweRef out, const Accumulator &in) const {
-  for (int part = 0; part <= rank; ++part) {
-    const double *from = in.memory.data<double>() + part * realStride(degree);
-    std::transform(from, from + degree, &out[part * degree], toTorus);
-  }
+  for (int part = 0; part <= rank; ++part)
+    toWords(out.subspan(part * degree, degree),
+            in.memory.data<double>() + part * realStride(degree));
 }
 
 } // namespace lutc

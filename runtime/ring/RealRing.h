@@ -13,9 +13,6 @@ constexpr size_t realStride(int degree) { return degree + 8; }
 
 inline double toReal(Torus x) { return double(int64_t(x)) * 0x1p-64; }
 
-/// Goes through 63 bits because 1/2 itself would overflow.
-inline Torus toTorus(double x) { return Torus(int64_t(x * 0x1p63)) << 1; }
-
 /// Adds digits(source) times a matrix to `out`, modulo 1. The source is `in`, or with an exponent
 /// e it is (X^e - 1) times `in`. It is read before anything is written, so `out` may be `in`.
 struct RealProduct {
@@ -39,7 +36,7 @@ public:
   void cmux(Accumulator &accumulator, PreparedMatrix bit, unsigned exponent, RingScratch &scratch,
             std::span<const std::byte> upcoming) const final;
   void choose(Accumulator &out, PreparedMatrix bit, const Accumulator &low, const Accumulator &high,
-              Salt salt, RingScratch &scratch) const final;
+              Salt salt, RingScratch &scratch, std::span<const std::byte> upcoming) const final;
   void externalProduct(Accumulator &accumulator, PreparedMatrix factor,
                        RingScratch &scratch) const final;
   void automorphism(Accumulator &accumulator, unsigned power, PreparedMatrix key,

@@ -43,4 +43,9 @@ std::shared_ptr<const Ring> makeRing(RingBackend backend, const SecretParameters
   return found->second(degree, rank);
 }
 
+void Ring::multiplyByPatterns(Accumulator &, PreparedMatrix, std::array<unsigned, 2>, RingScratch &,
+                              std::span<const std::byte>) const {
+  throw Error("this ring back end cannot add up the spectra of an unfolded key");
+}
+
 } // namespace lutc

@@ -4,6 +4,7 @@
 #include "runtime/model/Parameters.h"
 #include "runtime/ring/Buffer.h"
 
+#include <array>
 #include <memory>
 #include <span>
 
@@ -75,7 +76,8 @@ public:
   /// Gives `low` if `bit` encrypts 0, and `high` plus the salt if it encrypts 1. `out` may be
   /// either operand.
   virtual void choose(Accumulator &out, PreparedMatrix bit, const Accumulator &low,
-                      const Accumulator &high, Salt salt, RingScratch &scratch) const = 0;
+                      const Accumulator &high, Salt salt, RingScratch &scratch,
+                      std::span<const std::byte> upcoming) const = 0;
   /// Multiplies by the polynomial that the GGSW ciphertext `factor` encrypts.
   virtual void externalProduct(Accumulator &accumulator, PreparedMatrix factor,
                                RingScratch &scratch) const = 0;
@@ -83,6 +85,12 @@ public:
   /// secret.
   virtual void automorphism(Accumulator &accumulator, unsigned power, PreparedMatrix key,
                             RingScratch &scratch) const = 0;
+
+  /// Adds its products with (X^a - 1) M1, (X^b - 1) M2 and (X^(a+b) - 1) M3, for three GGSW
+  /// ciphertexts that lie one after another. Only `fft` has this.
+  virtual void multiplyByPatterns(Accumulator &accumulator, PreparedMatrix first,
+                                  std::array<unsigned, 2> exponents, RingScratch &scratch,
+                                  std::span<const std::byte> upcoming) const;
 
   size_t glweWords() const { return size_t(rank + 1) * degree; }
 

@@ -93,8 +93,8 @@ HWY_NOINLINE void lastPass(const FftPlan &plan, Limb limb, const double *HWY_RES
 void multiplyAdd(const FftPlan &plan, const RealProduct &product, int rank, Limbs limbs) {
   GlweGadget gadget = product.matrix.gadget;
   MatrixShape shape{gadget.rows(rank), (rank + 1) * limbs.count};
-  Interior interior{plan, shape, reinterpret_cast<const double *>(product.matrix.data),
-                    product.work, pace(plan, shape, product)};
+  Interior<> interior{plan, shape, reinterpret_cast<const double *>(product.matrix.data),
+                      product.work, pace(plan, shape, product)};
   Prefetcher &prefetcher = interior.prefetcher;
   int radix = plan.passes[0].radix;
   size_t stride = realStride(plan.degree), plane = (rank + 1) * stride, chunk = chunkSizeOf(plan);

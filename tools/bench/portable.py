@@ -35,7 +35,6 @@ def build_for_arm(case: str, folder: Path) -> Path:
         "-lhwy",
         "-l:libicuuc.a",
         "-l:libicudata.a",
-        "-lgomp",
         "-o",
         executable,
     )

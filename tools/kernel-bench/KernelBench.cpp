@@ -74,11 +74,13 @@ void timeKeySwitch(benchmark::State &state) {
   reportEach(state, batch);
 }
 
-template <RingBackend Backend>
+template <RingBackend Backend, RotationKind Kind = RotationKind::Ginx>
 void timeRotation(benchmark::State &state) {
-  const RotationKey &key = keysFor(bootstrapKeys(state.range(0), state.range(1), state.range(2),
-                                                 state.range(3), Backend))
-                               .rotations[0];
+  KeyParameters parameters =
+      bootstrapKeys(state.range(0), state.range(1), state.range(2), state.range(3), Backend);
+  parameters.rotations[0].kind = Kind;
+  parameters.rotations[0].window = Kind == RotationKind::Unfolded ? 2 : 0;
+  const RotationKey &key = keysFor(parameters).rotations[0];
   size_t batch = state.range(4);
   auto in = randomCiphertexts(batch, lweWords(key.from));
   auto out = randomCiphertexts(batch, key.ggsws.ring->glweWords());
@@ -239,6 +241,16 @@ int main(int argc, char **argv) {
        {1000, 8192, 1, 2},
        {1000, 16384, 1, 2},
        {1000, 32768, 1, 2}},
+      {1, 8});
+  add("rotationUnfolded", timeRotation<RingBackend::Fft, RotationKind::Unfolded>,
+      {"n", "N", "k", "levels", "batch"},
+      {{600, 512, 3, 1},
+       {750, 1024, 2, 1},
+       {750, 1024, 2, 2},
+       {850, 2048, 1, 1},
+       {850, 2048, 1, 2},
+       {850, 2048, 1, 3},
+       {950, 4096, 1, 1}},
       {1, 8});
   add("rotationFftw", timeRotation<RingBackend::Fftw>, {"n", "N", "k", "levels", "batch"},
       {{600, 512, 3, 1}, {850, 2048, 1, 1}}, {1, 8});

@@ -15,6 +15,8 @@ struct Request {
   PlanOptions options;
   /// `--threads`, which also says how many run; 0 for the default.
   int threads = 0;
+  /// `--rows`, or 0.
+  int plannedRows = 0;
   std::string entry;
   /// The files that `options.costs` and `options.interface` came from, if any.
   std::string costsFile, interfaceFile;

@@ -46,8 +46,7 @@ FuncOp Compilation::entry() const {
   return *std::next(lut().getOps<FuncOp>().begin(), entryIndex());
 }
 
-CheckedPlan Compilation::plan() const {
-  const PlanOptions &options = request.options;
+CheckedPlan Compilation::plan(const PlanOptions &options) const {
   if (options.log2Failure > defaultLog2Failure)
     llvm::errs() << "warning: with --failure " << formatChance(options.log2Failure)
                  << ", a wrong result that others can observe may leak the secret key\n";

@@ -18,7 +18,8 @@ public:
   mlir::func::FuncOp entry() const;
 
   /// Optimises, plans and checks.
-  CheckedPlan plan() const;
+  CheckedPlan plan(const PlanOptions &options) const;
+  CheckedPlan plan() const { return plan(request.options); }
 
 private:
   const Request &request;

@@ -57,8 +57,13 @@ void addPlanOptions(CLI::App &command, Request &request) {
   command
       .add_option_function<int>(
           "--threads", [&](int count) { options.threads = request.threads = count; },
-          "Threads to plan for and to run on [plan for 1, run on all]")
+          "Threads to plan for and to run on [all; but only run plans for them]")
       ->check(CLI::Range(1, maxThreads));
+  command
+      .add_option_function<int>(
+          "--rows", [&](int count) { options.rows = request.plannedRows = count; },
+          "Rows at a time to plan for [1, or those that run is given]")
+      ->check(CLI::Range(1, 1 << 20));
   command
       .add_option_function<std::string>(
           "--device", [&](const std::string &name) { options.costs.device = deviceNamed(name); },

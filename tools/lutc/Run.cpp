@@ -6,6 +6,7 @@
 #include "runtime/app/Progress.h"
 #include "runtime/base/CoreDumps.h"
 #include "runtime/base/Error.h"
+#include "runtime/base/Parallel.h"
 #include "runtime/exec/Devices.h"
 #include "runtime/io/data/Format.h"
 #include "tools/lutc/Compilation.h"
@@ -37,15 +38,21 @@ void runCommand(const Request &request) {
   Signature signature = lut::signatureOf(function);
   RowStream rows(signature, request.rows);
   StatsFile statsFile(request.stats, request.writing);
+  PlanOptions options = request.options;
   if (request.mode == "encrypted")
-    requireDevice(request.options.device());
+    requireDevice(options.device());
+  if (request.mode == "encrypted" && options.device() == Device::Cpu) {
+    options.threads = request.threads > 0 ? request.threads : threadCount();
+    if (request.plannedRows == 0)
+      options.rows = std::clamp<size_t>(rows.size(), 1, keySwitchPassSize * options.threads);
+  }
 
   Stats stats;
   if (request.mode == "clear") {
     // Not optimised, so that this mode is a check on everything after the front end.
     LutInterpreter interpreter(function);
     stats = runEach(signature, rows, [&](const Row &row) { return interpreter.run(row); });
-  } else if (CheckedPlan checked = compilation.plan(); request.mode == "simulate") {
+  } else if (CheckedPlan checked = compilation.plan(options); request.mode == "simulate") {
     Simulator simulator(checked.analysis.entries[compilation.entryIndex()].function,
                         std::random_device()());
     stats = runEach(signature, rows, [&](const Row &row) {
@@ -55,7 +62,7 @@ void runCommand(const Request &request) {
     stats.blindRotations = rows.size() * simulator.rotationCount();
   } else {
     checked.plan.digits = nullptr;
-    lowerToLlvm(*checked.tfhe, request.options);
+    lowerToLlvm(*checked.tfhe, options);
     JitProgram jit(*checked.tfhe);
     stats = runEncrypted(jit.program(), signature.name, rows, {request.threads}, std::cout);
   }

@@ -55,8 +55,17 @@ public:
 
   RotationKey prepareLongDoubles() {
     RotationKey prepared = prepare(log2Base());
-    prepared.ggsws = prepareWideMatrices(seeded.rotations[0], prepared.ggsws.count, ring, key,
-                                         makeLongDoubleRing(ring.degree, ring.rank));
+    PreparedMatrices &bits = prepared.ggsws;
+    bits.ring = makeLongDoubleRing(ring.degree, ring.rank);
+    bits.stride = bits.ring->matrixBytes(bits.gadget);
+    bits.memory = Buffer(bits.count * bits.stride);
+    RingScratch scratch = bits.ring->makeScratch(bits.gadget);
+    for (size_t matrix = 0; matrix < bits.count; ++matrix) {
+      WideRows rows(seeded.rotations[0], matrix, ring, key);
+      for (int row = 0; row < bits.gadget.rows(ring.rank); ++row)
+        bits.ring->prepareRow(bits.memory.data() + matrix * bits.stride, bits.gadget, row,
+                              rows.next(), scratch);
+    }
     return prepared;
   }
 

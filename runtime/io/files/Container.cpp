@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstring>
 #include <filesystem>
+#include <utility>
 #include <vector>
 
 namespace lutc {
@@ -257,6 +258,16 @@ void ContainerReader::read(std::span<std::byte> out) {
   readRaw(out);
   chain.add(out);
   sectionLeft -= out.size();
+}
+
+void ContainerReader::jumpOverSection() {
+  offset += std::exchange(sectionLeft, 0);
+  file.seekg(std::streamoff(offset));
+  ChecksumChain::Checksum stored;
+  readRaw(stored);
+  chain = {};
+  chain.add(stored);
+  closed = {offset, stored};
 }
 
 void ContainerReader::closeSection() {

@@ -112,6 +112,8 @@ public:
   void read(std::span<std::byte> out);
   /// Skips what is left of the section, and verifies its checksum.
   void closeSection();
+  /// Goes past the section without reading it, and so without finding damage in it.
+  void jumpOverSection();
   void expectEnd();
   /// The end of the last section that was closed.
   const ContainerPosition &position() const { return closed; }

@@ -8,9 +8,10 @@
 namespace lutc {
 namespace {
 
-constexpr std::string_view secretTag = "SECR", keySwitchTag = "KSWI", rotationTag = "ROTA",
-                           packingTag = "PACK", conversionTag = "GGSW", schemeSwitchTag = "SCHE",
-                           zeroTag = "ZERO", publicTag = "PUBK";
+constexpr std::string_view secretTag = "SECR", publicTag = "PUBK";
+/// By `KeyList`.
+constexpr std::array<std::string_view, keyLists.size()> keyTags{"KSWI", "ROTA", "PACK",
+                                                                "GGSW", "SCHE", "ZERO"};
 static_assert(sizeof(Seed) == seedBytes);
 
 void requireParameters(const ContainerReader &reader, const std::string &path,
@@ -29,21 +30,35 @@ KeyParameters readParameters(const ContainerReader &reader) {
   });
 }
 
-SeededKey readSeededKey(ContainerReader &reader, std::string_view tag, uint64_t bodyBytes) {
-  reader.expectSection(tag, seedBytes + bodyBytes);
-  SeededKey key;
-  key.bodies.resize(bodyBytes);
-  reader.read(writableBytesOf(key.seed));
-  reader.read(writableBytesOf(key.bodies));
-  reader.closeSection();
-  return key;
+void openKey(ContainerReader &reader, const KeyPlace &place) {
+  reader.expectSection(keyTags[size_t(place.list)], seedBytes + place.bodyBytes);
 }
 
-SeededKey skipSeededKey(ContainerReader &reader, std::string_view tag, uint64_t bodyBytes) {
-  reader.expectSection(tag, seedBytes + bodyBytes);
-  reader.closeSection();
-  return {};
-}
+class FileSource final : public KeySource {
+public:
+  FileSource(const std::string &path, const KeyParameters &expected)
+      : KeySource(expected), reader(path, FileKind::EvalKey) {
+    requireParameters(reader, path, expected);
+  }
+
+  Seed open(const KeyPlace &place) override {
+    openKey(reader, place);
+    Seed seed;
+    reader.read(writableBytesOf(seed));
+    return seed;
+  }
+
+  void read(std::span<uint8_t> out) override { reader.read(writableBytesOf(out)); }
+  void close() override { reader.closeSection(); }
+  void finish() override { reader.expectEnd(); }
+
+  void skip(const KeyPlace &place) override {
+    openKey(reader, place);
+    reader.jumpOverSection();
+  }
+
+  ContainerReader reader;
+};
 
 } // namespace
 
@@ -62,16 +77,9 @@ void writeSecretKey(OutputFile &file, const KeySetId &id, const SecretKeys &keys
 
 void writeEvalKey(OutputFile &file, const KeySetId &id, const SeededKeys &keys) {
   ContainerWriter writer(file, FileKind::EvalKey, id, toJson(keys.parameters));
-  auto writeAll = [&](std::string_view tag, const std::vector<SeededKey> &list) {
-    for (const SeededKey &key : list)
-      writer.writeSection(tag, {bytesOf(key.seed), bytesOf(key.bodies)});
-  };
-  writeAll(keySwitchTag, keys.keySwitches);
-  writeAll(rotationTag, keys.rotations);
-  writeAll(packingTag, keys.packings);
-  writeAll(conversionTag, keys.conversions);
-  writeAll(schemeSwitchTag, keys.schemeSwitches);
-  writeAll(zeroTag, keys.zeros);
+  for (size_t list = 0; list < keyLists.size(); ++list)
+    for (const SeededKey &key : keys.*keyLists[list])
+      writer.writeSection(keyTags[list], {bytesOf(key.seed), bytesOf(key.bodies)});
   writer.finish();
 }
 
@@ -136,42 +144,26 @@ KeyFile<PublicKey> readPublicKey(const std::string &path) {
   return readZeros(reader, readParameters(reader));
 }
 
-/// `readKey` takes one section of the given tag and size of bodies.
-static SeededKeys readKeys(ContainerReader &reader, const KeyParameters &expected,
-                           decltype(readSeededKey) readKey) {
-  const std::vector<SecretParameters> &secrets = expected.secrets;
-  SeededKeys keys{expected};
-  for (const KeySwitchParameters &key : expected.keySwitches)
-    keys.keySwitches.push_back(
-        readKey(reader, keySwitchTag,
-                keySwitchBodyBytes(secrets[key.from], secrets[key.to], key.gadget, key.kind)));
-  for (const RotationParameters &key : expected.rotations)
-    keys.rotations.push_back(
-        readKey(reader, rotationTag, rotationBodyBytes(secrets[key.from], secrets[key.to], key)));
-  for (const PackingParameters &key : expected.packings)
-    keys.packings.push_back(
-        readKey(reader, packingTag, packingBodyBytes(secrets[key.secret], key)));
-  for (const GgswParameters &key : expected.ggsws)
-    keys.conversions.push_back(
-        readKey(reader, conversionTag, conversionBodyBytes(secrets[key.secret], key)));
-  for (const GgswParameters &key : expected.ggsws)
-    keys.schemeSwitches.push_back(
-        readKey(reader, schemeSwitchTag, schemeSwitchBodyBytes(secrets[key.secret], key)));
-  for (const GgswParameters &key : expected.ggsws)
-    keys.zeros.push_back(readKey(reader, zeroTag, zeroBodyBytes(secrets[key.secret])));
-  reader.expectEnd();
-  return keys;
+KeyFile<std::unique_ptr<KeySource>> openEvalKey(const std::string &path,
+                                                const KeyParameters &expected) {
+  auto source = std::make_unique<FileSource>(path, expected);
+  return {source->reader.keySetId(), std::move(source)};
 }
 
 KeyFile<SeededKeys> readEvalKey(const std::string &path, const KeyParameters &expected) {
-  ContainerReader reader(path, FileKind::EvalKey);
-  requireParameters(reader, path, expected);
-  return {reader.keySetId(), readKeys(reader, expected, readSeededKey)};
+  auto [id, source] = openEvalKey(path, expected);
+  return {id, source->readAll()};
 }
 
 KeyFile<KeyParameters> verifyEvalKey(const std::string &path) {
   ContainerReader reader(path, FileKind::EvalKey);
-  return {reader.keySetId(), readKeys(reader, readParameters(reader), skipSeededKey).parameters};
+  KeyParameters parameters = readParameters(reader);
+  for (const KeyPlace &place : placesOf(parameters)) {
+    openKey(reader, place);
+    reader.closeSection();
+  }
+  reader.expectEnd();
+  return {reader.keySetId(), parameters};
 }
 
 } // namespace lutc

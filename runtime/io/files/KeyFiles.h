@@ -1,6 +1,7 @@
 // Secret, evaluation and public key files. Every fault is thrown as an `Error` that names the file.
 #pragma once
 
+#include "runtime/core/KeySource.h"
 #include "runtime/core/PublicKey.h"
 #include "runtime/io/files/Container.h"
 
@@ -22,6 +23,8 @@ void writePublicKey(OutputFile &file, const KeySetId &id, const PublicKey &key);
 /// Each refuses a file that was not made for `expected`, before it reads the keys.
 KeyFile<SecretKeys> readSecretKey(const std::string &path, const KeyParameters &expected);
 KeyFile<SeededKeys> readEvalKey(const std::string &path, const KeyParameters &expected);
+KeyFile<std::unique_ptr<KeySource>> openEvalKey(const std::string &path,
+                                                const KeyParameters &expected);
 KeyFile<PublicKey> readPublicKey(const std::string &path, const KeyParameters &expected);
 
 /// For whatever parameters the file names.

@@ -63,8 +63,7 @@ TEST_F(Executable, RunsWithoutLlvmOrFftw) {
   EXPECT_THAT(files(), ElementsAre("program"));
   EXPECT_EQ(run(), "7\n");
   std::string program = contents("program");
-  for (const char *library :
-       {"libLLVM", "libfftw3.so", "libgomp.so", "libcrypto.so", "libstdc++.so"})
+  for (const char *library : {"libLLVM", "libfftw3.so", "libcrypto.so", "libstdc++.so"})
     EXPECT_EQ(program.find(library), std::string::npos) << library;
 }
 

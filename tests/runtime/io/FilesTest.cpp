@@ -126,6 +126,31 @@ TEST_F(Files, TheEvaluationKeyHasThePredictedSize) {
   EXPECT_EQ(readEvalKey("all", all).keys, made);
 }
 
+TEST_F(Files, LoadingChecksTheKeysThatAreNeededAndPassesOverTheOthers) {
+  KeyParameters two = tiny;
+  two.secrets[0] = {.rank = 1, .degree = 256, .log2Sigma = -40};
+  two.rotations.assign(2, {.from = 1, .to = 0, .mask = {10, 2}, .body = {10, 2}});
+  SeededKeys made = generateEvaluationKeys(generateSecretKeys(two, entropy), entropy);
+  save("two", [&](OutputFile &file) { writeEvalKey(file, id, made); });
+  auto load = [&](size_t needed) {
+    return prepareKeys(*openEvalKey("two", two).keys, [&](const KeyPlace &place) {
+      return place.list == KeyList::Rotations && place.index == needed;
+    });
+  };
+  PreparedKeys whole = prepareKeys(made);
+  auto bytesIn = [](const RotationKey &key) {
+    return std::vector(key.ggsws.memory.data(), key.ggsws.memory.data() + key.ggsws.memory.size());
+  };
+  for (size_t needed : {0, 1}) {
+    PreparedKeys part = load(needed);
+    EXPECT_EQ(bytesIn(part.rotations[needed]), bytesIn(whole.rotations[needed]));
+    EXPECT_THAT(bytesIn(part.rotations[1 - needed]), testing::IsEmpty());
+  }
+  std::fstream("two").seekp(-1000, std::ios::end) << "damage";
+  EXPECT_NO_THROW(load(0));
+  EXPECT_THAT(errorOf([&] { load(1); }), HasSubstr("two is damaged"));
+}
+
 TEST_F(Files, EveryCutAndEveryFlipIsNamed) {
   KeyParameters ring{.secrets = {{.rank = 1, .degree = 256, .log2Sigma = -40}},
                      .hasPublicKey = true};

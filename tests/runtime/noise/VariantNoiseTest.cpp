@@ -33,8 +33,23 @@ TEST(VariantNoise, UnfoldedRotation) {
                    .steps = window == 2 ? 9 : 8,
                    .kind = RotationKind::Unfolded,
                    .window = window}
-          .expect(512, baseLog == 20 && window == 2 ? envelope : nearModel,
+          .expect(512, window == 2 && (baseLog == 20 || backend == fft) ? envelope : nearModel,
                   "unfolded by " + std::to_string(window));
+}
+
+TEST(VariantNoise, FloatingPointErrorOfSummedSpectra) {
+  forEachTarget([](const char *target) {
+    for (auto [rank, degree, levels] : {std::tuple{1, 2048, 1}, {2, 1024, 1}, {1, 2048, 2}}) {
+      Gadget gadget{levels == 1 ? 27 : 24, levels};
+      RotationCase{.ring = ringSecret(rank, degree, -62),
+                   .mask = gadget,
+                   .body = gadget,
+                   .steps = 8,
+                   .kind = RotationKind::Unfolded,
+                   .window = 2}
+          .expect(512, envelope, std::string("summed spectra on ") + target);
+    }
+  });
 }
 
 RotationCase walking(RotationKind kind, RingBackend backend, int baseLog, Distribution small) {

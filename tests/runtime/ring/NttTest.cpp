@@ -197,7 +197,7 @@ TEST(Ntt16, EveryInstructionSetGivesTheSameWords) {
           Accumulator other = ring.makeAccumulator();
           for (unsigned step = 1; step < 8; ++step) {
             ring.cmux(accumulator, matrix, 97 * step, scratch, {});
-            ring.choose(other, matrix, other, accumulator, {accumulator, 99999}, scratch);
+            ring.choose(other, matrix, other, accumulator, {accumulator, 99999}, scratch, {});
             ring.automorphism(other, 2 * step + 1, matrix, scratch);
             std::swap(accumulator, other);
           }

@@ -78,8 +78,8 @@ class Runtime:
         except OSError as error:
             raise NotInstalledError(
                 f"cannot load lutc's runtime: {error}. It needs the libraries of Highway, GMP, "
-                "ICU, OpenSSL and OpenMP; on Debian: "
-                "apt install libhwy1 libgmp10 libicu72 libssl3 libgomp1"
+                "ICU and OpenSSL; on Debian: "
+                "apt install libhwy1 libgmp10 libicu72 libssl3"
             ) from None
         for name in ("lutc_version", "lutc_last_error", "lutc_interface_json"):
             getattr(self.library, name).restype = c_char_p
