@@ -24,7 +24,7 @@ constexpr double coefficientsPerDiagram = 1 << 18;
 /// Turning an accumulator is a plain copy, which takes this share of loading a leaf.
 constexpr double turnInLeaves = 0.25;
 /// An unfolded step reads its key in bursts, which hide less of the time to fetch it.
-constexpr double patternFetchFactor = 1.4;
+constexpr double patternFetchFactor = 1.25;
 
 size_t divideUp(size_t a, size_t b) { return (a + b - 1) / b; }
 
@@ -142,7 +142,7 @@ double turningSeconds(const Costs &costs, const KeyLoad &load, int smallDimensio
   if (key.sumsSpectra())
     return passSeconds(load,
                        products * (productSeconds(costs, ring, key.backend, rows) +
-                                   3 * rows * wordsOf(ring) * costs.product),
+                                   3.3 * rows * wordsOf(ring) * costs.product),
                        patternFetchFactor * fetched * costs.rotationFetch);
   double each = products * copyingSeconds(costs, ring, key.backend, rows);
   if (key.usesAutomorphisms())

@@ -19,9 +19,9 @@ constexpr int maxRingLevels = 6, maxKeySwitchLevels = 16, maxGgswLevels = 8, max
 /// A gadget finer than a double's precision gains nothing, unless products are exact.
 constexpr int realGadgetBits = 52, exactGadgetBits = 63;
 constexpr int minRingDimension = 1024;
-/// Unfolding gains too little in a shorter ring, or once its matrices outgrow the second-level
-/// cache.
-constexpr int leastUnfoldedDegree = 1024, mostUnfoldedWords = 24 << 10;
+/// Unfolding gains too little in a shorter ring, or once its matrices
+/// outgrow the second-level cache.
+constexpr int leastUnfoldedDegree = 1024, mostUnfoldedWords = 16 << 10;
 /// A wider window saves hardly any more automorphisms.
 constexpr int automorphismWindow = 16;
 /// A larger key takes longer to expand than it saves in hundreds of rotations.

@@ -76,16 +76,16 @@ static void combine(const Pass &pass, size_t step, std::span<const uint32_t> own
   }
 }
 
-/// The patterns add up to 1, so the first need not be read: Bourse et al., "Fast Homomorphic
-/// Evaluation of Deep Discretized Neural Networks". Two bits then share one pair of transforms.
+/// The matrices are summed as spectra, so two bits share one pair of transforms and no more are
+/// made.
 static void turnByPairs(const Pass &pass) {
   const PreparedMatrices &patterns = pass.key.ggsws;
-  size_t share = 3 * patterns.stride / pass.count, dimension = pass.key.from.dimension();
+  size_t share = 4 * patterns.stride / pass.count, dimension = pass.key.from.dimension();
   for (size_t bit = 0; bit < dimension; bit += 2) {
-    const std::byte *next = patterns[(bit / 2 + 1) * 3 % patterns.count].data;
+    const std::byte *next = patterns[(2 * bit + 4) % patterns.count].data;
     for (size_t i = 0; i < pass.count; ++i) {
       std::span<const uint32_t> own = pass.exponentsOf(i);
-      pass.ring.multiplyByPatterns(pass.scratch.accumulators[i], patterns[bit / 2 * 3],
+      pass.ring.multiplyByPatterns(pass.scratch.accumulators[i], patterns[2 * bit],
                                    {own[bit], bit + 1 < dimension ? own[bit + 1] : 0},
                                    pass.scratch.ring, {next + i * share, share});
     }

@@ -149,7 +149,7 @@ RotationKey prepareRotationKey(KeySource &source, const KeyPlace &place,
   size_t bodyBytes = rows * to.degree * (sizeof(Torus) + extraBytes(rotation));
   size_t words = rows * glweWords(to), stride = ring->matrixBytes(gadget);
   bool staysPlain = rotation.kind == RotationKind::Unfolded && !rotation.sumsSpectra();
-  size_t kept = staysPlain ? 0 : rotation.sumsSpectra() ? count / 4 * 3 : count;
+  size_t kept = staysPlain ? 0 : count;
   RotationKey key{.from = from,
                   .to = to,
                   .parameters = rotation,
@@ -163,12 +163,9 @@ RotationKey prepareRotationKey(KeySource &source, const KeyPlace &place,
     if (staysPlain)
       return expandMatrix({key.patterns.data<Torus>() + matrix * words, words}, {seed, matrix},
                           bodies, to, {rotation.backend, to});
-    if (rotation.sumsSpectra() && matrix % 4 == 0)
-      return;
     if (scratch[worker].memory.size() == 0)
       scratch[worker] = ring->makeScratch(gadget);
-    size_t position = rotation.sumsSpectra() ? matrix - matrix / 4 - 1 : matrix;
-    std::byte *out = key.ggsws.memory.data() + position * stride;
+    std::byte *out = key.ggsws.memory.data() + matrix * stride;
     if (!rotation.hasLargeModulus())
       return prepareMatrix(out, {seed, matrix}, bodies, gadget, *ring, scratch[worker]);
     WideRows wide({seed, matrix}, bodies, to, rotation);

@@ -212,8 +212,7 @@ uint64_t keySwitchMemoryBytes(const SecretParameters &from, const SecretParamete
 uint64_t rotationMemoryBytes(const SecretParameters &from, const SecretParameters &to,
                              const RotationParameters &rotation) {
   return rowsOf(from, to, rotation) * (to.dimension() + to.degree) *
-         (rotation.sumsSpectra() ? sizeof(double) * 3 / 4
-          : rotation.kind == RotationKind::Unfolded
+         (rotation.kind == RotationKind::Unfolded
               ? sizeof(Torus)
               : preparedBytes(rotation.backend, rotation.encryptedUnder(to), rotation.limbs));
 }

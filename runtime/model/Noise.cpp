@@ -324,11 +324,11 @@ RotationNoise rotationNoise(const SecretParameters &from, const SecretParameters
   // A CMUX's rounding error survives only where its key bit is 1.
   if (rotation.isGinx())
     products.rounded = normFactor(from) / (rotation.kind == RotationKind::Ginx ? 2 : 3);
-  // Each of three matrices is times a difference of two monomials, and any pair may have a bit set.
-  if (rotation.sumsSpectra())
-    products = {.count = products.count, .terms = 6, .rounded = 2, .spectra = 6 * 1.1};
-  else if (rotation.kind == RotationKind::Unfolded)
+  if (rotation.kind == RotationKind::Unfolded)
     products.terms = twoTo(rotation.window);
+  // A sum of spectra is not reduced modulo 1, and its monomials have errors of their own.
+  if (rotation.sumsSpectra())
+    products.spectra = 1.1 * products.terms;
   SecretEnergy secret(ring);
   RotationNoise noise{.rounding = (secret.total() + 1) *
                                   wordRounding(rotation.backend, ring, rotation.limbs)};

@@ -28,9 +28,16 @@ struct Digits {
   }
 };
 
-template <int Radix>
-HWY_NOINLINE void lastPass(const FftPlan &plan, double *HWY_RESTRICT out, const double *in,
+/// Where the last pass writes, and whether it adds to what is there.
+template <bool Adds>
+struct Output {
+  double *values;
+};
+
+template <int Radix, bool Adds>
+HWY_NOINLINE void lastPass(const FftPlan &plan, Output<Adds> output, const double *in,
                            Prefetcher &prefetcher) {
+  double *HWY_RESTRICT out = output.values;
   Prefetcher ahead = prefetcher;
   SharedTwiddles twiddles{plan.passes[0].twiddles.data()};
   size_t chunkSize = plan.degree / (2 * Radix);
@@ -42,9 +49,14 @@ HWY_NOINLINE void lastPass(const FftPlan &plan, double *HWY_RESTRICT out, const 
     inverseDft<Radix>(x);
     LUTC_UNROLL
     for (int t = 0; t < Radix; ++t) {
-      double *low = out + t * chunkSize + j, *high = low + Radix * chunkSize;
-      Complex old{hn::Load(tag, low), hn::Load(tag, high)};
-      Complex sum = t == 0 ? add(old, x[0]) : addConjugateProduct(old, x[t], twiddles(t));
+      Complex sum;
+      if constexpr (Adds) {
+        double *low = out + t * chunkSize + j, *high = low + Radix * chunkSize;
+        Complex old{hn::Load(tag, low), hn::Load(tag, high)};
+        sum = t == 0 ? add(old, x[0]) : addConjugateProduct(old, x[t], twiddles(t));
+      } else {
+        sum = t == 0 ? x[0] : multiplyConjugate(x[t], twiddles(t));
+      }
       x[t] = {reduce(sum.re), reduce(sum.im)};
     }
     LUTC_UNROLL
@@ -75,7 +87,7 @@ HWY_INLINE double *decompose(const FftPlan &plan, double *out, const Source &sou
   return out;
 }
 
-template <class Factors>
+template <bool Adds, class Factors>
 HWY_INLINE void runProduct(const FftPlan &plan, const RealProduct &product, int rank, int columns,
                            Factors factors) {
   GlweGadget gadget = product.matrix.gadget;
@@ -103,41 +115,30 @@ HWY_INLINE void runProduct(const FftPlan &plan, const RealProduct &product, int 
 
   // Backwards, so that the next product starts on what is still in the cache.
   for (int column = columns - 1; column >= 0; --column)
-    LUTC_WITH_RADIX(radix, lastPass, plan, product.out + column * realStride(plan.degree),
+    LUTC_WITH_RADIX(radix, lastPass, plan,
+                    Output<Adds>{product.out + column * realStride(plan.degree)},
                     product.work + column * plan.workStride(), interior.prefetcher);
 }
 
 void multiplyAdd(const FftPlan &plan, const RealProduct &product, int rank, int columns) {
-  runProduct(plan, product, rank, columns, PlainFactors());
+  runProduct<true>(plan, product, rank, columns, PlainFactors());
 }
 
-/// Brings the same vectors of the next cell into the first-level cache.
-HWY_INLINE void fetchNextCell(const double *cell, int t) {
-  if (t * complexSize % lineDoubles == 0) {
-    LUTC_UNROLL
-    for (size_t j = 0; j < complexSize; j += lineDoubles)
-      __builtin_prefetch(cell + leafSize + j);
-  }
-}
-
-/// Three matrices that are summed as they are read, each times its monomial less 1.
+/// Four matrices that are summed as they are read, each times its monomial.
 struct PatternFactors {
-  std::array<unsigned, 3> exponents;
+  std::array<unsigned, 2> exponents;
   size_t matrixSize;
   int advances;
 
   struct OfLeaf {
-    Complex weights[leafRadix][3];
+    Complex monomials[leafRadix][2];
     size_t matrixSize;
     int advances;
 
     HWY_INLINE Complex at(const double *cell, int t) const {
-      LUTC_UNROLL
-      for (int pattern = 0; pattern < 3; ++pattern)
-        fetchNextCell(cell + pattern * matrixSize, t);
-      Complex sum = multiply(loadComplex(cell), weights[t][0]);
-      sum = addProduct(sum, loadComplex(cell + matrixSize), weights[t][1]);
-      return addProduct(sum, loadComplex(cell + 2 * matrixSize), weights[t][2]);
+      auto term = [&](int pattern) HWY_ATTR { return loadComplex(cell + pattern * matrixSize); };
+      return addProduct(addProduct(term(0), term(1), monomials[t][0]),
+                        addProduct(term(2), term(3), monomials[t][0]), monomials[t][1]);
     }
     HWY_INLINE void endCell(Prefetcher &ahead) const {
       for (int i = 0; i < advances; ++i)
@@ -148,18 +149,14 @@ struct PatternFactors {
   HWY_INLINE void enter(OfLeaf &out, const FftPlan &plan, size_t leaf) const {
     out.matrixSize = matrixSize;
     out.advances = advances;
-    for (int i = 0; i < 3; ++i) {
+    for (int i = 0; i < 2; ++i) {
       size_t root = exponents[i] * plan.leafRoots[leaf] & (2 * plan.degree - 1);
       Complex first = SharedTwiddles{&plan.roots[2 * root]}(1);
       const double *powers =
           plan.leafPowers.data<double>() + exponents[i] % (leafRadix * lanes) * leafSize;
       LUTC_UNROLL
-      for (int t = 0; t < leafRadix; ++t) {
-        Complex power = loadComplex(powers + t * complexSize);
-        out.weights[t][i] = {
-            hn::NegMulAdd(power.im, first.im, hn::MulSub(power.re, first.re, hn::Set(tag, 1))),
-            hn::MulAdd(power.im, first.re, power.re * first.im)};
-      }
+      for (int t = 0; t < leafRadix; ++t)
+        out.monomials[t][i] = multiply(loadComplex(powers + t * complexSize), first);
     }
   }
 };
@@ -170,8 +167,7 @@ void multiplyByPatterns(const FftPlan &plan, const RealProduct &product, int ran
   // A table of a large batch has few lines to fetch for each cell.
   size_t lines = product.upcoming.size() / sizeof(double) / lineDoubles;
   auto advances = int(lines / Prefetcher::streams / (matrixSize / leafSize) * 2 / 3);
-  auto [a, b] = exponents;
-  runProduct(plan, product, rank, rank + 1, PatternFactors{{a, b, a + b}, matrixSize, advances});
+  runProduct<false>(plan, product, rank, rank + 1, PatternFactors{exponents, matrixSize, advances});
 }
 
 void prepare(const FftPlan &plan, double *matrix, MatrixShape shape, int row, int column,

@@ -33,7 +33,7 @@ TEST(VariantNoise, UnfoldedRotation) {
                    .steps = window == 2 ? 9 : 8,
                    .kind = RotationKind::Unfolded,
                    .window = window}
-          .expect(512, window == 2 && (baseLog == 20 || backend == fft) ? envelope : nearModel,
+          .expect(512, baseLog == 20 && window == 2 ? envelope : nearModel,
                   "unfolded by " + std::to_string(window));
 }
 
