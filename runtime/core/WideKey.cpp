@@ -115,9 +115,10 @@ GlweView WideRows::next() {
   std::memcpy(&high[maskWords], bodies, degree * sizeof(Torus));
   bodies += degree * sizeof(Torus);
   for (size_t j = 0; j < degree; ++j, bodies += lowBytes) {
+    // The word that ends with these bytes, which is quicker to load than a few of them.
     Torus below = 0;
-    std::memcpy(&below, bodies, lowBytes);
-    low[maskWords + j] = below << (64 - 8 * lowBytes);
+    std::memcpy(&below, bodies + lowBytes - sizeof below, sizeof below);
+    low[maskWords + j] = below & ~Torus{0} << (64 - 8 * lowBytes);
   }
   return words;
 }

@@ -1,5 +1,8 @@
 #include "runtime/ring/Loops.h"
 
+#include <cmath>
+#include <tuple>
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "runtime/ring/Loops.cpp"
 #include <hwy/foreach_target.h>
@@ -20,6 +23,27 @@ void toReals(double *HWY_RESTRICT out, const Torus *in, size_t count) {
 void toWords(Torus *HWY_RESTRICT out, const double *in, size_t count) {
   for (size_t j = 0; j < count; ++j)
     out[j] = Torus(int64_t(in[j] * 0x1p63)) << 1;
+}
+
+/// What the limbs above leave of a coefficient is its lower bits, read as a signed number.
+void cutLimb(double *HWY_RESTRICT out, const Torus *high, const Torus *low, Limbs limbs, int limb,
+             size_t count) {
+  int above = limb * limbs.upperBits, shift = above % 64, dropped = 64 - limbs.upperBits;
+  Torus lowMask = low ? ~Torus{0} : 0, highMask = ~Torus{0};
+  low = low ? low : high;
+  if (above >= 64)
+    std::tie(high, highMask, lowMask) = std::tuple(low, lowMask, 0);
+  auto topAt = [&](size_t j) HWY_ATTR {
+    return int64_t((high[j] & highMask) << shift | (low[j] & lowMask) >> 1 >> (63 - shift));
+  };
+  double unit = std::ldexp(1.0, -64 - limbs.exactBits());
+  if (limb + 1 == limbs.count)
+    for (size_t j = 0; j < count; ++j)
+      out[j] = double(topAt(j)) * unit +
+               double(int64_t((low[j] & lowMask) << shift >> 11)) * (0x1p-53 * unit);
+  else
+    for (size_t j = 0; j < count; ++j)
+      out[j] = double((topAt(j) >> dropped) + (topAt(j) >> (dropped - 1) & 1));
 }
 
 void saltedDifference(double *HWY_RESTRICT out, const double *high, const double *low,
@@ -68,6 +92,7 @@ namespace lutc {
 
 HWY_EXPORT(toReals);
 HWY_EXPORT(toWords);
+HWY_EXPORT(cutLimb);
 HWY_EXPORT(saltedDifference);
 HWY_EXPORT(copyScaled);
 HWY_EXPORT(addMultiple);
@@ -80,6 +105,10 @@ void toReals(double *out, std::span<const Torus> in) {
 
 void toWords(std::span<Torus> out, const double *in) {
   HWY_DYNAMIC_DISPATCH(toWords)(out.data(), in, out.size());
+}
+
+void cutLimb(double *out, std::span<const Torus> high, const Torus *low, Limbs limbs, int limb) {
+  HWY_DYNAMIC_DISPATCH(cutLimb)(out, high.data(), low, limbs, limb, high.size());
 }
 
 void saltedDifference(std::span<double> out, const double *high, const double *low,

@@ -11,6 +11,9 @@ namespace lutc {
 void toReals(double *out, std::span<const Torus> in);
 void toWords(std::span<Torus> out, const double *in);
 
+/// One limb of coefficients that have two words each. Without `low`, those words are 0.
+void cutLimb(double *out, std::span<const Torus> high, const Torus *low, Limbs limbs, int limb);
+
 /// `out` becomes `high - low + factor * zero`.
 void saltedDifference(std::span<double> out, const double *high, const double *low,
                       const double *zero, double factor);

@@ -2,6 +2,7 @@
 #include "runtime/ring/SplitRing.h"
 
 #include "runtime/ring/FftKernel.h"
+#include "runtime/ring/Loops.h"
 #include "runtime/ring/SplitKernel.h"
 
 #include <bit>
@@ -36,9 +37,8 @@ public:
     double *polynomial = spare(scratch);
     for (int column = 0; column < shapeOf(gadget).columns; ++column) {
       size_t start = size_t(column / limbs.count) * degree;
-      for (int j = 0; j < degree; ++j)
-        polynomial[j] =
-            limbOf(in[start + j], isWide ? in[glweWords() + start + j] : 0, column % limbs.count);
+      cutLimb(polynomial, in.subspan(start, degree), isWide ? &in[glweWords() + start] : nullptr,
+              limbs, column % limbs.count);
       kernel.prepare(plan, reinterpret_cast<double *>(matrix), shapeOf(gadget), row, column,
                      polynomial, work(scratch));
     }
@@ -74,17 +74,6 @@ private:
     return {gadget.rows(rank), (rank + 1) * limbs.count};
   }
 
-  /// What the limbs above leave of a coefficient is its lower bits, read as a signed number.
-  double limbOf(Torus high, Torus low, int limb) const {
-    int above = limb * limbs.upperBits;
-    auto rest = __int128((static_cast<unsigned __int128>(high) << 64 | low) << above);
-    auto top = int64_t(rest >> 64);
-    if (limb + 1 == limbs.count)
-      return double(top) * lastUnit + double(Torus(rest) >> 11) * (0x1p-53 * lastUnit);
-    int dropped = 64 - limbs.upperBits;
-    return double((top >> dropped) + (top >> (dropped - 1) & 1));
-  }
-
   size_t workSize(GlweGadget gadget) const override {
     return FftKernel::workSize(plan, shapeOf(gadget));
   }
@@ -94,7 +83,6 @@ private:
   }
 
   Limbs limbs;
-  double lastUnit = std::ldexp(1.0, -64 - limbs.exactBits());
   FftKernel kernel = FftKernel::select();
   SplitKernel splitKernel = selectSplitKernel();
   FftPlan plan{degree, kernel.lanes};
