@@ -100,7 +100,7 @@ public:
 
   void turn(Accumulator &, const Accumulator &, unsigned) const override { refuse(); }
   void choose(Accumulator &, PreparedMatrix, const Accumulator &, const Accumulator &, Salt,
-              RingScratch &) const override {
+              RingScratch &, std::span<const std::byte>) const override {
     refuse();
   }
   void externalProduct(Accumulator &, PreparedMatrix, RingScratch &) const override { refuse(); }
