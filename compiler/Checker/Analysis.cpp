@@ -46,6 +46,10 @@ public:
       : declarations(declarations), keys(declarations.interface().keys),
         interface(declarations.interface().entries[entry]), keep(keep) {
     analysis.function = declarations.entries()[entry];
+    mayHaveCopies = declarations.interface().composable ||
+                    llvm::any_of(analysis.function.front(), [](Operation &op) {
+                      return isa<tfhe::PublicOp, tfhe::ScaleOp, tfhe::PublicBitOp>(op);
+                    });
     for (const KeySwitchParameters &key : keys.keySwitches)
       keySwitchVariances.push_back(
           keySwitchNoise(keys.secrets[key.from], keys.secrets[key.to], key.gadget, key.kind)
@@ -101,6 +105,8 @@ private:
     NoiseSource source = 0;
     /// For a rotation through a monomial: the source of that GGSW ciphertext's errors.
     NoiseSource monomial = 0;
+    /// For a rotation that may be a copy of others on its selector: a source that they share.
+    std::optional<NoiseSource> twins;
     size_t usesLeft = 0;
     /// For a GGSW bit.
     std::unique_ptr<BitNoise> bit;
@@ -280,7 +286,8 @@ private:
     ++analysis.keySwitches;
     const State &input = stateOf(op.getInput());
     uint64_t key = declarations.indexOf(op.getKeyAttr());
-    return {{fingerprint({KeySwitch, key, input.identity.unknown}), input.identity.constant},
+    // Its salt makes it unlike any other, even of the same ciphertext.
+    return {{fingerprint({KeySwitch, analysis.keySwitches})},
             input.noise.scaledByAtMost(1),
             keySwitchVariances[key]};
   }
@@ -305,7 +312,7 @@ private:
     State state{{unknown}, NoiseForm::anyOf(entries), added, source};
     // Nothing is assumed of how the packing's errors in two coefficients are related. A base-aware
     // packing also gives an entry the same rounding error in every table that it is part of.
-    if (!isReadOnce(op) || packing.kind == PackingKind::BaseAware) {
+    if (mayHaveCopies || !isReadOnce(op) || packing.kind == PackingKind::BaseAware) {
       state.noise.add(1, NoiseForm::independent(source, std::exchange(state.added, {})));
       state.noise = state.noise.scaledByAtMost(1);
     }
@@ -360,7 +367,14 @@ private:
         fingerprint({Rotate, key, selector.identity.unknown, table.identity.unknown});
     // Sources are numbered in program order, so this one does not wait for its first extraction.
     sourceOf(unknown);
-    State state{{unknown, selector.identity.constant}, table.noise, table.added, table.source};
+    State state{{unknown}, table.noise, table.added, table.source};
+    auto isPick = [](Operation *user) {
+      return cast<tfhe::RotateOp>(user).getTable().getDefiningOp<tfhe::PackOp>() != nullptr;
+    };
+    if (mayHaveCopies && isPick(op) &&
+        llvm::hasNItemsOrMore(op.getSelector().user_begin(), op.getSelector().user_end(), 2,
+                              isPick))
+      state.twins = sourceOf(fingerprint({Rotate, selector.identity.unknown}));
     if (keys.rotations[key].monomial.levels > 0)
       state.monomial = sourceOf(fingerprint({Ggsw, key, selector.identity.unknown}));
     return state;
@@ -399,19 +413,14 @@ private:
     int key = declarations.indexOf(rotate.getKeyAttr());
     int degree = keys.secrets[keys.rotations[key].to].degree;
     const State &rotation = stateOf(rotate);
-    // A constant in the selector moves every tap along, and past the end a tap changes its sign.
-    int shift = rotation.identity.constant >> (63 - llvm::Log2_32(degree));
-    shift &= -declarations.strideOf(rotate.getTable());
 
     Identity identity;
     SmallVector<NoiseTap> taps;
     double weightSizes = 0, weightSum = 0;
     for (auto [position, weight] : llvm::zip(op.getPositions(), op.getWeights())) {
-      int moved = (position + shift) % (2 * degree);
-      int64_t sign = moved < degree ? 1 : -1;
-      identity.unknown += Torus(sign) * weight *
-                          fingerprint({Extract, rotation.identity.unknown, Torus(moved % degree)});
-      taps.push_back({double(moved % degree) / degree, double(sign) * weight});
+      identity.unknown +=
+          weight * fingerprint({Extract, rotation.identity.unknown, Torus(position)});
+      taps.push_back({double(position) / degree, double(weight)});
       weightSizes += std::abs(double(weight));
       weightSum += weight;
     }
@@ -423,6 +432,11 @@ private:
                                     {noise.variance(), weightSizes * weightSizes * tail});
     }
     auto pack = rotate.getTable().getDefiningOp<tfhe::PackOp>();
+    if (rotation.twins && !row) {
+      NoiseForm shared = NoiseForm::independent(*rotation.twins, {1});
+      noise = NoiseForm::productsOf(std::array<const NoiseForm *, 2>{&noise, &shared},
+                                    {noise.variance(), noise.tail()});
+    }
     if (pack && row) {
       for (auto [position, weight] : llvm::zip(op.getPositions(), op.getWeights()))
         noise.add(weight, noiseOfBox(pack, row->boxRead(rotate, position)));
@@ -438,6 +452,8 @@ private:
   const KeyParameters &keys;
   const EntryInterface &interface;
   KeepVariances keep;
+  /// Whether public values, or copies among the inputs, can make two tables equal.
+  bool mayHaveCopies = false;
   /// Null unless the row is known.
   const RowOracle *row = nullptr;
   std::vector<Variance> keySwitchVariances;

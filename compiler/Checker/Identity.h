@@ -7,10 +7,9 @@
 
 namespace lutc {
 
-/// Evaluation is deterministic, so equal ciphertexts have equal errors, and rotating one table by
-/// selectors that differ by a constant gives one error, shifted. To see both, each ciphertext is
-/// modelled by one pseudo-random word for all that is unknown about it, which sums as the real
-/// words do, and by the constant that has been added.
+/// Evaluation is deterministic, so equal ciphertexts have equal errors. To see that, each
+/// ciphertext is modelled by one pseudo-random word for all that is unknown about it, which sums as
+/// the real words do, and by the constant that has been added.
 struct Identity {
   uint64_t unknown = 0;
   Torus constant = 0;

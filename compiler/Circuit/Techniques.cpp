@@ -157,7 +157,8 @@ Technique techniqueOf(PackingKind kind) {
 
 Technique techniqueOf(RotationKind kind) {
   using enum Technique;
-  return std::array{Ginx, GinxTernary, Unfolded, Automorphism, AutomorphismSparse}.at(size_t(kind));
+  return std::array{Ginx, GinxTernary, Unfolded, Automorphism, AutomorphismSparse, Unfolded}.at(
+      size_t(kind));
 }
 
 Technique techniqueOf(KeySwitchKind kind) {

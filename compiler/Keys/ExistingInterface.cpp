@@ -57,6 +57,9 @@ bool hasPlannersShape(const Interface &interface) {
 /// The techniques that the keys of lookups and circuit bootstraps cannot do without.
 TechniqueSet builtIn(const KeyParameters &keys) {
   TechniqueSet set;
+  for (const RotationParameters &key : keys.rotations)
+    if (key.sumsSpectra())
+      set.insert(Unfolded);
   for (const KeySwitchParameters &keySwitch : keys.keySwitches) {
     auto rotation = std::ranges::find(keys.rotations, keySwitch.to, &RotationParameters::from);
     if (rotation == keys.rotations.end())

@@ -106,9 +106,8 @@ double rotationSeconds(const KeyLoad &load, int smallDimension, const SecretPara
   double steps = rotation.products(smallDimension);
   if (!rotation.isGinx()) {
     step = {blockSeconds(shape), blockSeconds(shape)};
-    steps += rotation.kind == RotationKind::Unfolded
-                 ? steps * shape.rows() * (1 << rotation.window) / 4
-                 : automorphismCount(smallDimension, ring.degree, rotation).mean;
+    steps += rotation.isUnfolded() ? steps * shape.rows() * (1 << rotation.window) / 4
+                                   : automorphismCount(smallDimension, ring.degree, rotation).mean;
   }
   double total = load.total, rounds = load.count;
   if (int rows = shape.parts * rotation.monomial.levels; rows > 0) {

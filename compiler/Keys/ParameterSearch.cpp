@@ -324,7 +324,9 @@ private:
     double widest = std::pow(0.25 / std::max(demand.splitBoxes, 1) / deviations, 2);
     for (int most : bitDimensionBounds) {
       if (switchNoise(least, 1) > widest ||
-          !bitsCanWin(rotationScore(ring->rotations[0], CircuitBootstraps, least)))
+          llvm::none_of(ring->rotations, [&](const Rotation &rotation) {
+            return bitsCanWin(rotationScore(rotation, CircuitBootstraps, least));
+          }))
         return;
       for (const RingOffers::Ggsw &key : ring->ggsws(kind, most))
         tryGgswKey({&key, least, most});

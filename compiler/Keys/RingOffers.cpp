@@ -114,19 +114,21 @@ RingOffers::RingOffers(const RingChoice &choice, const PlanOptions &options)
   std::vector<Rotation> plain = rotationsOf(choice.kind);
   if (splitKeys != Choice::Always)
     rotations = plain;
+  bool unfolds = choice.kind == RotationKind::Unfolded ||
+                 (choice.kind == RotationKind::Ginx && options.unfoldsBatches());
+  if (unfolds && backend == RingBackend::Fft && secret.degree >= leastUnfoldedDegree)
+    for (const Rotation &offer :
+         rotationsLike({.kind = RotationKind::UnfoldedSpectra, .window = 2}))
+      if (const RotationParameters &key = offer.parameters;
+          key.rows(secret.rank) * (secret.dimension() + secret.degree) <= mostUnfoldedWords &&
+          key.body.levels + 1 >= key.mask.levels)
+        rotations.push_back(offer);
   if (!plain.front().parameters.isGinx())
     return;
   if (splitKeys != Choice::Never)
     addSplitRotations(plain);
   if (backend == RingBackend::Ntt16)
     addLargeModulusRotations(choice.kind);
-  if (backend == RingBackend::Fft && choice.kind == RotationKind::Ginx &&
-      options.unfoldsBatches() && secret.degree >= leastUnfoldedDegree)
-    for (const Rotation &offer : rotationsLike({.kind = RotationKind::Unfolded, .window = 2}))
-      if (const RotationParameters &key = offer.parameters;
-          key.rows(secret.rank) * (secret.dimension() + secret.degree) <= mostUnfoldedWords &&
-          key.body.levels + 1 >= key.mask.levels)
-        rotations.push_back(offer);
 }
 
 std::vector<RingOffers::Rotation> RingOffers::rotationsLike(RotationParameters shape) const {
@@ -214,7 +216,7 @@ void RingOffers::addSplitRotations(std::span<const Rotation> plain) {
         continue;
       Variance noise = rotationNoise(anySmallSecret(1), secret, *key).total();
       if (std::ranges::none_of(rotations, [&](const Rotation &other) {
-            return workOfKey(other.parameters) <= workOfKey(*key) &&
+            return other.parameters.isGinx() && workOfKey(other.parameters) <= workOfKey(*key) &&
                    worthwhile * other.noise <= noise;
           }))
         rotations.push_back({*key, noise});

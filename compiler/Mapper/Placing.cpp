@@ -416,12 +416,17 @@ void Placing::placePick(NodeId id) {
   ledgerAt(depth - 1).add(&BatchWork::packings);
   ledgerAt(depth - 1).add(&BatchWork::packedEntries, entries.size());
   NoiseSource source = ++lastSource, &common = values[first.selector()].pickSource;
-  if (step.isShared && common == 0)
+  // Public values, or copies among the inputs, can make the tables on one selector equal.
+  bool mayHaveTwin = (options.composable || !circuit.slots.empty()) &&
+                     size_t(usage[first.selector()].count) > step.nodes.size();
+  if ((step.isShared || mayHaveTwin) && common == 0)
     common = source;
   for (auto [i, member] : llvm::enumerate(step.nodes)) {
     NoiseForm noise =
-        step.isShared ? NoiseForm::independent(common, {sharedPickNoiseBound}).scaledByAtMost(1)
-                      : coefficientForm(source, double(i * (first.operands.size() - 1)) / boxes);
+        step.isShared || mayHaveTwin
+            ? NoiseForm::independent(common, {step.isShared ? sharedPickNoiseBound : 1})
+                  .scaledByAtMost(1)
+            : coefficientForm(source, double(i * (first.operands.size() - 1)) / boxes);
     noise.add(1, read);
     define(member, std::move(noise), depth);
     release(circuit.nodes[member].operands);

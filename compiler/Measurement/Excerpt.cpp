@@ -141,7 +141,10 @@ Excerpt::Lanes Excerpt::run(tfhe::HalveOp op) {
 Excerpt::Lanes Excerpt::run(tfhe::KeySwitchOp op) {
   int key = declarations.indexOf(op.getKeyAttr());
   Lanes out(1, Ciphertext(lweWords(keys.secrets[keys.keySwitches[key].to])));
-  KeySwitchJob job{out[0], lanesOf(op.getInput())[0]};
+  Ciphertext input = lanesOf(op.getInput())[0];
+  KeySwitchSalt(bench.random(), keys.keySwitches[key].gadget)
+      .addTo(input, keys.secrets[keys.keySwitches[key].from]);
+  KeySwitchJob job{out[0], input};
   bench.device->keySwitch(key, {&job, 1});
   return out;
 }

@@ -7,6 +7,8 @@ using namespace mlir;
 namespace lutc::lut {
 namespace {
 
+constexpr unsigned mostArms = 32;
+
 /// `if a < b { b } else { a }` and its mirror image.
 Value asExtreme(Builder &builder, SelectOp op) {
   auto less = op.getCondition().getDefiningOp<LessOp>();
@@ -20,6 +22,53 @@ Value asExtreme(Builder &builder, SelectOp op) {
   return {};
 }
 
+/// If more reads the old value, such as a condition, the updates follow one another anyway.
+bool isOnlyUpdated(Value value) {
+  auto isBranch = [](OpOperand &use) {
+    return isa<SelectOp>(use.getOwner()) && use.getOperandNumber() > 0;
+  };
+  return !value.hasNUsesOrMore(mostArms + 1) && llvm::all_of(value.getUses(), [&](OpOperand &use) {
+    OpOperand *last = &use;
+    if (!isBranch(*last) && last->getOwner()->hasOneUse())
+      last = &*last->getOwner()->use_begin();
+    if (isa<WrapOp>(last->getOwner()) && last->getOwner()->hasOneUse())
+      last = &*last->getOwner()->use_begin();
+    return isBranch(*last);
+  });
+}
+
+/// `if c { n + a } else { n + b }` is `n + if c { a } else { b }`, also inside one wrap.
+Value withCommonTerm(Builder &builder, SelectOp op, Value ifTrue, Value ifFalse) {
+  if (!ifTrue.hasOneUse() || !ifFalse.hasOneUse())
+    return {};
+  auto left = ifTrue.getDefiningOp<WrapOp>(), right = ifFalse.getDefiningOp<WrapOp>();
+  if (left && right && left.getTargetRange() == right.getTargetRange()) {
+    Value whole = withCommonTerm(builder, op, left.getInput(), right.getInput());
+    return whole ? builder.wrap(left.getLoc(), whole, left.getTargetRange()) : Value();
+  }
+  std::array sums{ifTrue.getDefiningOp<SumOp>(), ifFalse.getDefiningOp<SumOp>()};
+  if (!sums[0] || !sums[1] || sums[0]->getNumOperands() > mostArms)
+    return {};
+  for (Value common : sums[0].getTerms()) {
+    auto hasItOnce = [&](SumOp sum) {
+      auto found = llvm::find(sum.getTerms(), common);
+      return found != sum.getTerms().end() && sum.getWeight(found - sum.getTerms().begin()) == 1;
+    };
+    if (!llvm::all_of(sums, hasItOnce) || !isOnlyUpdated(common))
+      continue;
+    auto rest = llvm::map_to_vector(sums, [&](SumOp sum) {
+      SmallVector<Term> others;
+      for (auto [index, term] : llvm::enumerate(sum.getTerms()))
+        if (term != common)
+          others.push_back({term, sum.getWeight(index)});
+      return builder.sum(sum.getLoc(), others, sum.getConstantValue());
+    });
+    Value gain = builder.select(op.getLoc(), op.getCondition(), rest[0], rest[1]);
+    return builder.sum(op.getLoc(), {{common, 1}, {gain, 1}});
+  }
+  return {};
+}
+
 /// A selection between a value and a function of it.
 class Update {
 public:
@@ -28,8 +77,7 @@ public:
         kept(changesIfTrue ? op.getIfFalse() : op.getIfTrue()) {}
 
   Value gather() {
-    // If more reads the old value, such as the condition, the updates follow one another anyway.
-    return kept.hasNUses(2) ? gather(changesIfTrue ? op.getIfTrue() : op.getIfFalse()) : Value();
+    return isOnlyUpdated(kept) ? gather(changesIfTrue ? op.getIfTrue() : op.getIfFalse()) : Value();
   }
 
 private:
@@ -114,7 +162,8 @@ void gatherUpdates(Rewriter &rewriter) {
     Value better = asExtreme(builder, select);
     for (bool changesIfTrue : {true, false})
       better = better ? better : Update(builder, select, changesIfTrue).gather();
-    return better;
+    return better ? better
+                  : withCommonTerm(builder, select, select.getIfTrue(), select.getIfFalse());
   });
 }
 

@@ -8,6 +8,8 @@ using namespace mlir;
 namespace lutc::lut {
 namespace {
 
+constexpr unsigned narrowDivisorShare = 3;
+
 Value quotientOf(Builder &builder, Location loc, Binary kind, Value dividend, Value divisor) {
   auto constant = [&](const BigInt &value) { return builder.constant(loc, value); };
   auto withSign = [&](Value value) {
@@ -56,6 +58,9 @@ void invertDivisors(Rewriter &rewriter) {
     std::optional<Binary> kind = isa<DivOp, RemOp>(op) ? binaryKindOf(op) : std::nullopt;
     if (!kind || isPublic(op->getOperand(0)) || !isPublic(op->getOperand(1)) ||
         constantOf(op->getOperand(1)))
+      return Value();
+    // The product grows with the square of the dividend, and long division with both operands.
+    if (narrowDivisorShare * rangeOf(op->getOperand(1)).bits() < rangeOf(op->getOperand(0)).bits())
       return Value();
     return invert(rewriter.getBuilder(), op, *kind);
   });

@@ -52,8 +52,9 @@ bool isWorthATable(ArrayRef<Operation *> ops) {
   };
   if (llvm::none_of(ops, hasPublicOperand) || isa<SumOp>(ops.back()))
     return false;
+  bool endsInSum = llvm::any_of(ops.back()->getUsers(), llvm::IsaPred<SumOp>);
   return llvm::any_of(ops, llvm::IsaPred<DivOp, RemOp>) ||
-         llvm::any_of(ops.drop_back(), llvm::IsaPred<MulOp>);
+         llvm::any_of(ops.drop_back(endsInSum), llvm::IsaPred<MulOp>);
 }
 
 /// The same for expressions that have the same entries.

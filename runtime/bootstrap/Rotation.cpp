@@ -26,7 +26,7 @@ RotationScratch::RotationScratch(const RotationKey &key)
   while (accumulators.size() < batch)
     accumulators.push_back(maker.makeAccumulator());
   exponents.resize(batch * lweWords(key.from));
-  if (key.parameters.kind == RotationKind::Unfolded && !key.parameters.sumsSpectra())
+  if (key.parameters.kind == RotationKind::Unfolded)
     combined = Buffer(maker.matrixBytes(key.ggsws.gadget));
   if (key.parameters.usesAutomorphisms())
     planWalks(*this, key);

@@ -16,6 +16,7 @@
 #include "runtime/core/Decompose.h"
 #include "runtime/core/KeySwitchKernel.h"
 #include "runtime/model/KeySize.h"
+#include "runtime/ring/Loops.h"
 
 #include <algorithm>
 #include <cassert>
@@ -175,7 +176,29 @@ void switchBatch(std::span<const KeySwitchJob> jobs, const KeySwitchKey &key,
 
 } // namespace
 
+/// A prime, so that no regular stride repeats a salt early.
+constexpr size_t saltPeriod = 65521;
+
+KeySwitchSalt::KeySwitchSalt(size_t serial, Gadget gadget)
+    : first(serial % saltPeriod), weight(gadget.weight(gadget.levels - 1) >> keySwitchSaltLog) {}
+
+std::span<const Torus> KeySwitchSalt::signs(const SecretParameters &from) {
+  static const std::vector<Torus> all = [] {
+    std::vector<Torus> words(saltPeriod + size_t(maxRingRank) * maxRingDegree + 1);
+    RandomStream(Seed{}, 0).fill<Torus>(words);
+    for (Torus &word : words)
+      word = (word & 2) - 1;
+    return words;
+  }();
+  return std::span(all).first(saltPeriod + lweWords(from));
+}
+
+void KeySwitchSalt::addTo(LweRef input, const SecretParameters &from) const {
+  addMultiple(input, &signs(from)[first], weight);
+}
+
 KeySwitchScratch::KeySwitchScratch(const KeySwitchKey &key) {
+  KeySwitchSalt::signs(key.from);
   Layout layout(key);
   digits = Buffer(layout.batch() * layout.slices * layout.paddedDigits() * layout.wordBytes);
   sums = Buffer(layout.batch() * layout.slices * layout.rowBytes());

@@ -22,6 +22,21 @@ struct KeySwitchScratch {
   Buffer row, group;
 };
 
+/// Equal ciphertexts would have equal errors after their rotations, and public values or copies
+/// among the inputs can make any two equal. So each key switch of a row first adds its own small
+/// `weight` times some signs to its input. That moves a few roundings, and so changes the whole
+/// output.
+struct KeySwitchSalt {
+  KeySwitchSalt(size_t serial, Gadget gadget);
+
+  /// 1 or -1. A salt has those from `first` on.
+  static std::span<const Torus> signs(const SecretParameters &from);
+  void addTo(LweRef input, const SecretParameters &from) const;
+
+  size_t first;
+  Torus weight;
+};
+
 /// Runs any number of jobs on the calling thread.
 void keySwitch(std::span<const KeySwitchJob> jobs, const KeySwitchKey &key,
                KeySwitchScratch &scratch);

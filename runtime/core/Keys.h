@@ -46,8 +46,8 @@ struct RotationKey {
   RotationParameters parameters;
   /// GGSW ciphertexts. `ginx` has one of each bit of `from`, and `ginx-ternary` two for each
   /// coefficient. The kinds with automorphisms have one of X^s for each coefficient s, and then of
-  /// the inverse of their product. An unfolded key whose spectra are summed has those of all
-  /// patterns but the first; any other has none here, but has the ring and the gadget.
+  /// the inverse of their product. `unfolded-spectra` has one for each step and pattern, and
+  /// `unfolded` none here, but the ring and the gadget.
   PreparedMatrices ggsws;
   /// For X -> X^5, X^25 and so on through the window, and then, unless sparse, for X -> 1/X.
   PreparedMatrices automorphisms;

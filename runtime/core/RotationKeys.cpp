@@ -148,7 +148,7 @@ RotationKey prepareRotationKey(KeySource &source, const KeyPlace &place,
   size_t count = rotation.matrices(from.dimension()), rows = gadget.rows(to.rank);
   size_t bodyBytes = rows * to.degree * (sizeof(Torus) + extraBytes(rotation));
   size_t words = rows * glweWords(to), stride = ring->matrixBytes(gadget);
-  bool staysPlain = rotation.kind == RotationKind::Unfolded && !rotation.sumsSpectra();
+  bool staysPlain = rotation.kind == RotationKind::Unfolded;
   size_t kept = staysPlain ? 0 : count;
   RotationKey key{.from = from,
                   .to = to,

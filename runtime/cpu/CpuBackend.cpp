@@ -69,6 +69,7 @@ void CpuBackend::begin(std::span<Ciphertexts> stored, std::span<const RowInputs>
   addWorkers();
   queue.clear();
   waitingStages.clear();
+  keySwitchCount = 0;
   rows = given;
   results.begin(stored);
 }
@@ -156,7 +157,8 @@ void CpuBackend::forEachGroup(const abi::Stage &stage, Body body) {
     size_t first = total * group / groups, count = total * (group + 1) / groups - first;
     // Row by row, so that jobs with one selector stay neighbours.
     for (size_t i = 0; i < count; ++i) {
-      tasks[i] = {stage.job((first + i) % stage.jobCount()), (first + i) / stage.jobCount()};
+      size_t job = (first + i) % stage.jobCount();
+      tasks[i] = {stage.job(job), (first + i) / stage.jobCount(), keySwitchCount + job};
       noteCells(stage, tasks[i]);
     }
     queue.add(1, [=, this, key = stage.key()](size_t, int index) {
@@ -192,6 +194,7 @@ void CpuBackend::switchKeys(std::span<const Task> tasks, size_t key, Worker &wor
     abi::KeySwitchJob job{tasks[i].job};
     Torus *sum = &worker.group[i * words];
     sumTerms(sum, tasks[i].row, job.terms, 0, words, words - 1);
+    KeySwitchSalt(tasks[i].serial, prepared.gadget).addTo({sum, words}, prepared.from);
     jobs[i] = {.out = selectors.cell(tasks[i].row, job.selector, lweWords(prepared.to)),
                .in = {sum, words}};
   }
@@ -310,7 +313,9 @@ void CpuBackend::addStage(const abi::Stage &stage) {
   case LUTC_STAGE_LINEAR:
     return addLinearStage(stage);
   case LUTC_STAGE_KEY_SWITCH:
-    return forEachGroup<keySwitchGroup>(stage, &CpuBackend::switchKeys);
+    forEachGroup<keySwitchGroup>(stage, &CpuBackend::switchKeys);
+    keySwitchCount += stage.jobCount();
+    return;
   case LUTC_STAGE_PACK:
     return forEachJob(stage, &CpuBackend::packTable);
   case LUTC_STAGE_ROTATE:
@@ -327,6 +332,7 @@ void CpuBackend::addStage(const abi::Stage &stage) {
     return forEachJob(stage, &CpuBackend::multiply);
   case LUTC_STAGE_CLOSE:
     queue.run();
+    waitingStages.erase(waitingStages.begin(), waitingStages.end() - 1);
     for (size_t job = 0; job < stage.jobCount(); ++job)
       results.close(stage.job(job).word());
     return;

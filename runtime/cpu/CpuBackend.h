@@ -54,6 +54,8 @@ private:
   struct Task {
     abi::Reader job{nullptr, nullptr};
     size_t row = 0;
+    /// Counts the key switches of a row.
+    size_t serial = 0;
   };
 
   void addWorkers();
@@ -96,6 +98,7 @@ private:
   Pool slots, selectors, tables, bits;
   std::vector<Worker> workers;
   std::span<const RowInputs> rows;
+  size_t keySwitchCount = 0;
   TaskQueue queue;
   /// For each `CellKind`, where its cells start among those of a row; and then their count.
   std::array<size_t, 5> firstCells{};

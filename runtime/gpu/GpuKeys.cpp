@@ -80,7 +80,7 @@ public:
              .window = key.window,
              .zero = keep<Word>(rotationZero(seeded, to, key))};
     size_t count = key.matrices(from.dimension());
-    if (key.kind == RotationKind::Unfolded) {
+    if (key.isUnfolded()) {
       loaded.kernel = Kernel::TurnUnfolded;
       shape.kind = RotationShape::Kind::Unfolded;
       shape.patterns = keep<Word>(expandMatrices(seeded, count, gadget, to, {key.backend, to}));

@@ -1,5 +1,6 @@
 #include "runtime/gpu/Translator.h"
 
+#include "runtime/core/KeySwitch.h"
 #include "runtime/gpu/Steps.h"
 
 #include <unordered_map>
@@ -129,8 +130,15 @@ private:
                 cell(bits, job.output));
   }
 
-  Address addUp(const abi::Terms &terms, const SecretParameters &under) {
-    Sum sum;
+  Address saltedInput(const abi::Terms &terms, const KeySwitchParameters &key) {
+    const SecretParameters &from = secret(key.from);
+    std::span<const Torus> signs = KeySwitchSalt::signs(from);
+    Address all = constant(&from, [&] { return std::vector(signs.begin(), signs.end()); });
+    KeySwitchSalt salt(keySwitchCount++, key.gadget);
+    return addUp(terms, from, {termOf(all + salt.first, lweWords(from), salt.weight)});
+  }
+
+  Address addUp(const abi::Terms &terms, const SecretParameters &under, Sum sum = {}) {
     for (size_t i = 0; i < terms.weights.size(); ++i)
       sum.push_back(termOf(lwe(terms.operands[i]), lweWords(under), terms.weights[i]));
     if (terms.constant != 0)
@@ -274,7 +282,8 @@ private:
       return runLinearJob({in});
     case LUTC_STAGE_KEY_SWITCH: {
       abi::KeySwitchJob job{in};
-      keySwitch(recorder, keys.keySwitches[key], addUp(job.terms, keys.keySwitches[key].from),
+      keySwitch(recorder, keys.keySwitches[key],
+                saltedInput(job.terms, keys.parameters.keySwitches[key]),
                 cell(selectors, job.selector));
       return;
     }
@@ -326,6 +335,7 @@ private:
   const HostRows &host;
 
   Recorder recorder;
+  size_t keySwitchCount = 0;
   Translation result;
   Address one = recorder.constant(std::array{Word{1}}), publicSlots;
   CellWords widths{keys.parameters};

@@ -74,6 +74,8 @@ static void validateRotation(const RotationParameters &rotation, const SecretPar
   require(rotation.isGinx() ? rotation.window == 0
                             : rotation.window >= 1 && rotation.window <= widest,
           "a rotation's window must suit its kind");
+  require(!rotation.sumsSpectra() || (rotation.window == 2 && rotation.backend == RingBackend::Fft),
+          "a key for 'unfolded-spectra' must have a window of 2, and be for 'fft'");
   if (rotation.monomial != Gadget())
     validateGadget(rotation.monomial, 63);
   require((rotation.isGinx() && rotation.monomial == Gadget()) ||

@@ -11,8 +11,9 @@ namespace lutc {
 /// Each list is in the order of its enumeration.
 inline constexpr auto distributionNames =
     std::to_array<std::string_view>({"binary", "ternary", "uniform5", "gaussian3.19"});
-inline constexpr auto rotationKindNames = std::to_array<std::string_view>(
-    {"ginx", "ginx-ternary", "unfolded", "automorphism", "automorphism-sparse"});
+inline constexpr auto rotationKindNames =
+    std::to_array<std::string_view>({"ginx", "ginx-ternary", "unfolded", "automorphism",
+                                     "automorphism-sparse", "unfolded-spectra"});
 inline constexpr auto keySwitchKindNames =
     std::to_array<std::string_view>({"product", "lookup", "seeded"});
 inline constexpr auto packingKindNames = std::to_array<std::string_view>({"trace", "base-aware"});

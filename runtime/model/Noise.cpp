@@ -291,9 +291,11 @@ KeySwitchNoise keySwitchNoise(const SecretParameters &from, const SecretParamete
   // A lookup adds one row for each digit that is not 0.
   double perDigit =
       kind == KeySwitchKind::Lookup ? 1 - twoTo(-gadget.baseLog) : digitEnergy(gadget);
+  Variance salt{twoTo(-2 * (gadget.baseLog * gadget.levels + keySwitchSaltLog))};
   // Centring leaves each rounding error multiplied by s - 1/2.
   return {.key = double(from.dimension()) * gadget.levels * perDigit * freshNoise(to),
-          .rounding = SecretEnergy(from).spread * roundingTo(gadget) + roundingTo(to.log2Modulus)};
+          .rounding = SecretEnergy(from).spread * roundingTo(gadget) +
+                      (SecretEnergy(from).total() + 1) * salt + roundingTo(to.log2Modulus)};
 }
 
 Variance modulusSwitchNoise(const SecretParameters &secret, int degree) {
@@ -324,7 +326,7 @@ RotationNoise rotationNoise(const SecretParameters &from, const SecretParameters
   // A CMUX's rounding error survives only where its key bit is 1.
   if (rotation.isGinx())
     products.rounded = normFactor(from) / (rotation.kind == RotationKind::Ginx ? 2 : 3);
-  if (rotation.kind == RotationKind::Unfolded)
+  if (rotation.isUnfolded())
     products.terms = twoTo(rotation.window);
   // A sum of spectra is not reduced modulo 1, and its monomials have errors of their own.
   if (rotation.sumsSpectra())

@@ -52,7 +52,18 @@ struct Limbs {
 /// `Uniform5` is from -2 to 2, and `Gaussian` is rounded. Only a binary ring secret can pack tables
 /// or make GGSW bits, though any can pack results.
 enum class Distribution { Binary, Ternary, Uniform5, Gaussian };
-enum class RotationKind { Ginx, GinxTernary, Unfolded, Automorphism, AutomorphismSparse };
+/// `UnfoldedSpectra` has the key of `Unfolded` by two bits, but adds up its matrices as spectra.
+enum class RotationKind {
+  Ginx,
+  GinxTernary,
+  Unfolded,
+  Automorphism,
+  AutomorphismSparse,
+  UnfoldedSpectra
+};
+
+/// The salt of a key switch lies so many bits below the last that its gadget keeps.
+inline constexpr int keySwitchSaltLog = 7;
 /// `Product` multiplies each row by a digit, and `Seeded` does so without keeping the rows' masks.
 /// `Lookup` has a row for each size of digit.
 enum class KeySwitchKind { Product, Lookup, Seeded };
@@ -136,15 +147,14 @@ struct RotationParameters {
     return ring;
   }
   bool isGinx() const { return kind == RotationKind::Ginx || kind == RotationKind::GinxTernary; }
-  /// Whether an unfolded step adds up its matrices as spectra, and not as coefficients.
-  bool sumsSpectra() const {
-    return kind == RotationKind::Unfolded && window == 2 && backend == RingBackend::Fft;
-  }
+  bool sumsSpectra() const { return kind == RotationKind::UnfoldedSpectra; }
+  bool isUnfolded() const { return kind == RotationKind::Unfolded || sumsSpectra(); }
   bool usesAutomorphisms() const {
     switch (kind) {
     case RotationKind::Ginx:
     case RotationKind::GinxTernary:
     case RotationKind::Unfolded:
+    case RotationKind::UnfoldedSpectra:
       return false;
     case RotationKind::Automorphism:
     case RotationKind::AutomorphismSparse:
@@ -163,14 +173,12 @@ struct RotationParameters {
   }
   /// The external products of one rotation.
   int products(int dimension) const {
-    if (kind == RotationKind::Unfolded)
+    if (isUnfolded())
       return (dimension + window - 1) / window;
     return kind == RotationKind::GinxTernary ? 2 * dimension : dimension + usesAutomorphisms();
   }
   /// The key's GGSW ciphertexts, which its automorphism keys follow.
-  int matrices(int dimension) const {
-    return products(dimension) << (kind == RotationKind::Unfolded ? window : 0);
-  }
+  int matrices(int dimension) const { return products(dimension) << (isUnfolded() ? window : 0); }
   int automorphismKeys() const {
     return usesAutomorphisms() ? window + (kind == RotationKind::Automorphism) : 0;
   }

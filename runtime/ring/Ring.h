@@ -86,8 +86,8 @@ public:
   virtual void automorphism(Accumulator &accumulator, unsigned power, PreparedMatrix key,
                             RingScratch &scratch) const = 0;
 
-  /// Adds its products with (X^a - 1) M1, (X^b - 1) M2 and (X^(a+b) - 1) M3, for three GGSW
-  /// ciphertexts that lie one after another. Only `fft` has this.
+  /// Multiplies by M0 + X^a M1 + X^b M2 + X^(a+b) M3, for four GGSW ciphertexts that lie one after
+  /// another. Only `fft` has this.
   virtual void multiplyByPatterns(Accumulator &accumulator, PreparedMatrix first,
                                   std::array<unsigned, 2> exponents, RingScratch &scratch,
                                   std::span<const std::byte> upcoming) const;

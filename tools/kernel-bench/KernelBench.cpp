@@ -79,7 +79,7 @@ void timeRotation(benchmark::State &state) {
   KeyParameters parameters =
       bootstrapKeys(state.range(0), state.range(1), state.range(2), state.range(3), Backend);
   parameters.rotations[0].kind = Kind;
-  parameters.rotations[0].window = Kind == RotationKind::Unfolded ? 2 : 0;
+  parameters.rotations[0].window = Kind == RotationKind::UnfoldedSpectra ? 2 : 0;
   const RotationKey &key = keysFor(parameters).rotations[0];
   size_t batch = state.range(4);
   auto in = randomCiphertexts(batch, lweWords(key.from));
@@ -242,7 +242,7 @@ int main(int argc, char **argv) {
        {1000, 16384, 1, 2},
        {1000, 32768, 1, 2}},
       {1, 8});
-  add("rotationUnfolded", timeRotation<RingBackend::Fft, RotationKind::Unfolded>,
+  add("rotationUnfolded", timeRotation<RingBackend::Fft, RotationKind::UnfoldedSpectra>,
       {"n", "N", "k", "levels", "batch"},
       {{600, 512, 3, 1},
        {750, 1024, 2, 1},

@@ -41,7 +41,7 @@ void runCommand(const Request &request) {
   PlanOptions options = request.options;
   if (request.mode == "encrypted")
     requireDevice(options.device());
-  if (request.mode == "encrypted" && options.device() == Device::Cpu) {
+  if (options.device() == Device::Cpu) {
     options.threads = request.threads > 0 ? request.threads : threadCount();
     if (request.plannedRows == 0)
       options.rows = std::clamp<size_t>(rows.size(), 1, keySwitchPassSize * options.threads);

@@ -61,9 +61,11 @@ Integer ParameterDigits::read(lut::ReadOp op, llvm::ArrayRef<Integer> indexes) {
   if (encoding.form == Form::GlwePacked && builder.limits.allowed[idOf(inputTable)])
     if (std::optional<Integer> element = readPacked(op, indexes))
       return *element;
-  llvm::SmallVector<size_t> strides(indexes.size(), 1);
+  llvm::SmallVector<size_t> strides(indexes.size(), 1), reaches;
+  for (auto [index, length] : llvm::zip(indexes, op.getLengths()))
+    reaches.push_back(std::min<size_t>(length, llvm::PowerOf2Ceil(index.range.hi.get_ui() + 1)));
   for (size_t i = indexes.size(); i-- > 1;)
-    strides[i - 1] = strides[i] * op.getLengths()[i];
+    strides[i - 1] = strides[i] * reaches[i];
   Integer position = joined(builder, indexes, strides);
   size_t first = position.range.lo.get_ui(), last = position.range.hi.get_ui();
   if (last - first >= maxSeparateEntries)
@@ -73,7 +75,7 @@ Integer ParameterDigits::read(lut::ReadOp op, llvm::ArrayRef<Integer> indexes) {
   std::vector<Integer> entries(last + 1);
   for (size_t i = first; i <= last; ++i) {
     size_t at = op.getLeaf();
-    for (auto [dense, length, stride] : llvm::zip(strides, op.getLengths(), op.getStrides()))
+    for (auto [dense, length, stride] : llvm::zip(strides, reaches, op.getStrides()))
       at += i / dense % length * stride;
     entries[i] = leaf(at);
   }

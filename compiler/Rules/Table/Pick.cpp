@@ -1,5 +1,6 @@
 // Reads at an index among encrypted entries.
 #include "compiler/Rules/Convert/Bits.h"
+#include "compiler/Rules/Convert/Decisions.h"
 #include "compiler/Rules/Table/Tree.h"
 #include "dialect/Lut/Ranges.h"
 
@@ -46,15 +47,34 @@ std::optional<Integer> pickByTree(RuleBuilder &builder, const Integer &index,
   return fromColumns(columns, chosen, entries);
 }
 
+/// The server follows these with no CMUX.
+IndexBits publicBitsOf(RuleBuilder &builder, const Integer &index) {
+  llvm::SmallVector<GgswBit> bits;
+  for (Digit bit : decidedBits(builder, index, index.range.bits(), 1)) {
+    std::optional<ChoiceParts> parts = builder.asConstantChoice(bit);
+    int ifClear = parts ? parts->leaves[~DiagramView(parts->nodes)[0].low].offset : 0;
+    bits.push_back({parts ? parts->bits[0].node : -1, bit.scale * ifClear + bit.offset != 0});
+  }
+  return IndexBits(bits);
+}
+
+/// Whether each of its bits is one public bit, or constant.
+bool hasPublicBits(RuleBuilder &builder, const Integer &index) {
+  return isPublic(builder, index) && llvm::all_of(index.terms, [&](const Term &term) {
+           return builder.sizeOf(term.digit) <= 2;
+         });
+}
+
 std::optional<Integer> pickByDiagram(RuleBuilder &builder, const Integer &index,
                                      llvm::ArrayRef<Integer> entries) {
-  if (builder.isPublicBit(index.terms[0].digit))
-    return std::nullopt;
   auto columns = columnsOf(builder, entries, builder.zone.selectorSize(), builder.zone.digitBits);
-  IndexBits bits(builder, index);
+  IndexBits bits =
+      hasPublicBits(builder, index) ? publicBitsOf(builder, index) : IndexBits(builder, index);
   size_t first = index.range.lo.get_ui();
   auto chosen = llvm::map_to_vector(columns, [&](const DigitColumn &column) {
-    return *chooseByIndex(builder, bits, [&](size_t at) { return column.digits[at - first]; });
+    return *chooseByIndex(builder, bits, [&](size_t at) {
+      return column.digits[std::clamp(at, first, first + entries.size() - 1) - first];
+    });
   });
   return fromColumns(columns, chosen, entries);
 }

@@ -59,15 +59,29 @@ TEST(Checker, CorrelatesTheTapsOfOneRotation) {
   expectVariances(plan, rotated.total(), {2 + 2 * covariance, 2 - 2 * covariance, 2, 2});
 }
 
-TEST(Checker, SeesARotationThatIsRepeatedOrShifted) {
-  Plan plan(secure(3));
-  Value x = plan.x(0), first = plan.lookUp(x, identityTable());
-  Value shifted = plan.lookUp(plan.sum({x}, {1}, unit), identityTable());
-  Value other = plan.lookUp(x, tabulate([](int i) { return i / 2; }));
-  plan.finish({plan.sum({first, plan.lookUp(x, identityTable())}, {1, 1}),
-               plan.sum({first, shifted}, {1, 1}), plan.sum({first, other}, {1, 1})});
-  expectVariances(plan, rotated.total(),
-                  {4, 2 + 1.5 * rotated.correlated.value / rotated.total().value, 2});
+TEST(Checker, SeesARotationThatIsRepeatedOnOneKeySwitch) {
+  Plan plan(secure(2));
+  Value selector = plan.builder.keySwitch(plan.at, plan.x(0), 0);
+  auto read = [&] {
+    return plan.extract(plan.builder.rotate(plan.at, selector, plan.table(identityTable()), 0));
+  };
+  Value first = read();
+  plan.finish({plan.sum({first, read()}, {1, 1}),
+               plan.sum({first, plan.lookUp(plan.x(0), identityTable())}, {1, 1})});
+  expectVariances(plan, rotated.total(), {4, 2});
+}
+
+TEST(Checker, LetsPublicTablesOnOneSelectorBeEqual) {
+  Plan plan(interfaceFor(keys, {{"x", digits(1)}, {"p", number(0, 3), true}}, digits(1)));
+  plan.passPublicParameter(1);
+  Value selector = plan.builder.keySwitch(plan.at, plan.x(0), 0);
+  auto read = [&](Torus step) {
+    Value table = plan.pack({plan.builder.publicValue(plan.at, 0, 0, step)});
+    return plan.extract(plan.builder.rotate(plan.at, selector, table, 0));
+  };
+  plan.finish({plan.sum({read(unit), read(2 * unit)}, {1, 1})});
+  EXPECT_GE(analyzePlan(*plan.module).entries[0].resultVariances[0].value,
+            4 * rotated.total().value);
 }
 
 TEST(Checker, AddsTheDeviationsOfComposableInputs) {

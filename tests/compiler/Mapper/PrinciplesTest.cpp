@@ -54,11 +54,12 @@ TEST_P(PublicOperand, CostsAboutWhatAConstantDoesAndNoMoreThanAnEncryptedOne) {
   EXPECT_LE(known, searchSlack * secondsOf(program(type, arrayOf(type), GetParam())));
 }
 
-INSTANTIATE_TEST_SUITE_P(Mapper, PublicOperand,
-                         testing::Values("dot(a, b)", "b[_x]", "(a[0] * b[0] + b[1]) % 251",
-                                         "sum([for i in 0..12 {{ a[i] << 3 * i }]) / b[0]",
-                                         "sum([for i in 0..{0} {{ popcount(a[i] ^ b[i]) }])",
-                                         "sum([for i in 0..{0} {{ (a[i] < b[i]) as u1 }])"));
+INSTANTIATE_TEST_SUITE_P(
+    Mapper, PublicOperand,
+    testing::Values("dot(a, b)", "b[_x]", "(a[0] * b[0] + b[1]) % 251",
+                    "sum([for i in 0..12 {{ a[i] << 3 * i }]) / (b[0] << 20 | b[1])", "a[0] * b[0]",
+                    "sum([for i in 0..{0} {{ popcount(a[i] ^ b[i]) }])",
+                    "sum([for i in 0..{0} {{ (a[i] < b[i]) as u1 }])"));
 
 using NarrowerType = Principle;
 
@@ -93,6 +94,10 @@ INSTANTIATE_TEST_SUITE_P(
     Mapper, AccumulatingLoop,
     testing::Values("let mut n = 0; for i in 0..{0} {{ if a[i] > 2 {{ n += b[i]; } } n"
                     "~sum([for i in 0..{0} {{ if a[i] > 2 {{ b[i] } else {{ 0 } }])",
+                    "let mut n = 0; for v in a {{ if v > 5 {{ n += 2; } else if v > 2 {{ if v != 4 "
+                    "{{ n -= 1; } } } n"
+                    "~sum([for v in a {{ if v > 5 {{ 2 } else if v > 2 {{ if v != 4 {{ -1 } else "
+                    "{{ 0 } } else {{ 0 } }])",
                     "let mut best = 0; for v in a {{ if v > best {{ best = v; } } best~max(a)",
                     "let mut hit = false; for v in a {{ if v == b[0] {{ hit = true; } } hit as u1"
                     "~(sum([for i in 0..{0} {{ (a[i] == b[0]) as u1 }]) > 0) as u1"));

@@ -38,9 +38,11 @@ inline constexpr uint64_t constants[]{3, 0, 1, 1, 1, uint64_t(1) << 61};
 
 /// Called before each chunk of rows.
 inline std::function<void()> onChunk;
+/// A command first goes through the batches to see which keys they need.
+inline bool hasLoadedKeys = false;
 
 inline void evaluateMain(lutc_context *context) {
-  if (onChunk)
+  if (std::exchange(hasLoadedKeys, true) && onChunk)
     onChunk();
   runStage(context, LUTC_STAGE_INPUT, {{0, 0, 0}, {1, 0, 1}, {3, 2, 0}});
   runStage(context, LUTC_STAGE_LINEAR,
@@ -81,6 +83,7 @@ protected:
 
   /// A line that starts with `client` is for `lutc-client`, and any other for the program.
   Outcome call(const std::string &line, std::streambuf *output = nullptr) const {
+    hasLoadedKeys = false;
     std::vector<std::string> words{"program"};
     std::istringstream stream(line);
     for (std::string word; stream >> word;)

@@ -134,6 +134,8 @@ TEST(GpuPrimitives, RotatesUnderEveryKindOfKey) {
   expectSameRotations(ring, {.backend = RingBackend::Fftw, .mask = two, .body = two});
   for (RingBackend backend : {fft, ntt}) {
     expectSameRotations(ring, {0, 0, Unfolded, backend, two, two, {}, 64, 0, 3});
+    if (backend == RingBackend::Fft)
+      expectSameRotations(ring, {0, 0, UnfoldedSpectra, backend, two, two, {}, 64, 0, 2});
     expectSameRotations(ring, {0, 0, Ginx, backend, {8, 6}, {8, 6}, {}, 64, 0, 0, {5, 4}});
     for (RotationKind kind : {Automorphism, AutomorphismSparse})
       expectSameRotations(ring, {0, 0, kind, backend, two, two, {}, 64, 0, 40}, 3,

@@ -37,7 +37,7 @@ TEST(VariantNoise, UnfoldedRotation) {
                   "unfolded by " + std::to_string(window));
 }
 
-TEST(VariantNoise, FloatingPointErrorOfSummedSpectra) {
+TEST(VariantNoise, SummedSpectra) {
   forEachTarget([](const char *target) {
     for (auto [rank, degree, levels] : {std::tuple{1, 2048, 1}, {2, 1024, 1}, {1, 2048, 2}}) {
       Gadget gadget{levels == 1 ? 27 : 24, levels};
@@ -45,11 +45,19 @@ TEST(VariantNoise, FloatingPointErrorOfSummedSpectra) {
                    .mask = gadget,
                    .body = gadget,
                    .steps = 8,
-                   .kind = RotationKind::Unfolded,
+                   .kind = RotationKind::UnfoldedSpectra,
                    .window = 2}
           .expect(512, envelope, std::string("summed spectra on ") + target);
     }
   });
+  for (int baseLog : {20, 14})
+    RotationCase{.ring = ringSecret(1, 512, -38),
+                 .mask = {baseLog, 1},
+                 .body = {baseLog, 1},
+                 .steps = 9,
+                 .kind = RotationKind::UnfoldedSpectra,
+                 .window = 2}
+        .expect(512, nearModel, "summed spectra");
 }
 
 RotationCase walking(RotationKind kind, RingBackend backend, int baseLog, Distribution small) {
