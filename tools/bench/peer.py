@@ -1,4 +1,4 @@
-"""Runs the programs of examples/suite and examples/apps on a peer's server, and checks each result."""
+"""Runs the suite and the applications on a peer's server, and checks each result."""
 
 import json
 from collections.abc import Iterator

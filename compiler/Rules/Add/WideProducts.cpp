@@ -88,10 +88,9 @@ private:
     Range range = lut::scaleRange(value.range, weight >> twosOf(weight));
     bool isTooWide = std::min(spanBits(range), neededBits) > maxWideBits;
     if (isTooWide && !isPublic(builder, value) && mpz_popcount(BigInt(abs(weight)).get_mpz_t()) > 2)
-      addProduct(value, kept.emplace_back(Integer::fromConstant(weight)), 1);
-    else if (isTooWide || value.range.isSingle() || value.validBits < neededBits)
-      rest.push_back({value, weight});
-    else if (std::optional<Piece> piece = pieceOf(value))
+      return addProduct(value, kept.emplace_back(Integer::fromConstant(weight)), 1);
+    bool staysDigits = isTooWide || value.range.isSingle() || value.validBits < neededBits;
+    if (std::optional<Piece> piece = staysDigits ? std::nullopt : pieceOf(value))
       pieces.emplace_back(std::move(*piece)).weight = weight;
     else
       rest.push_back({value, weight});

@@ -76,7 +76,8 @@ private:
         term.digit = decided(builder, term.digit, std::max<size_t>(states.size(), 1));
       // Each term runs once in any case.
       limit += builder.nodesOf(term.digit);
-      if ((nodes += states.size() * builder.nodesOf(term.digit)) > limit)
+      nodes += states.size() * builder.nodesOf(term.digit);
+      if (nodes > limit)
         return false;
       llvm::ArrayRef<Digit> leaves = builder.leavesOf(term.digit);
       builder.spend(12 * states.size() * leaves.size());

@@ -15,8 +15,9 @@ static std::optional<std::vector<int64_t>> valuesOf(RuleBuilder &builder, const 
   int64_t constant = value.constant.get_si();
   for (auto [digit, shift] : value.terms) {
     auto found = builder.overTally(digit);
-    if (shift > mostBits || (!found && !digit.isConstant()) ||
-        (found && found->first != *(tally = tally.value_or(found->first))))
+    if (found && !tally)
+      tally = found->first;
+    if (shift > mostBits || (found ? found->first != tally : !digit.isConstant()))
       return std::nullopt;
     if (!found) {
       constant += int64_t(digit.offset) << shift;
