@@ -46,7 +46,7 @@ public:
       : declarations(declarations), keys(declarations.interface().keys),
         interface(declarations.interface().entries[entry]), keep(keep) {
     analysis.function = declarations.entries()[entry];
-    mayHaveCopies = declarations.interface().composable ||
+    mayHaveCopies = declarations.interface().anyLasts(interface.parameters) ||
                     llvm::any_of(analysis.function.front(), [](Operation &op) {
                       return isa<tfhe::PublicOp, tfhe::ScaleOp, tfhe::PublicBitOp>(op);
                     });
@@ -145,7 +145,7 @@ private:
   /// larger that they may be taken for independent, as `findViolations` checks.
   NoiseForm inputNoise(uint64_t unknown, unsigned parameter) {
     const Encoding &encoding = interface.parameters[parameter];
-    if (declarations.interface().composable || encoding.maxTail.value > 0)
+    if (declarations.interface().lasts(encoding) || encoding.maxTail.value > 0)
       return NoiseForm::loose(std::sqrt(encoding.maxVariance.value), encoding.maxTail);
     return NoiseForm::independent(sourceOf(unknown), encoding.maxVariance);
   }

@@ -5,6 +5,7 @@
 #include "runtime/model/Columns.h"
 #include "runtime/model/KeySize.h"
 #include "runtime/model/PublicKey.h"
+#include "runtime/model/Shrinking.h"
 
 #include <llvm/Support/FormatVariadic.h>
 #include <mlir/Pass/Pass.h>
@@ -18,7 +19,7 @@ class Violations {
 public:
   Violations(const PlanAnalysis &analysis, const PlanLimits &limits)
       : interface(analysis.interface) {
-    checkKeys(limits.keyAge);
+    checkKeys(limits.existing);
     if (analysis.evalKeyBytes > limits.evalKeyBytes)
       add("the evaluation key takes {0} bytes, but the limit is {1}", analysis.evalKeyBytes,
           limits.evalKeyBytes);
@@ -28,13 +29,14 @@ public:
             declared.signature.name, entry.log2Failure, limits.log2Failure);
       checkParameters(declared);
       checkPublicSlots(entry.function);
-      if (interface.composable && isAnyShrunk(resultColumns(declared)))
-        add("the result of '{0}' is shrunk, so it cannot be an input", declared.signature.name);
-      if (interface.composable)
-        checkResultNoise(entry, declared);
+      checkResultNoise(entry, declared);
     }
-    if (interface.composable)
-      checkLastingEncodings(limits.keyAge);
+    if (const std::vector<KeyCounts> &before = interface.keys.extensions;
+        !before.empty() && llvm::any_of(allColumns(interface), [&](const Column &column) {
+          return column.encoding.secret >= before.front().secrets;
+        }))
+      found.emplace_back("a parameter or a result is under a secret that no secret key holds");
+    checkLastingEncodings(ageOf(0, limits.existing.secrets));
   }
 
   std::vector<std::string> found;
@@ -45,19 +47,24 @@ private:
     found.push_back(llvm::formatv(format, std::forward<Arguments>(arguments)...));
   }
 
-  void checkKeys(KeyAge age) {
+  static KeyAge ageOf(size_t position, int existing) {
+    return int(position) < existing ? KeyAge::Existing : KeyAge::New;
+  }
+
+  void checkKeys(const KeyCounts &existing) {
     try {
       validateKeyParameters(interface.keys);
     } catch (const Error &error) {
       found.emplace_back(error.what());
     }
     for (auto [index, key] : llvm::enumerate(interface.keys.rotations))
-      if (key.hasLargeModulus() &&
-          !isSecure(key.encryptedUnder(interface.keys.secrets[key.to]), age))
+      if (key.hasLargeModulus() && !isSecure(key.encryptedUnder(interface.keys.secrets[key.to]),
+                                             ageOf(index, existing.rotations)))
         add("rotation key {0}, with modulus 2^{1} and sigma 2^{2:F2}, has less than 128 bits of "
             "security",
             index, key.log2Modulus, key.log2Sigma);
     for (auto [index, secret] : llvm::enumerate(interface.keys.secrets)) {
+      KeyAge age = ageOf(index, existing.secrets);
       if (age == KeyAge::New && !(secret.normBound >= 1))
         add("secret {0} has no bound on its norm, so its noise is only that of a typical key",
             index);
@@ -66,7 +73,7 @@ private:
             index, secret.dimension(), secret.log2Sigma);
     }
     if (interface.keys.hasPublicKey && !interface.keys.secrets.empty() &&
-        !isSecure(ephemeralSecret(interface.keys.secrets[0]), age))
+        !isSecure(ephemeralSecret(interface.keys.secrets[0]), ageOf(0, existing.secrets)))
       found.emplace_back("the public key's ephemeral secret has less than 128 bits of security");
   }
 
@@ -110,7 +117,7 @@ private:
     }
   }
 
-  /// A result must be a valid input for any parameter of its type.
+  /// A lasting result must be a valid input for any lasting parameter of its type.
   void checkLastingEncodings(KeyAge age) {
     std::vector<Column> columns;
     auto adopt = [&](std::vector<Column> some, const EntryInterface &entry) {
@@ -118,8 +125,9 @@ private:
         std::string name = !column.name.empty() ? "'" + column.name + "'"
                            : some.size() == 1   ? "the result"
                                                 : "member " + std::to_string(i) + " of the result";
-        columns.push_back(
-            {name + " of '" + entry.signature.name + "'", column.shape, column.encoding});
+        if (interface.lasts(column.encoding))
+          columns.push_back({name + " of '" + entry.signature.name + "'", column.shape,
+                             column.encoding.unshrunk()});
       }
     };
     for (auto columnsOf : {resultColumns, parameterColumns})
@@ -133,7 +141,7 @@ private:
     for (auto [i, column] : llvm::enumerate(columns))
       for (const Column &earlier : ArrayRef(columns).take_front(i))
         if (column.encoding != earlier.encoding && mustAgree(column.shape, earlier.shape)) {
-          add("{0} shares a type with {1} but not its encoding, so the interface is not composable",
+          add("{0} shares a type with {1} but not its encoding, so they cannot both last",
               column.name, earlier.name);
           break;
         }
@@ -143,11 +151,14 @@ private:
     size_t digit = 0;
     for (const auto &[name, shape, encoding] : resultColumns(declared))
       for (size_t end = digit + digitCount(shape, encoding); digit < end; ++digit) {
+        if (!interface.lasts(encoding))
+          continue;
         // An input that is returned as it is has been through a square root and back.
         if (!(entry.resultTails[digit] <= (1 + 1e-12) * encoding.maxTail))
           return add("result digit {0} of '{1}' has heavier tails than an input may have", digit,
                      declared.signature.name);
-        if (Variance variance = entry.resultVariances[digit];
+        if (Variance variance =
+                entry.resultVariances[digit] + shrinkingNoise(interface.keys, encoding);
             !(variance <= (1 + 1e-12) * encoding.maxVariance))
           return add("result digit {0} of '{1}' has variance 2^{2:F2}, but an input may have only "
                      "2^{3:F2}",

@@ -66,7 +66,8 @@ llvm::DenseMap<mlir::Value, ProductNoise> analyzeExcerpt(const tfhe::Declaration
 struct PlanLimits {
   double log2Failure = -128;
   uint64_t evalKeyBytes = uint64_t(1) << 30;
-  KeyAge keyAge = KeyAge::New;
+  /// The secrets and keys that existed before the plan, which come first.
+  KeyCounts existing;
 };
 
 /// A sentence for each promise that the plan breaks; none if it may be emitted.

@@ -60,8 +60,9 @@ struct Origin {
 /// A digit of a parameter.
 struct InputPlace {
   int parameter, position;
-  /// The fewest bits that its phases may have; or 0, if the parameter's phases are fixed.
+  /// The bits of its phases. If it lifts freely, wide values may ask for more.
   int phaseBits;
+  bool liftsFreely;
 };
 
 /// What a Read node reads: a parameter, or tables that are not encrypted.
@@ -159,10 +160,10 @@ struct Node {
 
   InputPlace input() const {
     auto words = of({Kind::Input, Kind::InputBit, Kind::WideInput});
-    return {words[0], words[1], words[2]};
+    return {words[0], words[1], words[2], words[3] != 0};
   }
   /// Whether it comes as a ciphertext for each level.
-  bool comesInLevels() const { return of({Kind::InputBit})[3]; }
+  bool comesInLevels() const { return of({Kind::InputBit})[4]; }
   int slot() const {
     return of({Kind::Public, Kind::PublicBit, Kind::WidePublic, Kind::WideScale})[0];
   }
@@ -238,6 +239,8 @@ struct Circuit {
   std::vector<Node> nodes;
   std::vector<Origin> origins;
   std::vector<Digit> results;
+  /// By result digit, and by parameter.
+  std::vector<bool> isLastingResult, isLastingParameter;
   std::vector<NodeId> exports;
   std::vector<PublicField> slots;
   std::vector<TableBits> tables;

@@ -15,7 +15,7 @@ static llvm::SmallVector<Digit> asDigits(llvm::ArrayRef<NodeId> bits) {
 }
 
 Digit CircuitBuilder::inputBit(int parameter, int position, bool inLevels) {
-  return decisionOf({add(Kind::InputBit, {0, 1}, {}, {parameter, position, 0, inLevels}).node});
+  return decisionOf({add(Kind::InputBit, {0, 1}, {}, {parameter, position, 0, 0, inLevels}).node});
 }
 
 /// Finds the nodes whose sum has the digit's parity, looking through sums and through the lookups

@@ -90,7 +90,8 @@ Digit CircuitBuilder::add(Kind kind, Interval range, llvm::ArrayRef<Digit> opera
 }
 
 Digit CircuitBuilder::input(InputPlace place, Interval range) {
-  return add(Kind::Input, range, {}, {place.parameter, place.position, place.phaseBits});
+  return add(Kind::Input, range, {},
+             {place.parameter, place.position, place.phaseBits, place.liftsFreely});
 }
 
 Digit CircuitBuilder::cross(Digit digit, int fromZone, CircuitBuilder &to, int toZone) {

@@ -18,7 +18,8 @@ NodeId CircuitBuilder::addWide(Kind kind, llvm::ArrayRef<NodeId> operands,
 }
 
 NodeId CircuitBuilder::wideInput(InputPlace place) {
-  return addWide(Kind::WideInput, {}, {place.parameter, place.position, place.phaseBits});
+  return addWide(Kind::WideInput, {},
+                 {place.parameter, place.position, place.phaseBits, place.liftsFreely});
 }
 
 NodeId CircuitBuilder::widePublic(PublicField field) {
@@ -83,7 +84,7 @@ bool CircuitBuilder::liftsFreely(Digit digit) const {
   if (is(digit, Kind::Sum))
     return llvm::all_of(nodeOf(digit).operands,
                         [&](Digit term) { return is(term, Kind::Input) && liftsFreely(term); });
-  return digit.isConstant() || (is(digit, Kind::Input) && nodeOf(digit).input().phaseBits > 0);
+  return digit.isConstant() || (is(digit, Kind::Input) && nodeOf(digit).input().liftsFreely);
 }
 
 int64_t CircuitBuilder::addLifted(llvm::SmallVectorImpl<WideTerm> &terms, Digit digit,

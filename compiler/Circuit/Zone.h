@@ -10,6 +10,9 @@ enum class SharedPicks { None, Unfolded, Ggsw };
 /// How a table that fills the padding bit, but is not negacyclic, is read.
 enum class FullDomain { Never, Chain, EvalFunc, PubMux, Product };
 
+/// A ring secret that an extension of the keys adds.
+inline constexpr int newRing = -1;
+
 /// The part of a plan that lies under one ring secret, as far as rules must know it. Its digits
 /// have one scale, so any two can be added, and it has its own keys for each role.
 struct Zone {
@@ -23,8 +26,9 @@ struct Zone {
   bool multiValue = true;
   FullDomain fullDomain = FullDomain::Never;
   SharedPicks sharedPicks = SharedPicks::None;
-  /// If the keys exist already: the ring secret's position among them.
-  int secret = 0;
+  /// Under an existing interface: the ring secret's position there, or `newRing`; and the
+  /// generation that its keys come from, unless the plan adds its own.
+  int secret = 0, generation = 0;
 
   int selectorSize() const { return 1 << selectorBits; }
   /// The most entries that any table at all may have.

@@ -69,22 +69,24 @@ private:
     return shift > 0 ? builder.linear(loc, value, {int64_t(1) << shift}) : value;
   }
 
-  Value inputOf(auto op) {
-    Value &known = inputs[{op.getParameter(), op.getDigit()}];
+  /// With phases of so many bits. One level of a GGSW bit is a digit too.
+  void lowerInput(auto op, int phaseBits) {
+    const Encoding &encoding = entry.parameters.at(op.getParameter());
+    unsigned position = op.getDigit();
+    int has = encoding.phaseBits;
+    if (encoding.hasLevels()) {
+      int level = std::min(encoding.levelFor(phaseBits), encoding.gadget.levels - 1);
+      position = position * encoding.gadget.levels + level;
+      has = (level + 1) * encoding.gadget.baseLog;
+    }
+    Value &known = inputs[{op.getParameter(), position}];
     if (!known)
-      known = builder.input(op.getLoc(), op.getParameter(), op.getDigit());
-    return known;
+      known = builder.input(op.getLoc(), op.getParameter(), position);
+    values[op] = scaledUp(op.getLoc(), known, has - phaseBits);
   }
 
-  void lowerOp(digit::InputOp op) {
-    int finer = entry.parameters.at(op.getParameter()).phaseBits - zone.phaseBits;
-    values[op] = scaledUp(op.getLoc(), inputOf(op), finer);
-  }
-
-  void lowerOp(digit::WideInputOp op) {
-    int finer = entry.parameters.at(op.getParameter()).phaseBits - digit::bitsOf(op);
-    values[op] = scaledUp(op.getLoc(), inputOf(op), finer);
-  }
+  void lowerOp(digit::InputOp op) { lowerInput(op, zone.phaseBits); }
+  void lowerOp(digit::WideInputOp op) { lowerInput(op, digit::bitsOf(op)); }
 
   void lowerOp(digit::WidePublicOp op) {
     values[op] = builder.publicValue(op.getLoc(), secret, op.getSlot(),

@@ -1,6 +1,7 @@
 #include "compiler/Keys/Assembly.h"
 
 #include "runtime/model/FileSize.h"
+#include "runtime/model/Generations.h"
 
 namespace lutc {
 namespace {
@@ -8,14 +9,19 @@ namespace {
 constexpr int maxCrossingLevels = 16;
 constexpr double keptRooms[] = {0.25, 0.5, 0.75};
 
-/// Adds one zone's keys after those of others, and returns their roles there.
-ZoneKeys append(KeyParameters &all, const FittedKeys &fitted) {
+/// Adds one zone's keys after those of others, and returns their roles there. Its ring secret is
+/// the first of its own, and is among the others already unless `ring` is `newRing`.
+ZoneKeys append(KeyParameters &all, const FittedKeys &fitted, int ring) {
+  size_t shared = ring != newRing;
+  auto moveSecret = [&](int &position) {
+    position = shared && position == 0 ? ring : position + int(all.secrets.size() - shared);
+  };
   auto move = [](int &position, const auto &before) {
     position += position == noKey ? 0 : int(before.size());
   };
   ZoneKeys roles = fitted.roles;
   KeyParameters own = fitted.keys;
-  move(roles.secret, all.secrets);
+  moveSecret(roles.secret);
   for (KeySet &set : roles.sets) {
     move(set.keySwitch, all.keySwitches);
     move(set.rotation, all.rotations);
@@ -29,14 +35,14 @@ ZoneKeys append(KeyParameters &all, const FittedKeys &fitted) {
 
   auto adopt = [&](auto &list, auto &keys, auto... secretsOfKey) {
     for (auto &key : keys)
-      (move(key.*secretsOfKey, all.secrets), ...);
+      (moveSecret(key.*secretsOfKey), ...);
     llvm::append_range(list, keys);
   };
   adopt(all.keySwitches, own.keySwitches, &KeySwitchParameters::from, &KeySwitchParameters::to);
   adopt(all.rotations, own.rotations, &RotationParameters::from, &RotationParameters::to);
   adopt(all.packings, own.packings, &PackingParameters::secret);
   adopt(all.ggsws, own.ggsws, &GgswParameters::secret);
-  llvm::append_range(all.secrets, own.secrets);
+  llvm::append_range(all.secrets, llvm::drop_begin(own.secrets, shared));
   all.hasPublicKey = own.hasPublicKey;
   return roles;
 }
@@ -109,7 +115,7 @@ std::optional<size_t> addCrossings(PlanKeys &plan, llvm::ArrayRef<ZoneFit> zones
       Crossing crossing(plan, zones, int(from), to, options);
       plan.zones[to].crossings.resize(zones.size(), noKey);
       int &position = plan.zones[to].crossings[from];
-      if (options.interface) {
+      if (options.hasKeys()) {
         position = crossing.findKey();
       } else if (std::optional<KeySwitchParameters> key = crossing.newKey()) {
         position = int(plan.keys.keySwitches.size());
@@ -127,15 +133,18 @@ std::optional<PlanKeys> assembleKeys(llvm::MutableArrayRef<ZoneFit> zones,
                                      const PlanOptions &options, ParameterSearch &search) {
   while (true) {
     PlanKeys plan{options.interface ? options.interface->keys : KeyParameters()};
+    if (options.extends)
+      plan.keys.extensions.push_back(countsOf(plan.keys));
     for (const ZoneFit &zone : zones)
-      plan.zones.push_back(options.interface ? zone.fitted.roles : append(plan.keys, zone.fitted));
+      plan.zones.push_back(options.hasKeys() ? zone.fitted.roles
+                                             : append(plan.keys, zone.fitted, zone.demand.secret));
     std::optional<size_t> tight = addCrossings(plan, zones, options);
     if (!tight)
       return evalKeyFileBytes(plan.keys) <= options.maxKeyBytes ? std::optional(plan)
                                                                 : std::nullopt;
     ZoneFit &zone = zones[*tight];
     const double *room = std::ranges::upper_bound(keptRooms, zone.demand.keptRoom);
-    if (options.interface || room == std::end(keptRooms))
+    if (options.hasKeys() || room == std::end(keptRooms))
       return std::nullopt;
     zone.demand.keptRoom = *room;
     std::optional<FittedKeys> fitted = search.fit(zone.demand, zone.work);

@@ -1,6 +1,7 @@
 #include "compiler/Keys/Costs.h"
 
 #include "compiler/Keys/GpuCosts.h"
+#include "runtime/model/Generations.h"
 #include "runtime/model/KeySize.h"
 #include "runtime/model/Noise.h"
 #include "runtime/model/Primes.h"
@@ -386,22 +387,24 @@ double totalSeconds(const Costs &costs, const Workload &work, const KeyParameter
   return seconds;
 }
 
-ZoneKeys rolesOf(const KeyParameters &keys, int secret, int boxes) {
+ZoneKeys rolesOf(const KeyParameters &keys, int secret, int boxes, int generation) {
   ZoneKeys zone{.secret = secret, .phaseBits = int(std::bit_width(unsigned(boxes)))};
+  KeyCounts first = countsBefore(keys, generation), end = countsBefore(keys, generation + 1);
   std::vector<KeySet> sets;
-  for (auto [i, keySwitch] : llvm::enumerate(keys.keySwitches)) {
+  for (int i = first.keySwitches; i < end.keySwitches; ++i) {
+    const KeySwitchParameters &keySwitch = keys.keySwitches[i];
     auto rotation = std::ranges::find(keys.rotations, keySwitch.to, &RotationParameters::from);
     if (keySwitch.from == secret && rotation != keys.rotations.end() && rotation->to == secret)
-      sets.push_back({int(i), int(rotation - keys.rotations.begin())});
+      sets.push_back({i, int(rotation - keys.rotations.begin())});
   }
   if (!sets.empty())
     zone.sets = {sets.front(), sets.size() > 1 ? sets[1] : KeySet(), sets.back()};
-  if (auto first = std::ranges::find(keys.packings, secret, &PackingParameters::secret);
-      first != keys.packings.end())
-    zone.packing = int(first - keys.packings.begin());
-  for (auto [i, key] : llvm::enumerate(keys.ggsws))
-    if (key.secret == secret)
-      (key.kind == GgswKind::Product ? zone.products : zone.bits) = int(i);
+  for (int i = end.packings; i-- > first.packings;)
+    if (keys.packings[i].secret == secret)
+      zone.packing = i;
+  for (int i = first.ggsws; i < end.ggsws; ++i)
+    if (const GgswParameters &key = keys.ggsws[i]; key.secret == secret)
+      (key.kind == GgswKind::Product ? zone.products : zone.bits) = i;
   return zone;
 }
 

@@ -160,8 +160,8 @@ double linearSeconds(const Costs &costs, const Workload &work, const SecretParam
 double totalSeconds(const Costs &costs, const Workload &work, const KeyParameters &keys,
                     const ZoneKeys &zone);
 
-/// The roles of the keys under a ring secret, which an interface gives by their order. Lifts,
-/// shared picks and crossings are left without keys.
-ZoneKeys rolesOf(const KeyParameters &keys, int secret, int boxes);
+/// The roles of one generation's keys under a ring secret, which an interface gives by their order.
+/// Lifts, shared picks and crossings are left without keys.
+ZoneKeys rolesOf(const KeyParameters &keys, int secret, int boxes, int generation = 0);
 
 } // namespace lutc

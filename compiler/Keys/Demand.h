@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/Circuit/Zone.h"
+#include "runtime/model/Parameters.h"
 
 #include <algorithm>
 #include <array>
@@ -21,7 +22,7 @@ namespace lutc {
 // under their bounds.
 inline constexpr double freshNoiseBound = 1.0 / 4096;
 inline constexpr double packingNoiseBound = 1.0 / 16;
-/// The most that a digit may have when it leaves its zone, in a composable plan.
+/// The most that a digit may have when it leaves its zone, beside lasting values.
 inline constexpr double lastingExportBound = 4;
 /// Of a rotation that shares its selector's work, taken as a Gaussian.
 inline constexpr double sharedPickNoiseBound = 64;
@@ -79,8 +80,14 @@ struct Demand {
   double freshNoise = freshNoiseBound;
   /// The most phases that any parameter has.
   size_t inputPhases = 0;
-  /// How many bits finer than the circuit needs an existing interface's inputs are, at most.
-  int spareInputBits = 0;
+  /// Whether the keys leave room for far longer programs, as they do beside lasting values.
+  bool hasReserve = false;
+  /// What an existing interface has settled: the ring secret; the gadget of the GGSW inputs, if it
+  /// has levels; and unless they are 0, the units in which its lasting values have the policy's
+  /// noise.
+  int secret = newRing;
+  Gadget inputGadget;
+  Variance unit, tailUnit;
   /// Where the noisiest selector of a lookup comes from, for messages.
   std::pair<double, mlir::Operation *> noisiest{};
   /// The widest tensor product, the longest, and the most that any may add; 0 pairs if none.
@@ -136,12 +143,13 @@ struct Demand {
   }
 };
 
-/// The noise of a composable interface's inputs, and the most that a result may have.
+/// The most noise that a lasting value may have.
 struct InterfaceNoise {
   double variance = 0, tail = 0;
 
-  bool allows(InterfaceNoise result, double slack) const {
-    return result.variance <= variance * (1 + slack) && result.tail <= tail * (1 + slack);
+  /// A result may have only `share` of the variance.
+  bool allows(InterfaceNoise result, double share, double slack) const {
+    return result.variance <= share * variance * (1 + slack) && result.tail <= tail * (1 + slack);
   }
   auto operator<=>(const InterfaceNoise &) const = default;
 };

@@ -5,6 +5,7 @@
 #include "runtime/io/data/Format.h"
 #include "runtime/model/Columns.h"
 #include "runtime/model/FileSize.h"
+#include "runtime/model/Generations.h"
 #include "runtime/model/KeySize.h"
 #include "runtime/model/Names.h"
 
@@ -16,24 +17,28 @@ namespace {
 
 using enum Technique;
 
-/// A result, a member of one, or a parameter of a composable interface.
-struct ResultLike {
-  const Shape &shape;
-  const Encoding &encoding;
-};
-
 /// The results come first.
-std::vector<ResultLike> resultLikes(const Interface &interface) {
-  std::vector<ResultLike> found;
-  for (const auto &[signature, parameters, results] : interface.entries)
-    for (auto [i, result] : llvm::enumerate(results))
-      found.push_back(
-          {results.size() == 1 ? signature.result : signature.result.members[i], result});
-  for (const auto &[signature, parameters, results] : interface.entries)
-    for (auto [parameter, encoding] : llvm::zip(signature.parameters, parameters))
-      if (interface.composable && !parameter.isPublic)
-        found.push_back({parameter.shape, encoding});
-  return found;
+std::vector<Column> lastingColumns(const Interface &interface) {
+  std::vector<Column> columns = allColumns(interface);
+  std::erase_if(columns, [&](const Column &column) { return !interface.lasts(column.encoding); });
+  for (Column &column : columns)
+    column.encoding = column.encoding.unshrunk();
+  return columns;
+}
+
+/// The lasting columns, and then all results.
+std::vector<Column> resultLikes(const Interface &interface) {
+  std::vector<Column> columns = lastingColumns(interface);
+  for (const EntryInterface &entry : interface.entries)
+    llvm::append_range(columns, resultColumns(entry));
+  return columns;
+}
+
+std::optional<Encoding> firstUnder(llvm::ArrayRef<Column> columns, int secret) {
+  for (const Column &column : columns)
+    if (column.encoding.secret == secret)
+      return column.encoding;
+  return std::nullopt;
 }
 
 bool hasPlannersShape(const Interface &interface) {
@@ -42,11 +47,12 @@ bool hasPlannersShape(const Interface &interface) {
   bool holds = isRing(0);
   for (const KeySwitchParameters &key : keys.keySwitches)
     holds &= isRing(key.from) && !isRing(key.to);
-  for (const auto &[shape, result] : resultLikes(interface)) {
-    const Encoding &first = *resultUnder(interface, result.secret);
+  std::map<int, Encoding> firsts;
+  for (const auto &[name, shape, result] : resultLikes(interface)) {
+    const Encoding &first = firsts.try_emplace(result.secret, result).first->second;
     holds &= isRing(result.secret) && result.digitBits < result.phaseBits &&
              result.phaseBits <= maxSelectorBits + 1 &&
-             (interface.composable ? result == first : result.hasDigitsOf(first));
+             (interface.lasts(result) ? result.unshrunk() == first : result.hasDigitsOf(first));
   }
   for (const EntryInterface &entry : interface.entries)
     for (const Encoding &parameter : entry.parameters)
@@ -78,9 +84,10 @@ TechniqueSet builtIn(const KeyParameters &keys) {
 TechniqueSet onOffer(const KeyParameters &keys) {
   TechniqueSet set;
   for (int secret : llvm::seq(int(keys.secrets.size())))
-    if (int packing = rolesOf(keys, secret, 2).packing;
-        packing != noKey && keys.secrets[secret].distribution == Distribution::Binary)
-      set.insert(techniqueOf(keys.packings[packing].kind));
+    for (int generation : generationsUnder(keys, secret))
+      if (int packing = rolesOf(keys, secret, 2, generation).packing;
+          packing != noKey && keys.secrets[secret].distribution == Distribution::Binary)
+        set.insert(techniqueOf(keys.packings[packing].kind));
   for (const GgswParameters &key : keys.ggsws) {
     if (key.kind != GgswKind::Product)
       set = set | TechniqueSet{VerticalPacking, CmuxDiagram};
@@ -93,10 +100,26 @@ TechniqueSet onOffer(const KeyParameters &keys) {
   return set;
 }
 
-void adoptTechniques(PlanOptions &options, const KeyParameters &keys) {
+const EntryInterface *entryLike(const Interface &existing, const Signature &signature) {
+  auto found = llvm::find_if(existing.entries, [&](const EntryInterface &entry) {
+    return entry.signature.name == signature.name;
+  });
+  return found == existing.entries.end() ? nullptr : &*found;
+}
+
+bool isSameValue(const Parameter &a, const Parameter &b) {
+  return a.name == b.name && a.shape == b.shape && a.isPublic == b.isPublic;
+}
+
+} // namespace
+
+void keepToKeys(PlanOptions &options) {
+  const KeyParameters &keys = options.interface.value().keys; // NOLINT(*-optional-access)
+  options.extends = false;
   auto require = [&](Technique technique, bool hasKey) {
     if (options.use.contains(technique) && !hasKey)
-      throw Error("the interface has no key for '" + std::string(nameOf(technique)) + "'");
+      throw Error("the interface has no key for '" + std::string(nameOf(technique)) +
+                  "'\nnote: --extend adds keys");
   };
   TechniqueSet fixed = builtIn(keys), offered = onOffer(keys);
   for (Technique each : {KeySwitchLookup, KeySwitchRing, SeededKeySwitch, Ginx, GinxTernary,
@@ -113,15 +136,6 @@ void adoptTechniques(PlanOptions &options, const KeyParameters &keys) {
       options.avoid.insert(each);
   }
 }
-
-const EntryInterface *entryLike(const Interface &existing, const Signature &signature) {
-  auto found = llvm::find_if(existing.entries, [&](const EntryInterface &entry) {
-    return entry.signature.name == signature.name;
-  });
-  return found == existing.entries.end() ? nullptr : &*found;
-}
-
-} // namespace
 
 std::string describe(const Encoding &encoding) {
   return llvm::formatv("{0}-bit digits in {1}-bit phases ({2})", encoding.digitBits,
@@ -149,25 +163,32 @@ void adoptInterface(PlanOptions &options, Interface interface) {
                               "note: pass --max-key-size {2}",
                               formatBytes(keyBytes), formatBytes(options.maxKeyBytes),
                               formatSizeOption(keyBytes)));
-  adoptTechniques(options, keys);
+  for (const EntryInterface &entry : interface.entries)
+    options.compactState |= llvm::any_of(entry.results, [&](const Encoding &result) {
+      return interface.lasts(result) && result.isShrunk();
+    });
   options.digitBits.reset();
   options.composable = interface.composable;
   options.publicKey = keys.hasPublicKey;
   options.interface = std::move(interface);
+  if (!options.extends)
+    keepToKeys(options);
 }
 
 void requireSameParameters(const Interface &existing, const Signature &signature) {
   const EntryInterface *entry = entryLike(existing, signature);
   if (!entry)
     return;
-  for (const Parameter &old : entry->signature.parameters) {
+  for (auto [old, encoding] : llvm::zip(entry->signature.parameters, entry->parameters)) {
     if (old.isPublic)
       continue;
     auto now = std::ranges::find(signature.parameters, old.name, &Parameter::name);
-    if (now != signature.parameters.end() && *now == old)
+    if (now != signature.parameters.end() && isSameValue(*now, old) &&
+        (!now->isLasting || existing.lasts(encoding)))
       continue;
     std::string found = now == signature.parameters.end() ? "has no parameter of that name"
                         : now->isPublic                   ? "makes it public"
+                        : now->shape == old.shape         ? "makes it lasting"
                                                           : "takes " + formatShape(now->shape);
     throw Error(llvm::formatv("the interface encrypts '{0}' of '{1}' as {2}, but the program {3}\n"
                               "note: keep the parameter, or give the entry point a new name",
@@ -175,18 +196,17 @@ void requireSameParameters(const Interface &existing, const Signature &signature
   }
 }
 
-const Encoding *existingEncoding(const Interface &existing, const Signature &signature,
-                                 size_t parameter) {
+std::optional<Encoding> existingEncoding(const Interface &existing, const Signature &signature,
+                                         size_t parameter) {
   const Parameter &wanted = signature.parameters[parameter];
   if (wanted.isPublic)
-    return nullptr;
-  if (existing.composable)
-    return &lastingEncoding(existing, wanted.shape);
+    return std::nullopt;
   if (const EntryInterface *entry = entryLike(existing, signature))
     for (auto [old, encoding] : llvm::zip(entry->signature.parameters, entry->parameters))
-      if (old == wanted)
-        return &encoding;
-  return nullptr;
+      if (isSameValue(old, wanted))
+        return encoding;
+  return existing.composable || wanted.isLasting ? lastingEncoding(existing, wanted.shape)
+                                                 : std::nullopt;
 }
 
 const Encoding *formerResult(const Interface &existing, const Signature &signature, size_t member) {
@@ -196,19 +216,20 @@ const Encoding *formerResult(const Interface &existing, const Signature &signatu
   return &entry->results[entry->results.size() == 1 ? 0 : member];
 }
 
-const Encoding &lastingEncoding(const Interface &existing, const Shape &shape) {
-  std::vector<ResultLike> known = resultLikes(existing);
-  if (auto same = std::ranges::find_if(known, [&](ResultLike each) { return each.shape == shape; });
-      same != known.end())
+std::optional<Encoding> lastingEncoding(const Interface &existing, const Shape &shape) {
+  std::vector<Column> known = lastingColumns(existing);
+  if (known.empty())
+    return std::nullopt;
+  if (auto same = std::ranges::find(known, shape, &Column::shape); same != known.end())
     return same->encoding;
   const Encoding &first = known.front().encoding;
-  const Encoding &hub = llvm::min_element(known, [](ResultLike a, ResultLike b) {
+  const Encoding &hub = llvm::min_element(known, [](const Column &a, const Column &b) {
                           return a.encoding.secret < b.encoding.secret;
                         })->encoding;
   // What lies under the first secret may only have been mixed there.
   auto encodingOf = [&](const Shape &type) -> const Encoding & {
     const Encoding *found = nullptr;
-    for (ResultLike each : known)
+    for (const Column &each : known)
       if (shareLeafType(each.shape, type) && (!found || *found == hub))
         found = &each.encoding;
     return found ? *found : first;
@@ -221,15 +242,28 @@ const Encoding &lastingEncoding(const Interface &existing, const Shape &shape) {
                                                                                          : hub;
 }
 
-const Encoding *resultUnder(const Interface &existing, int secret) {
-  for (const auto &[shape, encoding] : resultLikes(existing))
-    if (encoding.secret == secret)
-      return &encoding;
-  return nullptr;
+std::optional<Encoding> lastingUnder(const PlanOptions &options, int secret) {
+  return options.interface ? firstUnder(lastingColumns(*options.interface), secret) : std::nullopt;
+}
+
+std::optional<Encoding> resultUnder(const PlanOptions &options, int secret) {
+  return options.interface && options.keepsResults
+             ? firstUnder(resultLikes(*options.interface), secret)
+             : lastingUnder(options, secret);
+}
+
+std::vector<int> generationsUnder(const KeyParameters &keys, int secret) {
+  std::vector<int> found;
+  for (int generation = generationCount(keys); generation-- > 0;)
+    if (ZoneKeys roles = rolesOf(keys, secret, 2, generation);
+        roles.sets[Lookups].exists() || roles.bits != noKey || roles.products != noKey ||
+        (generation == 0 && found.empty()))
+      found.push_back(generation);
+  return found;
 }
 
 int resultDigitBits(const PlanOptions &options, const Zone &zone) {
-  const Encoding *old = options.interface ? resultUnder(*options.interface, zone.secret) : nullptr;
+  std::optional<Encoding> old = resultUnder(options, zone.secret);
   return old ? old->digitBits : zone.digitBits;
 }
 

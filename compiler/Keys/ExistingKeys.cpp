@@ -23,11 +23,10 @@ static std::string placeOf(mlir::Operation *op) {
 }
 
 ExistingKeys::ExistingKeys(const PlanOptions &options, const Zone &zone, double caution)
-    : options(options), interface(options.interface.value()), // NOLINT(*-optional-access)
-      keys(interface.keys), ring(keys.secrets[zone.secret]),
-      roles(rolesOf(keys, zone.secret, zone.selectorSize())),
-      lasting(interface.composable ? resultUnder(interface, zone.secret) : nullptr),
-      caution(caution) {}
+    : options(options), keys(options.interface.value().keys), // NOLINT(*-optional-access)
+      ring(keys.secrets[zone.secret]),
+      roles(rolesOf(keys, zone.secret, zone.selectorSize(), zone.generation)),
+      settled(lastingUnder(options, zone.secret)), caution(caution) {}
 
 Variance ExistingKeys::noiseOf(int rotation) const {
   const RotationParameters &key = keys.rotations[rotation];
@@ -79,6 +78,8 @@ std::string ExistingKeys::missingKey(const Demand &demand, const Workload &work)
     return lacks("packing tables");
   if (demand.cmuxNoise > 0 && roles.bits == noKey)
     return lacks("CMUXes");
+  if (demand.inputGadget.levels > 0 && keys.ggsws[roles.bits].gadget != demand.inputGadget)
+    return lacks("its GGSW inputs");
   if (ring.degree < demand.leastDegree)
     return lacks("tallies of so many values");
   if ((demand.circuitBootstraps() > 0 || demand.unpacksBits) &&
@@ -107,21 +108,18 @@ std::pair<Variance, Variance> ExistingKeys::unitsFor(const Demand &demand) const
   return {std::max(unit, 1 / demand.cmuxNoise * cmux.variance), 1 / demand.cmuxNoise * cmux.tail};
 }
 
-InterfaceNoise ExistingKeys::levelFor(const Demand &demand) const {
+InterfaceNoise ExistingKeys::levelFor(const Demand &demand, const Encoding &lasting) const {
   if (!missingKey(demand, {}).empty())
     return {1};
-  const Encoding &encoding = *lasting;
   auto [unit, tailUnit] = unitsFor(demand);
-  return {encoding.maxVariance.value / unit.value,
-          encoding.maxTail.value > 0 ? encoding.maxTail.value / tailUnit.value : 0};
+  return {lasting.maxVariance.value / unit.value,
+          lasting.maxTail.value > 0 ? lasting.maxTail.value / tailUnit.value : 0};
 }
 
 Variance ExistingKeys::unitOfExtras(const Demand &demand, const Workload &work) const {
   Variance unit;
-  if (!interface.composable) {
-    unit = inputNoiseBound(ring, keys.hasPublicKey, demand.inputPhases);
-    unit = std::ldexp(1 / demand.freshNoise, 2 * demand.spareInputBits) * unit;
-  }
+  if (demand.inputPhases > 0)
+    unit = 1 / demand.freshNoise * inputNoiseBound(ring, keys.hasPublicKey, demand.inputPhases);
   auto quietest = [&](SharedPicks method) {
     Variance least{infinity};
     for (int position : keysFor(method))
@@ -234,7 +232,7 @@ ExistingKeys::Verdict ExistingKeys::test(const Demand &demand, const Workload &w
   FittedKeys fitted{keys, roles};
   std::tie(fitted.unit, fitted.tailUnit) = unitsFor(demand);
   fitted.unit = std::max(fitted.unit, unitOfExtras(demand, work));
-  if (level && level->variance * fitted.unit > slack * lasting->maxVariance)
+  if (level && settled && level->variance * fitted.unit > slack * settled->maxVariance)
     return {.reason = "under these keys, its results are too noisy to be inputs"};
 
   assignExtras(fitted, demand, work);

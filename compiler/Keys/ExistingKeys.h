@@ -19,12 +19,14 @@ public:
     double log2Failure = std::numeric_limits<double>::infinity();
   };
 
-  /// `level` is the noise that the circuit was placed for, if the interface is composable.
+  /// `level` is the noise that the circuit was placed for, if it has lasting values.
   Verdict test(const Demand &demand, const Workload &work,
                std::optional<InterfaceNoise> level) const;
 
-  /// The noise of a composable interface, in the units that this demand gets.
-  InterfaceNoise levelFor(const Demand &demand) const;
+  /// Empty unless a key is missing, in which case no policy helps.
+  std::string missingKey(const Demand &demand, const Workload &work) const;
+  /// The noise of lasting values, in the units that this demand gets.
+  InterfaceNoise levelFor(const Demand &demand, const Encoding &lasting) const;
   /// What one CMUX adds, in units of one lookup's noise; nothing if either has no key.
   std::optional<double> cmuxShare() const;
 
@@ -34,7 +36,6 @@ private:
   ProductNoise noiseOfCmux(bool isBootstrapped) const;
   /// The rotation keys that can follow the key switch of lookups, and are of a kind.
   std::vector<int> keysFor(SharedPicks method) const;
-  std::string missingKey(const Demand &demand, const Workload &work) const;
   /// The least unit in which lookups, packings and CMUXes are within their bounds, and that of
   /// tails.
   std::pair<Variance, Variance> unitsFor(const Demand &demand) const;
@@ -44,12 +45,11 @@ private:
   Verdict judge(const Demand &demand, FittedKeys fitted) const;
 
   const PlanOptions &options;
-  const Interface &interface;
   const KeyParameters &keys;
   const SecretParameters &ring;
   const ZoneKeys roles;
   /// Of lasting values under this ring, if there are any.
-  const Encoding *lasting;
+  const std::optional<Encoding> settled;
   double caution;
 };
 

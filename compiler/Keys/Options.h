@@ -19,17 +19,28 @@ struct PlanOptions {
   unsigned threads = 1;
   /// How many rows are evaluated together. Times are for each of them.
   unsigned rows = 1;
+  /// Whether every parameter and result lasts, and not only those that the source marks.
   bool composable = false;
+  /// Whether lasting results are stored shrunk.
+  bool compactState = false;
   /// Allows only exact back ends.
   bool deterministic = false;
   /// Whether inputs may be encrypted under a public key.
   bool publicKey = false;
   /// The keys and encodings to plan for, if they exist already. `adoptInterface` sets it.
   std::optional<Interface> interface;
+  /// Whether the plan has keys of its own, which are added to the interface's.
+  bool extends = false;
+  /// Whether final results keep the interface's digits.
+  bool keepsResults = true;
   TechniqueSet use, avoid;
   std::optional<int> digitBits;
   Costs costs;
 
+  /// Whether the plan must do with the interface's keys.
+  bool hasKeys() const { return interface && !extends; }
+  /// Of a lasting value's noise, what a result may have before it is stored.
+  double resultShare() const { return compactState ? 0.875 : 1; }
   Device device() const { return costs.device; }
   /// How many jobs of a batch run side by side.
   unsigned width() const { return device() == Device::Cuda ? gpuWidth : threads; }

@@ -32,7 +32,7 @@ constexpr size_t cmuxFitSteps = 100'000;
 /// Many GGSW keys differ little in cost, so one is tried only if it might gain this share, and
 /// leaves at most this share of the noise.
 constexpr double leastGain = 0.01, worthwhileShare = 0.8;
-/// A composable interface leaves enough of the failure budget for programs to come that are so many
+/// A reserve leaves enough of the failure budget for programs to come that are so many
 /// times as long, or have so many roundings.
 constexpr double log2Reserve = 2, log2ReservedRoundings = 20;
 constexpr double infinity = std::numeric_limits<double>::infinity();
@@ -77,7 +77,9 @@ std::vector<double> figuresOf(const Demand &demand, const Workload &work) {
   add(demand.boxes, demand.narrowBoxes, demand.splitBoxes, demand.keptRoom, demand.log2Share,
       demand.packs, demand.sharedPicks, demand.unpacksBits, demand.cmuxNoise, demand.leastDegree,
       demand.tapOffset, demand.freshNoise, demand.inputPhases, demand.productBits,
-      demand.productPairs, demand.productNoise);
+      demand.productPairs, demand.productNoise, demand.hasReserve, demand.secret,
+      demand.inputGadget.baseLog, demand.inputGadget.levels, demand.unit.value,
+      demand.tailUnit.value);
   add(work.products, work.merges, work.packings, work.packedEntries, work.terms, work.taps,
       work.outputs, work.batches, work.inputs, work.ggsws, work.givenGgsws, work.cmuxes,
       work.leaves, work.coefficients);
@@ -97,7 +99,7 @@ std::vector<double> figuresOf(const Demand &demand, const Workload &work) {
 
 double log2ChanceOfRounding(const PlanOptions &options, const Demand &demand) {
   double roundings = std::log2(std::max(demand.rotations() + demand.results.count, 1.0));
-  if (options.composable)
+  if (demand.hasReserve)
     roundings = std::max(roundings + log2Reserve, log2ReservedRoundings);
   return options.log2Failure + demand.log2Share - (demand.hasHiddenTails() ? log2ChernoffLoss : 0) -
          roundings;
@@ -112,7 +114,7 @@ public:
         packingKinds(options.packingKinds()), keySwitchKinds(options.keySwitchKinds()) {}
 
   std::optional<FittedKeys> run() {
-    for (RingOffers &each : search.rings) {
+    for (RingOffers &each : search.ringsFor(demand)) {
       ring = &each;
       if (ring->rotations.empty() || ring->secret.degree < demand.leastDegree ||
           (demand.lookups() > 0 && ring->secret.degree < 8 * demand.boxes) ||
@@ -126,7 +128,9 @@ public:
               .value;
       freshUnit = (1 / demand.freshNoise) *
                   inputNoiseBound(ring->secret, options.publicKey, demand.inputPhases);
+      freshUnit = std::max(freshUnit, demand.unit);
       if (demand.cmuxNoise == 0) {
+        bits = {.tailUnit = demand.tailUnit};
         tryLookups();
         continue;
       }
@@ -172,6 +176,10 @@ private:
 
   double scoreOf(double seconds, uint64_t bytes) const {
     return search.objective == Objective::Time ? seconds + secondsPerKeyByte * bytes : bytes;
+  }
+
+  static bool passes(Variance unit, Variance settled) {
+    return settled.value > 0 && unit > settled;
   }
 
   bool canWin(double score) const { return !best || score < best->score; }
@@ -340,7 +348,9 @@ private:
     if (conversionBodyBytes(ring->secret, parameters) > options.maxKeyBytes)
       return;
     bits.leastUnit = (1 / demand.cmuxNoise) * noise.variance;
-    bits.tailUnit = (1 / demand.cmuxNoise) * noise.tail;
+    bits.tailUnit = std::max((1 / demand.cmuxNoise) * noise.tail, demand.tailUnit);
+    if (passes(bits.leastUnit, demand.unit) || passes(bits.tailUnit, demand.tailUnit))
+      return;
     if (demand.results.noise * bits.leastUnit.value > std::pow(0.25 / demand.boxes / deviations, 2))
       return;
     bits.score = scoreOf(parameters);
@@ -362,9 +372,9 @@ private:
     if (demand.lookups() == 0) {
       Variance unit = std::max(freshUnit, bits.leastUnit);
       // With nothing else to hold the unit down, products may have all the room there is.
-      if (demand.productPairs > 0 && !bits.key)
+      if (demand.productPairs > 0 && !bits.key && demand.unit.value == 0)
         unit = std::max(unit, Variance{0.99 * results.room.alone.value / results.noise});
-      if (results.at(unit) > 0)
+      if (results.at(unit) > 0 && !passes(unit, demand.unit))
         complete(bareKeys(unit));
       return;
     }
@@ -431,7 +441,7 @@ private:
       double room = roomAt(unit);
       // All of these only grow with the dimension.
       if (rotationScore(rotation, Lookups, dimension) >= bar || !fitsLimit(rotation, dimension) ||
-          room < switchNoise(dimension, 1) || results.at(unit) < 0)
+          room < switchNoise(dimension, 1) || results.at(unit) < 0 || passes(unit, demand.unit))
         return;
       Offer main = keySetOf(rotation, Lookups, dimension, room);
       if (main.score >= bar)
@@ -549,11 +559,20 @@ private:
   std::optional<FittedKeys> best;
 };
 
-ParameterSearch::ParameterSearch(const PlanOptions &options, Objective objective)
-    : options(options), objective(objective) {
+std::deque<RingOffers> &ParameterSearch::ringsFor(const Demand &demand) {
+  auto [place, isNew] =
+      rings.try_emplace({demand.secret, demand.inputGadget.baseLog, demand.inputGadget.levels});
+  if (!isNew)
+    return place->second;
+  const SecretParameters *existing = options.interface && demand.secret != newRing
+                                         ? &options.interface->keys.secrets[demand.secret]
+                                         : nullptr;
   // A good plan early on cuts the rest of the search short.
-  for (const RingChoice &choice : ringChoices(options))
-    rings.emplace_back(choice, options);
+  for (RingChoice choice : ringChoices(options, existing)) {
+    choice.ggswGadget = demand.inputGadget;
+    place->second.emplace_back(choice, options);
+  }
+  return place->second;
 }
 
 std::optional<FittedKeys> ParameterSearch::fit(const Demand &demand, const Workload &work) {

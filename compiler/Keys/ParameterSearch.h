@@ -31,7 +31,8 @@ struct FittedKeys {
 
 class ParameterSearch {
 public:
-  ParameterSearch(const PlanOptions &options, Objective objective);
+  ParameterSearch(const PlanOptions &options, Objective objective)
+      : options(options), objective(objective) {}
 
   /// Nothing if no keys meet the failure budget within the limit on their size.
   std::optional<FittedKeys> fit(const Demand &demand, const Workload &work);
@@ -41,10 +42,13 @@ public:
 private:
   class Fitting;
 
+  std::deque<RingOffers> &ringsFor(const Demand &demand);
+
   const PlanOptions &options;
   Objective objective;
   size_t spent = 0;
-  std::deque<RingOffers> rings;
+  /// By what a demand settles: the secret, and the base and levels of the inputs' gadget.
+  std::map<std::array<int, 3>, std::deque<RingOffers>> rings;
   /// Many circuits and policies ask for the same.
   std::map<std::vector<double>, std::optional<FittedKeys>> known;
 };

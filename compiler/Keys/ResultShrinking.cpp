@@ -63,7 +63,7 @@ bool providePackingKey(KeyParameters &keys, int secret, const PlanOptions &optio
   if (last != keys.packings.rend() && last->kind == PackingKind::Trace &&
       resultPackingNoise(keys.secrets[secret], *last) <= allowed)
     return true;
-  if (options.interface || options.avoid.contains(Technique::PackTrace))
+  if (options.hasKeys() || options.avoid.contains(Technique::PackTrace))
     return false;
   std::optional<PackingParameters> key =
       cheapestTrace(keys.secrets[secret], backendOf(keys, secret, options), allowed);
@@ -78,12 +78,11 @@ bool providePackingKey(KeyParameters &keys, int secret, const PlanOptions &optio
 }
 
 Shrinking shrinkingOf(const Column &column, KeyParameters &keys, const PlanOptions &options,
-                      double log2Chance) {
+                      Variance allowed) {
   Encoding result = column.encoding;
   size_t digits = digitCount(column.shape, result);
   if (digits == 0)
     return {};
-  Variance allowed = shareOfRoom * roomOf(result, log2Chance);
   bool isPacked = digits >= fewestPackedDigits &&
                   providePackingKey(keys, result.secret, options, packingShare * allowed);
   for (int bits = result.phaseBits; bits < 64; ++bits) {
@@ -97,12 +96,15 @@ Shrinking shrinkingOf(const Column &column, KeyParameters &keys, const PlanOptio
 } // namespace
 
 void shrinkResults(Interface &interface, const PlanOptions &options, double log2Chance) {
-  if (interface.composable)
-    return;
   for (EntryInterface &entry : interface.entries) {
     std::vector<Column> columns = resultColumns(entry);
-    for (size_t i = 0; i < columns.size(); ++i)
-      entry.results[i].shrinking = shrinkingOf(columns[i], interface.keys, options, log2Chance);
+    for (auto [column, result] : llvm::zip(columns, entry.results))
+      if (!interface.lasts(result))
+        result.shrinking =
+            shrinkingOf(column, interface.keys, options, shareOfRoom * roomOf(result, log2Chance));
+      else if (options.compactState)
+        result.shrinking = shrinkingOf(column, interface.keys, options,
+                                       0.999 * (1 - options.resultShare()) * result.maxVariance);
   }
 }
 

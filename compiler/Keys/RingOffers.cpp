@@ -90,20 +90,33 @@ static std::vector<SecretParameters> ringSecrets(RingBackend backend) {
   return secrets;
 }
 
-std::vector<RingChoice> ringChoices(const PlanOptions &options) {
+/// Only `ntt16` has rings that are not binary.
+static std::vector<RingBackend> backendsUnder(const SecretParameters &ring,
+                                              const PlanOptions &options) {
+  if (ring.distribution != Distribution::Binary)
+    return {RingBackend::Ntt16};
+  std::vector<RingBackend> backends = options.backends();
+  if (ring.degree < nttLength || nttPrimesFor(ring.log2Sigma) > int(nttPrimes.size()))
+    std::erase(backends, RingBackend::Ntt16);
+  return backends;
+}
+
+std::vector<RingChoice> ringChoices(const PlanOptions &options, const SecretParameters *existing) {
   using enum Distribution;
   std::vector<RingChoice> choices;
-  for (RingBackend backend : options.backends())
+  for (RingBackend backend : existing ? backendsUnder(*existing, options) : options.backends())
     for (RotationKind kind : options.rotationKinds())
       for (Distribution small : {Binary, Ternary, Uniform5, Gaussian})
         if (RotationParameters{.kind = kind}.suits(small))
-          for (const SecretParameters &secret : ringSecrets(backend))
+          for (const SecretParameters &secret :
+               existing ? std::vector{*existing} : ringSecrets(backend))
             choices.push_back({secret, backend, kind, small});
   return choices;
 }
 
 RingOffers::RingOffers(const RingChoice &choice, const PlanOptions &options)
     : secret(choice.secret), backend(choice.backend), distribution(choice.distribution),
+      ggswGadget(choice.ggswGadget),
       splitKeys(backend == RingBackend::Fft ? options.splitKeys() : Choice::Never),
       log2LimbLimit(options.log2Failure + log2LimbShare),
       gadgetBits(backend == RingBackend::Ntt16 ? exactGadgetBits : realGadgetBits),
@@ -385,6 +398,11 @@ void RingOffers::addGadgets(std::vector<Ggsw> &offers, GgswParameters key, const
   };
   int most =
       rotation && rotation->parameters.usesAutomorphisms() ? maxAutomorphismStride : maxGgswLevels;
+  if (ggswGadget.levels > 0) {
+    if (ProductNoise noise = noiseOf(ggswGadget); ggswGadget.levels <= most)
+      offers.push_back({key, rotation, noise});
+    return;
+  }
   for (int levels = 1; levels <= most; ++levels) {
     ProductNoise noise = noiseOf(
         quietestGadget(levels, gadgetBits, [&](Gadget trial) { return noiseOf(trial).variance; }));

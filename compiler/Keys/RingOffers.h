@@ -26,10 +26,13 @@ struct RingChoice {
   RotationKind kind;
   /// That of small secrets.
   Distribution distribution;
+  /// That of GGSW ciphertexts, unless it has no levels and so is free.
+  Gadget ggswGadget;
 };
 
-/// All that the options allow, the likeliest to win first.
-std::vector<RingChoice> ringChoices(const PlanOptions &options);
+/// All that the options allow, the likeliest to win first; or those under an existing secret.
+std::vector<RingChoice> ringChoices(const PlanOptions &options,
+                                    const SecretParameters *existing = nullptr);
 
 /// Each list is worked out when it is first asked for.
 class RingOffers {
@@ -107,6 +110,7 @@ private:
   void addGadgets(std::vector<Ggsw> &offers, GgswParameters key, const Rotation *rotation,
                   int dimension) const;
 
+  const Gadget ggswGadget;
   const PlanOptions::Choice splitKeys;
   /// For each rotation or trace.
   const double log2LimbLimit;

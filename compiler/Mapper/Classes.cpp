@@ -212,8 +212,8 @@ void Program::addPorts(const PlanOptions &options) {
   struct Port {
     int *classId;
     const Shape &shape;
-    bool isParameter;
-    const Encoding *existing;
+    bool isParameter, isLasting;
+    std::optional<Encoding> existing;
     /// The port that a member of a result goes with, if it has no leaves.
     size_t leader = 0;
     const Encoding *former = nullptr;
@@ -222,20 +222,26 @@ void Program::addPorts(const PlanOptions &options) {
   std::vector<Port> ports;
   for (EntryPoint &entry : entries) {
     entry.parameterClasses.assign(entry.signature.parameters.size(), -1);
-    for (auto [i, parameter] : llvm::enumerate(entry.signature.parameters))
-      if (!parameter.isPublic)
-        ports.push_back({&entry.parameterClasses[i], parameter.shape, true,
-                         existing ? existingEncoding(*existing, entry.signature, i) : nullptr});
+    for (auto [i, parameter] : llvm::enumerate(entry.signature.parameters)) {
+      if (parameter.isPublic)
+        continue;
+      std::optional<Encoding> old =
+          existing ? existingEncoding(*existing, entry.signature, i) : std::nullopt;
+      bool &lasts = entry.parameterUses[i].isLasting;
+      lasts = options.composable || parameter.isLasting || (old && old->isLasting);
+      ports.push_back({&entry.parameterClasses[i], parameter.shape, true, lasts, old});
+    }
     entry.results = partsOf(entry.signature.result);
     auto filled = llvm::find_if(entry.results,
                                 [](const ResultPart &part) { return part.shape.leafCount() > 0; });
     size_t leader =
         ports.size() + (filled == entry.results.end() ? 0 : filled - entry.results.begin());
     for (auto [i, part] : llvm::enumerate(entry.results)) {
-      bool lasts = existing && existing->composable &&
-                   (part.shape.leafCount() > 0 || ports.size() == leader);
-      ports.push_back({&part.classId, part.shape, false,
-                       lasts ? &lastingEncoding(*existing, part.shape) : nullptr, leader,
+      part.isLasting = options.composable || entry.signature.isResultLasting(i);
+      bool isPinned =
+          existing && part.isLasting && (part.shape.leafCount() > 0 || ports.size() == leader);
+      ports.push_back({&part.classId, part.shape, false, part.isLasting,
+                       isPinned ? lastingEncoding(*existing, part.shape) : std::nullopt, leader,
                        existing ? formerResult(*existing, entry.signature, i) : nullptr});
     }
   }
@@ -244,11 +250,12 @@ void Program::addPorts(const PlanOptions &options) {
   for (auto [i, port] : llvm::enumerate(ports)) {
     if (!port.isParameter && port.shape.leafCount() == 0)
       alike.join(port.leader, i);
-    // A result must be a valid input for any parameter of its type.
-    for (size_t earlier = 0; options.composable && earlier < i; ++earlier)
-      if (alike.findLeader(earlier) != alike.findLeader(i) &&
-          shareLeafType(ports[earlier].shape, port.shape) &&
-          (!existing || ports[earlier].existing->secret == port.existing->secret))
+    // A lasting result must be a valid input for any lasting parameter of its type.
+    for (size_t earlier = 0; port.isLasting && earlier < i; ++earlier)
+      if (const Port &other = ports[earlier];
+          other.isLasting && alike.findLeader(earlier) != alike.findLeader(i) &&
+          shareLeafType(other.shape, port.shape) &&
+          (!other.existing || !port.existing || other.existing->secret == port.existing->secret))
         alike.join(earlier, i);
   }
   alike.compress();

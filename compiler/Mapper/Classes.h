@@ -30,6 +30,7 @@ struct ResultPart {
   const Shape &shape;
   size_t firstLeaf = 0;
   int classId = 0;
+  bool isLasting = false;
 };
 
 struct EntryPoint {

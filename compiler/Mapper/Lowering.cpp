@@ -15,15 +15,17 @@ using mlir::Value;
 class Lowering::EntryRun {
 public:
   EntryRun(Lowering &lowering, const EntryPoint &entry, const Mapping &mapping,
-           const Sample &sample, llvm::ArrayRef<size_t> stepLimits, Lowered &out)
+           const Sample &sample, llvm::ArrayRef<size_t> stepLimits, Coarse &coarse, Lowered &out)
       : program(lowering.program), options(lowering.options), entry(entry), mapping(mapping),
-        sample(sample), stepLimits(stepLimits), out(out),
+        sample(sample), stepLimits(stepLimits), coarse(coarse), out(out),
         isPartial(llvm::any_of(mapping.choices, [](Choice each) { return each.zone == noZone; })) {
     for (ZoneCircuits &each : out.zones) {
       int size = each.zone.selectorSize();
       builders.emplace_back(each.circuits.emplace_back(), each.zone,
                             lowering.finders.try_emplace(size, size).first->second,
                             lowering.limits);
+      for (const ParameterUse &use : entry.parameterUses)
+        each.circuits.back().isLastingParameter.push_back(use.isLasting);
     }
   }
 
@@ -87,44 +89,61 @@ private:
 
   void openParameter(RuleBuilder &builder, size_t number) {
     const ParameterUse &use = entry.parameterUses[number];
+    if (use.isLasting)
+      builder.recipe.set(inputFixed);
     InputForm form = builder.run<Job::Input>(use);
-    if (const Encoding *old = existingEncodingOf(number)) {
-      form.encoding.form = old->form;
-      form.encoding.digitBits = old->digitBits;
-      form.encoding.phaseBits = std::max(builder.zone.selectorBits + 1, old->digitBits);
-      form.liftsFreely &= old->form == Form::Lwe;
-    }
+    if (use.isLasting)
+      form.encoding.digitBits = resultDigitBits(options, builder.zone);
+    if (std::optional<Encoding> old = existingEncodingOf(number))
+      form = readingOf(number, *old, form, builder.zone);
     if (options.publicKey && form.encoding.isGgsw())
       throw Unfit("a public key cannot encrypt GGSW inputs");
     form.encoding.secret = zoneOf(entry.parameterClasses[number]);
+    form.encoding.isLasting = use.isLasting;
     out.parameters.back()[number] = form.encoding;
     parameters.try_emplace(number, builder, number, use.shape, form);
   }
 
-  const Encoding *existingEncodingOf(size_t parameter) const {
+  std::optional<Encoding> existingEncodingOf(size_t parameter) const {
     return options.interface ? existingEncoding(*options.interface, entry.signature, parameter)
-                             : nullptr;
+                             : std::nullopt;
+  }
+
+  /// How a zone reads ciphertexts that exist, as nearly as it can in the way that a rule wants.
+  InputForm readingOf(size_t number, Encoding old, const InputForm &wanted,
+                      const Zone &zone) const {
+    int needed = zone.selectorBits + 1;
+    if (int level = old.levelFor(needed);
+        !wanted.encoding.isGgsw() && level < old.gadget.levels && old.hasLevels())
+      return {{.digitBits = 1, .phaseBits = (level + 1) * old.gadget.baseLog}, false};
+    if (old.isGgsw())
+      old.phaseBits = needed;
+    if (old.secret != zone.secret || old.phaseBits < needed)
+      throw Unfit(
+          llvm::formatv("'{0}' of '{1}' is encrypted as {2}, which {3}-bit selectors cannot read",
+                        entry.signature.parameters[number].name, entry.signature.name,
+                        describe(old), zone.selectorBits));
+    return {old, wanted.liftsFreely && old.form == Form::Lwe && !coarse.contains({&entry, number})};
   }
 
   /// Wide values may have made its phases finer.
   void closeParameter(size_t number, Encoding &encoding) {
     ZoneCircuits &zone = out.zones[encoding.secret];
-    const Parameter &parameter = entry.signature.parameters[number];
-    encoding.phaseBits =
-        std::max(encoding.phaseBits, zone.placers.back().wideScales().inputBits(int(number)));
-    zone.hasPorts = true;
+    int needed = zone.placers.back().wideScales().inputBits(int(number));
+    bool exists = existingEncodingOf(number).has_value();
+    if (exists && needed > encoding.phaseBits && !coarse.emplace(&entry, number).second)
+      throw Unfit("a parameter's phases are too coarse for what reads them");
+    encoding.phaseBits = std::max(encoding.phaseBits, needed);
+    zone.hasLasting |= encoding.isLasting;
     zone.inputForms.push_back(encoding.form);
-    if (options.publicKey || options.interface)
-      zone.inputPhases = std::max(zone.inputPhases, phaseCount(parameter.shape, encoding));
-    const Encoding *old = existingEncodingOf(number);
-    if (!old)
+    if ((options.publicKey || options.interface) && !(exists && encoding.isLasting))
+      zone.inputPhases = std::max(zone.inputPhases,
+                                  phaseCount(entry.signature.parameters[number].shape, encoding));
+    if (encoding.gadget.levels == 0)
       return;
-    if (old->secret != zone.zone.secret || old->phaseBits < encoding.phaseBits ||
-        (old->phaseBits > encoding.phaseBits && old->form != Form::Lwe))
-      throw Unfit(llvm::formatv("'{0}' of '{1}' is encrypted as {2}, but would be read as {3}",
-                                parameter.name, entry.signature.name, describe(*old),
-                                describe(encoding)));
-    zone.spareInputBits = std::max(zone.spareInputBits, old->phaseBits - encoding.phaseBits);
+    if (zone.inputGadget.levels > 0 && zone.inputGadget != encoding.gadget)
+      throw Unfit("its GGSW inputs have different gadgets");
+    zone.inputGadget = encoding.gadget;
   }
 
   static Range heldRangeOf(const Site &site) {
@@ -365,9 +384,11 @@ private:
 
   void lowerResult(const ResultPart &part, llvm::ArrayRef<Sample::Member> members) {
     int zone = zoneOf(part.classId);
-    out.zones[zone].hasPorts = true;
-    std::vector<Digit> &digits = out.zones[zone].circuits.back().results;
+    out.zones[zone].hasLasting |= part.isLasting;
+    Circuit &circuit = out.zones[zone].circuits.back();
+    std::vector<Digit> &digits = circuit.results;
     size_t before = digits.size(), next = part.firstLeaf;
+    unsigned width = resultDigitBits(options, mapping.zones[zone]);
     mlir::func::FuncOp function = entry.function;
     mlir::ValueRange returned = function.front().getTerminator()->getOperands();
     part.shape.forEachLeaf([&](const Shape &leaf) {
@@ -383,15 +404,15 @@ private:
         return;
       guarded(owner, value.getDefiningOp(), isMember ? member->weight : 1,
               [&](RuleBuilder &builder) {
-                appendDigits(builder, digits, valueIn(builder, zone, value), leaf.range);
+                appendDigits(builder, digits, valueIn(builder, zone, value), leaf.range, width);
               });
     });
+    circuit.isLastingResult.resize(digits.size(), part.isLasting);
     out.results.back().push_back({zone, digits.size() - before});
   }
 
-  void appendDigits(RuleBuilder &builder, std::vector<Digit> &digits, Integer value,
-                    const Range &declared) const {
-    unsigned width = resultDigitBits(options, builder.zone);
+  static void appendDigits(RuleBuilder &builder, std::vector<Digit> &digits, Integer value,
+                           const Range &declared, unsigned width) {
     DigitLayout layout = digitLayout(declared, width);
     unsigned topShift = (layout.count - 1) * width;
     if (declared.bits() > topShift + 16)
@@ -408,6 +429,7 @@ private:
   const Mapping &mapping;
   const Sample &sample;
   llvm::ArrayRef<size_t> stepLimits;
+  Coarse &coarse;
   Lowered &out;
   /// Whether some classes are left out.
   const bool isPartial;
@@ -424,6 +446,18 @@ std::string Lowered::firstFailure() const {
 
 std::unique_ptr<Lowered> Lowering::run(const Mapping &mapping, const Sample &sample,
                                        llvm::ArrayRef<size_t> stepLimits) {
+  Coarse coarse;
+  for (size_t steps = 0;;) {
+    size_t known = coarse.size();
+    std::unique_ptr<Lowered> lowered = runOnce(mapping, sample, stepLimits, coarse);
+    steps = lowered->steps += steps;
+    if (coarse.size() == known)
+      return lowered;
+  }
+}
+
+std::unique_ptr<Lowered> Lowering::runOnce(const Mapping &mapping, const Sample &sample,
+                                           llvm::ArrayRef<size_t> stepLimits, Coarse &coarse) {
   auto lowered = std::make_unique<Lowered>();
   for (const Zone &zone : mapping.zones)
     lowered->zones.push_back({zone});
@@ -431,7 +465,7 @@ std::unique_ptr<Lowered> Lowering::run(const Mapping &mapping, const Sample &sam
   lowered->failures.resize(program.classes.size());
   lowered->mostSteps.resize(program.classes.size());
   for (auto [entry, members] : llvm::zip(program.entries, sample.members))
-    EntryRun(*this, entry, mapping, sample, stepLimits, *lowered).run(members);
+    EntryRun(*this, entry, mapping, sample, stepLimits, coarse, *lowered).run(members);
 
   // What lies inside a cone is lowered too, but nothing needs it.
   std::vector<bool> isLive(program.classes.size());

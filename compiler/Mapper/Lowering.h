@@ -5,6 +5,8 @@
 #include "compiler/Mapper/Placement.h"
 #include "compiler/Mapper/Sample.h"
 
+#include <set>
+
 namespace lutc {
 
 /// One zone's part of every entry point.
@@ -12,12 +14,12 @@ struct ZoneCircuits {
   Zone zone;
   std::deque<Circuit> circuits;
   std::deque<Placer> placers;
-  /// Whether it has any parameter or result.
-  bool hasPorts = false;
+  /// Whether it has any lasting parameter or result.
+  bool hasLasting = false;
   std::vector<Form> inputForms;
   /// As in `Demand`.
   size_t inputPhases = 0;
-  int spareInputBits = 0;
+  Gadget inputGadget;
 };
 
 struct Lowered {
@@ -53,6 +55,12 @@ public:
 
 private:
   class EntryRun;
+  /// Entry points and their parameters, whose existing phases are too coarse for wide values.
+  using Coarse = std::set<std::pair<const EntryPoint *, size_t>>;
+
+  /// Adds to `coarse` those that it finds, in which case its result is of no use.
+  std::unique_ptr<Lowered> runOnce(const Mapping &mapping, const Sample &sample,
+                                   llvm::ArrayRef<size_t> stepLimits, Coarse &coarse);
 
   const Program &program;
   const PlanOptions &options;

@@ -1,6 +1,7 @@
 #include "compiler/Mapper/Mapper.h"
 
 #include "compiler/Mapper/Prices.h"
+#include "runtime/model/Generations.h"
 #include "runtime/model/KeySize.h"
 
 #include <set>
@@ -15,7 +16,8 @@ constexpr double sampleError = 1.2, correctedWithin = 2;
 /// So far behind, a plan of decisions may yet win; so many of those get a second look.
 constexpr double decisionsWithin = 10, overratedWithin = 1.5;
 constexpr size_t mostDecisionStarts = 4, largerSampleScale = 16;
-/// Later programs pay for crossing between a composable plan's zones, so these must gain this much.
+/// Later programs pay for crossing between the zones of lasting values, so these must gain this
+/// much.
 constexpr double leastLastingGain = 1.15;
 
 /// Whether the whole program is lowered several times. A sample shows depth poorly, and on a GPU
@@ -148,7 +150,7 @@ void Mapper::consider(const Parts &parts, llvm::ArrayRef<const Trial *> trials) 
   if (!next.ruledOut.empty())
     return;
   realized.back() = {next.description(), "", next.seconds, next.rotations, next.keyBytes};
-  if (shop.options.composable && !shop.options.interface &&
+  if (!shop.options.interface &&
       llvm::count_if(next.fits, [](const ZoneFit &fit) { return fit.interfaceNoise; }) > 1)
     next.score *= leastLastingGain;
   if (!best || next.score < best->score * (1 - 1e-9)) {
@@ -262,6 +264,9 @@ void Mapper::searchExistingRings(llvm::ArrayRef<int> rings) {
   std::map<std::pair<int, std::vector<unsigned>>, PartSearch *> known;
   auto searchOf = [&](int ring, const llvm::BitVector &part) {
     PartSearch *&search = known[{ring, {part.set_bits_begin(), part.set_bits_end()}}];
+    // The search of the whole program, if there was one, came first.
+    if (!search && ring == 0 && part.all() && !searches.empty() && searches.front().classes.all())
+      search = &searches.front();
     if (!search) {
       search = &addSearch(part, ring);
       search->probe();
@@ -270,6 +275,8 @@ void Mapper::searchExistingRings(llvm::ArrayRef<int> rings) {
     return search;
   };
 
+  const KeyParameters &keys = shop.options.interface.value().keys; // NOLINT(*-optional-access)
+  auto isHeld = [&](int ring) { return ring != newRing && ring < countsBefore(keys, 1).secrets; };
   std::vector<std::set<int>> sources = sourceRings(shop.program);
   std::set<Parts> tried;
   for (bool keepsResults : {true, false}) {
@@ -278,8 +285,10 @@ void Mapper::searchExistingRings(llvm::ArrayRef<int> rings) {
     };
     auto membersOf = [&](int ring, llvm::function_ref<int(int cell)> ringOf) {
       llvm::BitVector part(classes.size());
-      for (auto [id, own] : llvm::enumerate(classes))
-        part[id] = pinOf(own).value_or(ringOf(own.cell)) == ring;
+      for (auto [id, own] : llvm::enumerate(classes)) {
+        int wanted = ringOf(own.cell);
+        part[id] = pinOf(own).value_or(own.isPort && !isHeld(wanted) ? 0 : wanted) == ring;
+      }
       return part;
     };
     auto attempt = [&](llvm::function_ref<int(int cell)> ringOf) {
@@ -298,7 +307,7 @@ void Mapper::searchExistingRings(llvm::ArrayRef<int> rings) {
       hosts.push_back(searchOf(ring, membersOf(ring, [&](int) { return ring; })));
     }
     std::vector<int> forms =
-        findCover(coverOfRings(shop.program, hosts, shop.options.interface->keys));
+        findCover(coverOfRings(shop.program, hosts, shop.options.extends ? nullptr : &keys));
     attempt([&](int cell) { return rings[forms[cell]]; });
     if (best)
       return;
@@ -306,15 +315,22 @@ void Mapper::searchExistingRings(llvm::ArrayRef<int> rings) {
 }
 
 std::optional<Realization> Mapper::run() {
+  const PlanOptions &options = shop.options;
   llvm::SmallVector<int> rings;
-  if (shop.options.interface)
-    for (auto [i, secret] : llvm::enumerate(shop.options.interface->keys.secrets))
-      if (isRingSecret(secret))
+  size_t held = 0;
+  if (options.interface)
+    for (auto [i, secret] : llvm::enumerate(options.interface->keys.secrets)) {
+      bool isHeld = int(i) < countsBefore(options.interface->keys, 1).secrets;
+      held += isHeld && isRingSecret(secret);
+      if (isRingSecret(secret) && (isHeld || !options.extends))
         rings.push_back(int(i));
+    }
+  if (options.extends)
+    rings.push_back(newRing);
+  if (held <= 1)
+    searchFromWhole();
   if (rings.size() > 1)
     searchExistingRings(rings);
-  else
-    searchFromWhole();
   return std::move(best);
 }
 

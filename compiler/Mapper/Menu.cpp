@@ -64,8 +64,7 @@ Recipe Menu::recipeFor(ValueForm form) const {
 }
 
 bool Menu::allowsWidths(const Zone &zone) const {
-  if (const Encoding *result =
-          options.interface ? resultUnder(*options.interface, zone.secret) : nullptr)
+  if (std::optional<Encoding> result = resultUnder(options, zone.secret))
     return zone.selectorBits == result->phaseBits - 1 &&
            (zone.digitBits == result->digitBits ||
             (!options.composable && zone.digitBits >= 1 && zone.digitBits <= zone.selectorBits));
@@ -96,11 +95,15 @@ Zone Menu::constrained(Zone zone) const {
 
 std::vector<Probe> Menu::probes(int secret) const {
   std::vector<Probe> found;
+  std::vector<int> generations{0};
+  if (options.interface && !options.extends)
+    generations = generationsUnder(options.interface->keys, secret);
   auto add = [&](int selectorBits, int digitBits, ValueForm form) {
     Zone zone = constrained({.selectorBits = selectorBits,
                              .digitBits = digitBits,
                              .bitsPerBootstrap = usualBitsPerBootstrap,
-                             .secret = secret});
+                             .secret = secret,
+                             .generation = generations.front()});
     llvm::SmallVector<Recipe, 2> recipes{recipeFor(form)};
     // Gates are fastest in a small ring.
     if (form == ValueForm::Decisions && selectorBits == 1 &&
@@ -118,7 +121,7 @@ std::vector<Probe> Menu::probes(int secret) const {
         found.push_back({zone, form, recipe});
   };
   // CMUXes come first, since a large table takes far longer to lower by rotations.
-  bool hasFewWidths = options.digitBits || options.interface;
+  bool isSettled = options.hasKeys() || resultUnder(options, secret);
   for (auto [selectorBits, digitBits] :
        {std::pair{4, 2}, {2, 2}, {3, 3}, {4, 4}, {1, 1}, {4, 1}, {3, 1}, {2, 1}})
     for (ValueForm form :
@@ -129,9 +132,13 @@ std::vector<Probe> Menu::probes(int secret) const {
     for (int digitBits : {2, 1, 3, 4, 5, 6, maxSelectorBits})
       for (ValueForm form :
            {ValueForm::Bits, ValueForm::Decisions, ValueForm::Digits, ValueForm::Wide})
-        if (form == ValueForm::Digits ||
-            (hasFewWidths && (options.interface || selectorBits <= std::max(digitBits, 4))))
+        if (form == ValueForm::Digits || isSettled ||
+            (options.digitBits && selectorBits <= std::max(digitBits, 4)))
           add(selectorBits, digitBits, form);
+  size_t latest = found.size();
+  for (int generation : llvm::drop_begin(generations))
+    for (size_t i = 0; i < latest; ++i)
+      found.emplace_back(Probe(found[i])).zone.generation = generation;
   return found;
 }
 

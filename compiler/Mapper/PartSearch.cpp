@@ -102,7 +102,7 @@ PartSearch::PartSearch(Workshop &shop, const Sample &sample, llvm::BitVector cla
 
 std::vector<size_t> PartSearch::stepLimits() const {
   std::vector<size_t> limits;
-  if (leader && leader->isFeasible())
+  if (leader && (leader->isFeasible() || shop.options.interface))
     for (size_t least : leastSteps)
       limits.push_back(spareSiteSteps + siteStepMultiple * least);
   return limits;
@@ -165,8 +165,8 @@ const Trial &PartSearch::attempt(const Candidate &candidate) {
   const ZoneCircuits &circuits = lowered->zones.front();
   const Zone &zone = candidate.zone;
   llvm::hash_code hash = llvm::hash_combine(
-      zone.selectorBits, zone.multiValue, zone.fullDomain, zone.sharedPicks, circuits.inputPhases,
-      llvm::ArrayRef(circuits.inputForms), lowered->firstFailure());
+      zone.selectorBits, zone.multiValue, zone.fullDomain, zone.sharedPicks, zone.generation,
+      circuits.inputPhases, llvm::ArrayRef(circuits.inputForms), lowered->firstFailure());
   for (const Placer &placer : circuits.placers)
     hash = llvm::hash_combine(hash, placer.fingerprint());
   auto [figures, isNew] = byCircuit.try_emplace(hash);
@@ -174,7 +174,8 @@ const Trial &PartSearch::attempt(const Candidate &candidate) {
     figures->second = judge(*lowered);
 
   const Trial &trial = trials.emplace_back(candidate, std::move(lowered->usage), figures->second);
-  if (trial.isFeasible() && (!leader || !leader->isFeasible()))
+  if (leader ? trial.isFeasible() && !leader->isFeasible()
+             : trial.isFeasible() || shop.options.interface)
     budget = steps + std::max(leastBudget, budgetInTrials * (steps - before));
   if (!leader || trial.beats(*leader))
     leader = &trial;
@@ -284,7 +285,7 @@ void PartSearch::probe() {
   // Probes may use half of the budget. The main ones always run.
   for (size_t next = 0; next < probes.size();) {
     const Zone zone = probes[next].zone;
-    bool isLate = 2 * steps > budget;
+    bool isLate = 2 * steps > budget && leader && leader->isFeasible();
     llvm::SmallVector<std::pair<ValueForm, const Trial *>> dear;
     for (; next < probes.size() && probes[next].zone == zone; ++next) {
       ValueForm form = probes[next].form;
@@ -406,8 +407,10 @@ void PartSearch::tryDearestClasses() {
 }
 
 void PartSearch::tune(size_t starts) {
-  // A forced technique may apply nowhere, and looking for a place must end.
-  if (!leader->isFeasible())
+  // A forced technique may apply nowhere, or an interface allow no plan, and the search must end.
+  if (!leader->isFeasible() && shop.options.interface)
+    budget = steps + leastBudget;
+  else if (!leader->isFeasible())
     budget = shop.options.use.empty() ? unlimited : steps + std::max(leastBudget, steps);
   std::vector<double> begun;
   for (const Trial *start : ranking()) {

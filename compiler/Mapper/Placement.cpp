@@ -16,8 +16,12 @@ Placer::Placer(const Circuit &circuit, const Zone &zone, const PlanOptions &opti
   findUses();
   findGroups();
   findProducts();
-  scales.emplace(circuit, live, zone.selectorBits + 1,
-                 [&](NodeId id) { return usage[id].largestWeight; });
+  scales.emplace(wideScalesWith(0));
+}
+
+WideScales Placer::wideScalesWith(int inputBits) const {
+  return {circuit, live, zone.selectorBits + 1, [&](NodeId id) { return usage[id].largestWeight; },
+          inputBits};
 }
 
 void Placer::findUses() {
@@ -29,11 +33,13 @@ void Placer::findUses() {
     usage[digit.node].largestWeight =
         std::max(usage[digit.node].largestWeight, std::abs(digit.scale));
   };
-  for (Digit result : circuit.results) {
+  for (auto [i, result] : llvm::enumerate(circuit.results)) {
     use(result);
-    if (!result.isConstant())
-      usage[result.node].resultScale =
-          std::max(usage[result.node].resultScale, std::abs(result.scale));
+    if (result.isConstant())
+      continue;
+    Usage &own = usage[result.node];
+    own.resultScale = std::max(own.resultScale, std::abs(result.scale));
+    own.isLastingResult |= circuit.isLastingResult[i];
   }
   for (NodeId id : circuit.exports)
     usage[id].count = 1;

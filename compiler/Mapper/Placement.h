@@ -14,7 +14,7 @@ struct NoisePolicy {
   /// A value is refreshed rather than let a sum pass this. It guides and does not promise: the
   /// parameters are fitted to the noise that results.
   double cap = 0;
-  /// Only for a composable interface.
+  /// Only for a zone with lasting values.
   std::optional<InterfaceNoise> interface;
   bool limitsResults = true;
   /// Lookups that fit this many boxes use the cheaper keys of narrow lookups; 0 for none.
@@ -66,6 +66,7 @@ struct Placement {
   /// The same work, by depth and by the class that pays for it.
   std::vector<BatchWork> batches, byClass;
   TechniqueCounts techniques;
+  /// Of the digits that last.
   std::vector<InterfaceNoise> resultNoise;
   size_t refreshes = 0, bootstrappedBits = 0;
   /// The work that it took to find, in the planner's steps.
@@ -83,6 +84,8 @@ public:
   /// Sets the flag of each class that pays for a node that is needed.
   void markOwners(std::vector<bool> &classes) const;
   const WideScales &wideScales() const { return *scales; }
+  /// As they would be if all wide inputs had phases of at least so many bits.
+  WideScales wideScalesWith(int inputBits) const;
 
 private:
   friend class Placing;
@@ -99,7 +102,7 @@ private:
     /// The next lookup or bit on the same selector, pick in the same rotation, or entry of one
     /// read.
     NodeId next = -1;
-    bool isFirst = true, isFullDomain = false;
+    bool isFirst = true, isFullDomain = false, isLastingResult = false;
     /// Whether it may carry the error of a tensor product, or of a product with a monomial.
     bool hasProduct = false;
     /// As a selector: the rotations of encrypted tables by it.

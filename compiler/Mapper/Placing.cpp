@@ -270,9 +270,9 @@ void Placing::placeLinear(NodeId id) {
   llvm::ArrayRef<Digit> operands = node.operands.drop_back(node.kind == Kind::Scale);
   NoiseForm noise;
   if (node.kind == Kind::Input)
-    noise = policy.interface ? NoiseForm::loose(std::sqrt(policy.interface->variance),
-                                                {policy.interface->tail})
-                             : freshNoise(node);
+    noise = policy.interface && circuit.isLastingParameter[node.input().parameter]
+                ? NoiseForm::loose(std::sqrt(policy.interface->variance), {policy.interface->tail})
+                : freshNoise(node);
   else if (node.kind == Kind::Sum)
     noise = quietSumOf(operands, step, policy.cap);
   else if (node.kind == Kind::Scale)
@@ -294,8 +294,9 @@ llvm::SmallVector<int, 2> Placing::membersOf(NodeId first) const {
 
 bool Placing::isQuietWhenShared(NodeId id) const {
   double noise = usage[id].sharedNoise, scale = usage[id].resultScale;
-  return noise <= policy.cap / 2 && (!policy.interface || !policy.limitsResults ||
-                                     noise * scale * scale <= policy.interface->variance);
+  return noise <= policy.cap / 2 &&
+         (!policy.interface || !policy.limitsResults || !usage[id].isLastingResult ||
+          noise * scale * scale <= options.resultShare() * policy.interface->variance);
 }
 
 void Placing::divide(llvm::ArrayRef<int> lookups, bool isFullDomain) {
@@ -417,8 +418,9 @@ void Placing::placePick(NodeId id) {
   ledgerAt(depth - 1).add(&BatchWork::packedEntries, entries.size());
   NoiseSource source = ++lastSource, &common = values[first.selector()].pickSource;
   // Public values, or copies among the inputs, can make the tables on one selector equal.
-  bool mayHaveTwin = (options.composable || !circuit.slots.empty()) &&
-                     size_t(usage[first.selector()].count) > step.nodes.size();
+  bool mayHaveTwin =
+      (llvm::is_contained(circuit.isLastingParameter, true) || !circuit.slots.empty()) &&
+      size_t(usage[first.selector()].count) > step.nodes.size();
   if ((step.isShared || mayHaveTwin) && common == 0)
     common = source;
   for (auto [i, member] : llvm::enumerate(step.nodes)) {
@@ -441,9 +443,10 @@ void Placing::placeExport(NodeId id) {
   Digit digit = node.operands[0];
   const Value &value = values[digit.node];
   if (node.otherZone() != noZone) {
-    // Later programs must be able to use the key switch of a composable plan's crossing.
-    bool isNoisy = options.composable ? value.variance > lastingExportBound || value.tail > 0
-                                      : value.variance > policy.cap;
+    // Later programs must be able to use the key switch by which lasting values cross.
+    bool isNoisy = options.composable || policy.interface ? value.variance > lastingExportBound ||
+                                                                value.tail > 0
+                                                          : value.variance > policy.cap;
     if (isNoisy || usage[digit.node].hasProduct)
       refresh(digit.node);
     Exports &exports = result.demand.exports[node.otherZone()];
@@ -473,8 +476,9 @@ void Placing::placeResult(int position, Digit digit) {
     noise.tail = weightOf(digit) * weightOf(digit) * values[digit.node].tail;
   // An interface has no room for the tails of a tensor product.
   bool hasProduct = !digit.isConstant() && usage[digit.node].hasProduct;
-  if (policy.interface && policy.limitsResults &&
-      (hasProduct || !policy.interface->allows(noise, 1e-9))) {
+  bool lasts = circuit.isLastingResult[position];
+  if (lasts && policy.interface && policy.limitsResults &&
+      (hasProduct || !policy.interface->allows(noise, options.resultShare(), 1e-9))) {
     auto [known, isNew] = refreshedResults.try_emplace({digit.node, digit.scale});
     if (int depth = 0; isNew)
       known->second =
@@ -483,7 +487,8 @@ void Placing::placeResult(int position, Digit digit) {
               .value;
     noise = {known->second};
   }
-  result.resultNoise.push_back(noise);
+  if (lasts)
+    result.resultNoise.push_back(noise);
   result.demand.results.add(noise.variance, noise.tail, origin.weight);
 }
 

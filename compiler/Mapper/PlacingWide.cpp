@@ -5,9 +5,6 @@ namespace lutc {
 
 using Kind = Node::Kind;
 
-/// What the inputs together may add to a window.
-constexpr double freshShare = 4;
-
 NoiseForm Placing::freshNoise(const Node &input) {
   int finer = std::max(scales.inputBits(input.input().parameter) - zone.selectorBits - 1, 0);
   result.demand.freshNoise =
@@ -35,7 +32,7 @@ void Placing::placeWide(NodeId id) {
   Ledger ledger = ledgerAt(depth);
   NoiseForm noise = wideSumOf(id, node.kind == Kind::Product);
   if (node.kind == Kind::WideInput) {
-    double allowed = freshShare / scales.gainOf(id);
+    double allowed = scales.freshNoiseOf(id);
     result.demand.freshNoise = std::min(result.demand.freshNoise, allowed);
     noise = NoiseForm::independent(++lastSource, {allowed});
     ledger.add(&BatchWork::inputs);

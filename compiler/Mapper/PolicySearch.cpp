@@ -1,5 +1,7 @@
 #include "compiler/Mapper/PolicySearch.h"
 
+#include "compiler/Keys/ExistingInterface.h"
+
 namespace lutc {
 namespace {
 
@@ -9,29 +11,31 @@ constexpr double noiseCaps[] = {1 << 18, 256, 1024, 64, 1 << 14, 16};
 constexpr double usualCap = 256;
 /// Keys that exist cost the same under any cap, so the loosest that fits them is the best.
 constexpr double fallingCaps[] = {1 << 18, 1 << 14, 4096, 1024, 512, 256, 128, 64, 32, 16, 8, 4, 2};
-/// Besides a refresh, a composable interface's keys allow for a selector of refreshed digits whose
+/// Besides a refresh, the keys of lasting values allow for a selector of refreshed digits whose
 /// weights add up to its boxes, or to this. A later program can read more boxes in two steps.
 constexpr int mostReservedWeight = 10;
 /// Besides the policy's own. These matter only beside lookups, whose noise is the unit.
 constexpr double otherCmuxNoises[] = {0.5, 128};
 /// Likewise. With the last, the lookups' own key is quiet enough for most lifts.
 constexpr double otherLiftNoises[] = {512, 8, 1 << 16};
+/// New keys may be so many times quieter than lasting values that exist.
+constexpr double quieterKeys[] = {16, 1024};
 /// Fine tuning is taken to leave at least this share of a score.
 constexpr double mostTunedShare = 0.8;
 
-/// The variances worth trying for a composable interface: that of a refresh, and those that the
+/// The variances worth trying for lasting values: that of a refresh, and those that the
 /// results have anyway.
-std::vector<std::optional<InterfaceNoise>> interfaceLevels(llvm::ArrayRef<Placement> placements) {
+std::vector<InterfaceNoise> interfaceLevels(llvm::ArrayRef<Placement> placements, double share) {
   std::vector<InterfaceNoise> results;
   for (const Placement &placement : placements)
     llvm::append_range(results, placement.resultNoise);
   results.resize(std::max<size_t>(results.size(), 1));
   llvm::sort(results);
-  std::vector<std::optional<InterfaceNoise>> levels;
+  std::vector<InterfaceNoise> levels;
   for (double variance : {1.0, results.back().variance, results[results.size() / 2].variance}) {
-    InterfaceNoise level{std::max(variance, 1.0) * (1 + 1e-6)};
+    InterfaceNoise level{std::max(variance, 1.0) / share * (1 + 1e-6)};
     for (InterfaceNoise result : results)
-      if (result.variance <= level.variance)
+      if (result.variance <= share * level.variance)
         level.tail = std::max(level.tail, result.tail * (1 + 1e-6));
     if (!llvm::is_contained(levels, level))
       levels.emplace_back(level);
@@ -51,8 +55,8 @@ std::string unusedTechnique(const PlanOptions &options, const TechniqueCounts &c
 PolicySearch::PolicySearch(const PlanOptions &options, ParameterSearch &parameters,
                            const PolicyTask &task)
     : options(options), parameters(parameters), task(task), lowered(task.circuits),
-      isLasting(options.composable && lowered.hasPorts) {
-  if (options.interface)
+      settled(lowered.hasLasting ? lastingUnder(options, lowered.zone.secret) : std::nullopt) {
+  if (options.hasKeys())
     existing.emplace(options, lowered.zone, task.caution);
 }
 
@@ -69,7 +73,14 @@ Outcome PolicySearch::place(const NoisePolicy &policy) {
                     .narrowBoxes = policy.narrowBoxes,
                     .log2Share = task.log2Share,
                     .inputPhases = lowered.inputPhases,
-                    .spareInputBits = lowered.spareInputBits};
+                    .hasReserve = options.composable || lowered.hasLasting,
+                    .secret = options.interface ? lowered.zone.secret : newRing,
+                    .inputGadget = lowered.inputGadget};
+  if (settled && policy.interface) {
+    outcome.demand.unit = 1 / policy.interface->variance * settled->maxVariance;
+    if (policy.interface->tail > 0)
+      outcome.demand.tailUnit = 1 / policy.interface->tail * settled->maxTail;
+  }
   size_t bootstrappedBits = 0;
   for (const Placer &placer : lowered.placers) {
     const Placement &placement = outcome.placements.emplace_back(placer.place(policy));
@@ -83,7 +94,7 @@ Outcome PolicySearch::place(const NoisePolicy &policy) {
     for (auto [total, count] : llvm::zip(outcome.techniques.counts, placement.techniques.counts))
       total += count;
   }
-  // A composable interface can refresh any digit, whether or not this program does.
+  // The keys of lasting values can refresh any digit, whether or not this program does.
   if (policy.interface) {
     double reserved =
         existing ? 0 : std::pow(std::min(outcome.demand.boxes, mostReservedWeight), 2);
@@ -118,9 +129,10 @@ Outcome PolicySearch::place(const NoisePolicy &policy) {
 Outcome PolicySearch::evaluate(const NoisePolicy &policy) {
   Outcome outcome = place(policy);
   outcome.ruledOut = brokenOption(outcome.techniques);
-  const Roundings &results = outcome.demand.results;
-  if (policy.interface && !policy.interface->allows({results.noise, results.tail}, 1e-7))
-    outcome.ruledOut = "its results are too noisy to be inputs";
+  for (const Placement &placement : outcome.placements)
+    for (InterfaceNoise result : placement.resultNoise)
+      if (policy.interface && !policy.interface->allows(result, options.resultShare(), 1e-7))
+        outcome.ruledOut = "its results are too noisy to be inputs";
   double narrow = outcome.demand.narrow.count;
   if (policy.narrowBoxes > 0 &&
       (narrow == 0 || outcome.demand.standard.count + outcome.demand.fullDomain.count <=
@@ -151,6 +163,7 @@ double PolicySearch::lowerBound(const Outcome &loosest) {
     return 0;
   Demand demand = loosest.demand;
   demand.scaleNoise(0);
+  demand.unit = demand.tailUnit = {};
   std::optional<FittedKeys> fitted = fit(demand, loosest.work);
   if (fitted)
     return fitted->score;
@@ -164,7 +177,8 @@ Outcome PolicySearch::bestPolicy(std::optional<double> scoreToBeat) {
   rival = scoreToBeat;
   std::optional<double> known = existing ? existing->cmuxShare() : std::nullopt;
   Outcome chosen = bestPolicyWith(known.value_or(NoisePolicy().cmuxNoise));
-  bool isMixed = chosen.demand.cmuxNoise > 0 && chosen.demand.lookups() > double(isLasting);
+  bool isMixed =
+      chosen.demand.cmuxNoise > 0 && chosen.demand.lookups() > double(lowered.hasLasting);
   for (double cmuxNoise : otherCmuxNoises)
     if (isMixed && steps < task.budget && (!chosen.fitted || isClose(chosen.fitted->score)))
       if (Outcome other = bestPolicyWith(cmuxNoise); other.beats(chosen))
@@ -175,9 +189,26 @@ Outcome PolicySearch::bestPolicy(std::optional<double> scoreToBeat) {
 /// Whether some fine tuning might make this score the best.
 bool PolicySearch::isClose(double score) const { return !rival || score * mostTunedShare < *rival; }
 
+std::vector<std::optional<InterfaceNoise>> PolicySearch::levelsFor(const Outcome &loosest) const {
+  if (!lowered.hasLasting)
+    return {std::nullopt};
+  if (existing && settled)
+    return {existing->levelFor(loosest.demand, *settled)};
+  std::vector<InterfaceNoise> levels = interfaceLevels(loosest.placements, options.resultShare());
+  if (settled) {
+    for (double variance : quieterKeys)
+      levels.push_back({variance});
+    for (auto &[variance, tail] : levels)
+      if (tail == 0 || settled->maxTail.value == 0)
+        tail = variance * settled->maxTail.value / settled->maxVariance.value;
+  }
+  return {levels.begin(), levels.end()};
+}
+
 Outcome PolicySearch::bestPolicyWith(double cmuxNoise) {
   NoisePolicy policy{.cap = noiseCaps[0],
-                     .interface = isLasting ? std::optional(InterfaceNoise{1}) : std::nullopt,
+                     .interface =
+                         lowered.hasLasting ? std::optional(InterfaceNoise{1}) : std::nullopt,
                      .limitsResults = false,
                      .spreads = options.use.contains(Technique::MultiValueExtract),
                      .cmuxNoise = cmuxNoise};
@@ -192,6 +223,8 @@ Outcome PolicySearch::bestPolicyWith(double cmuxNoise) {
       loosest.ruledOut = brokenOption(loosest.techniques);
       return loosest;
     }
+  if (existing && !(loosest.ruledOut = existing->missingKey(loosest.demand, loosest.work)).empty())
+    return loosest;
   policy.limitsResults = true;
   auto consider = [&](const NoisePolicy &trial) {
     Outcome outcome = evaluate(trial);
@@ -205,11 +238,7 @@ Outcome PolicySearch::bestPolicyWith(double cmuxNoise) {
     return noise;
   };
 
-  std::vector<std::optional<InterfaceNoise>> levels{std::nullopt};
-  if (isLasting && existing)
-    levels = {existing->levelFor(loosest.demand)};
-  else if (isLasting)
-    levels = interfaceLevels(loosest.placements);
+  std::vector<std::optional<InterfaceNoise>> levels = levelsFor(loosest);
   // A circuit that cannot win, even with a cheaper second key set, is only priced.
   bool canWin = !rival || isClose(lowerBound(loosest));
   loosest.placements.clear();
@@ -222,6 +251,9 @@ Outcome PolicySearch::bestPolicyWith(double cmuxNoise) {
     }
     for (double cap : existing ? llvm::ArrayRef(fallingCaps) : llvm::ArrayRef(noiseCaps)) {
       if (cap >= reached || (chosen.fitted && (existing || !canWin || steps > task.budget)))
+        continue;
+      // Past its budget, a search that has no plan goes straight to the quietest.
+      if (existing && steps > task.budget && cap > std::end(fallingCaps)[-1])
         continue;
       policy.cap = cap;
       double noise = consider(policy);

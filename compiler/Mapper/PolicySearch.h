@@ -61,14 +61,15 @@ private:
   std::optional<FittedKeys> fit(const Demand &demand, const Workload &work);
   double lowerBound(const Outcome &loosest);
   bool isClose(double score) const;
+  std::vector<std::optional<InterfaceNoise>> levelsFor(const Outcome &loosest) const;
   Outcome bestPolicyWith(double cmuxNoise);
 
   const PlanOptions &options;
   ParameterSearch &parameters;
   const PolicyTask task;
   const ZoneCircuits &lowered;
-  /// Whether its results must be valid inputs.
-  const bool isLasting;
+  /// That of its lasting values, if an existing interface has settled it.
+  const std::optional<Encoding> settled;
   std::optional<ExistingKeys> existing;
   std::optional<double> rival;
 };

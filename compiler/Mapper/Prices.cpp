@@ -70,7 +70,7 @@ CoverProblem coverOfZones(const Program &program, const PartSearch &search) {
 }
 
 CoverProblem coverOfRings(const Program &program, llvm::ArrayRef<PartSearch *> hosts,
-                          const KeyParameters &keys) {
+                          const KeyParameters *keys) {
   CoverProblem problem = problemOf(program, llvm::BitVector(program.classes.size(), true));
   llvm::SmallVector<double> lookups;
   for (const PartSearch *host : hosts) {
@@ -84,8 +84,9 @@ CoverProblem coverOfRings(const Program &program, llvm::ArrayRef<PartSearch *> h
     std::vector<double> &row = problem.conversions.emplace_back();
     for (auto [host, lookup] : llvm::zip(hosts, lookups)) {
       const Zone &to = host->best().candidate.zone;
-      row.push_back(canCross(keys, from.secret, to.secret) ? crossingPerBit(from, to, lookup)
-                                                           : impossible);
+      row.push_back(!keys || canCross(*keys, from.secret, to.secret)
+                        ? crossingPerBit(from, to, lookup)
+                        : impossible);
     }
   }
   return problem;

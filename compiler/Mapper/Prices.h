@@ -10,7 +10,8 @@ namespace lutc {
 CoverProblem coverOfZones(const Program &program, const PartSearch &search);
 
 /// Its forms are existing rings, each with a search of all the classes that may lie in it.
+/// Digits cross where `keys` allow; with null, anywhere.
 CoverProblem coverOfRings(const Program &program, llvm::ArrayRef<PartSearch *> hosts,
-                          const KeyParameters &keys);
+                          const KeyParameters *keys);
 
 } // namespace lutc

@@ -76,7 +76,7 @@ std::string complete(Workshop &shop, Realization &realized, llvm::ArrayRef<Noise
   }
   if (std::string unused = unusedTechnique(shop.options, techniques); !unused.empty())
     return unused;
-  if (!shop.options.interface)
+  if (!shop.options.hasKeys())
     reserveCrossings(realized);
   std::optional<PlanKeys> keys = assembleKeys(realized.fits, shop.options, shop.parameters);
   if (!keys)
@@ -87,7 +87,7 @@ std::string complete(Workshop &shop, Realization &realized, llvm::ArrayRef<Noise
     realized.seconds += fit.fitted.seconds;
   realized.keyBytes = evalKeyFileBytes(realized.keys.keys);
   double opening =
-      shop.options.interface ? 0 : double(zones - 1) * openingSeconds(realized.seconds);
+      shop.options.hasKeys() ? 0 : double(zones - 1) * openingSeconds(realized.seconds);
   realized.score = shop.scoreOf(
       realized.seconds + opening, realized.keyBytes, depth,
       llvm::any_of(realized.fits, [](const ZoneFit &fit) { return fit.demand.unpacksBits; }));

@@ -6,8 +6,11 @@ namespace lutc {
 
 using Kind = Node::Kind;
 
+/// What the inputs together may add to a window.
+constexpr double freshShare = 4;
+
 WideScales::WideScales(const Circuit &circuit, llvm::ArrayRef<NodeId> live, int phaseBits,
-                       llvm::function_ref<int(NodeId)> weightOf)
+                       llvm::function_ref<int(NodeId)> weightOf, int leastInputBits)
     : circuit(circuit) {
   for (NodeId id : live) {
     const Node &node = circuit.nodes[id];
@@ -19,18 +22,19 @@ WideScales::WideScales(const Circuit &circuit, llvm::ArrayRef<NodeId> live, int 
   }
   if (isEmpty())
     return;
-  findBits(live);
+  findBits(live, leastInputBits);
   for (NodeId id : llvm::reverse(live))
     findGains(id, weightOf(id));
 }
 
 /// A term that is a multiple of a power of two needs that many fewer bits than its sum.
-void WideScales::findBits(llvm::ArrayRef<NodeId> live) {
+void WideScales::findBits(llvm::ArrayRef<NodeId> live, int leastInputBits) {
   auto need = [](int &bits, int least) { bits = std::max(bits, least); };
   for (NodeId id : llvm::reverse(live)) {
     const Node &node = circuit.nodes[id];
     if (node.kind == Kind::WideInput)
-      need(parameters[node.input().parameter], std::max(bitsOf(id), node.input().phaseBits));
+      need(parameters[node.input().parameter],
+           std::max({bitsOf(id), node.input().phaseBits, leastInputBits}));
     for (auto [i, operand] : llvm::enumerate(node.operands))
       if (node.kind == Kind::Window)
         need(scales[operand.node].bits, node.windowBits());
@@ -42,6 +46,20 @@ void WideScales::findBits(llvm::ArrayRef<NodeId> live) {
   for (NodeId id : live)
     if (circuit.nodes[id].kind == Kind::WideInput)
       scales[id].bits = inputBits(circuit.nodes[id].input().parameter);
+}
+
+int WideScales::mostBits() const {
+  return isEmpty() ? 0 : std::ranges::max(scales, {}, &Scale::bits).bits;
+}
+
+double WideScales::freshNoiseOf(NodeId input) const { return freshShare / gainOf(input); }
+
+double WideScales::freshNoise() const {
+  double least = std::numeric_limits<double>::infinity();
+  for (NodeId id = 0; id < NodeId(scales.size()); ++id)
+    if (circuit.nodes[id].kind == Kind::WideInput && gainOf(id) > 0)
+      least = std::min(least, freshNoiseOf(id));
+  return least;
 }
 
 int64_t WideScales::multiplier(NodeId user, size_t operand) const {

@@ -17,8 +17,9 @@ inline double productGain(int bits) { return productInflation * std::exp2(2 * bi
 class WideScales {
 public:
   /// `live` is in program order, and `weightOf` gives the largest weight that a digit is used at.
+  /// Wide inputs have phases of at least `leastInputBits`.
   WideScales(const Circuit &circuit, llvm::ArrayRef<NodeId> live, int phaseBits,
-             llvm::function_ref<int(NodeId)> weightOf);
+             llvm::function_ref<int(NodeId)> weightOf, int leastInputBits = 0);
 
   bool isEmpty() const { return scales.empty(); }
   /// A wide node's value v has the phase v / 2^bits.
@@ -30,13 +31,21 @@ public:
   /// The bits of a parameter's phases, or 0 if no wide value needs more than a digit's.
   int inputBits(int parameter) const { return parameters.lookup(parameter); }
 
+  /// The most bits that any wide value has.
+  int mostBits() const;
+  /// The most variance that a fresh encryption may have, so that the wide inputs stay within
+  /// theirs.
+  double freshNoise() const;
+  /// The same for one of them.
+  double freshNoiseOf(NodeId input) const;
+
 private:
   struct Scale {
     int bits = 1;
     double gain = 0;
   };
 
-  void findBits(llvm::ArrayRef<NodeId> live);
+  void findBits(llvm::ArrayRef<NodeId> live, int leastInputBits);
   void findGains(NodeId id, double weight);
 
   const Circuit &circuit;

@@ -107,8 +107,12 @@ private:
   }
 
   bool isWorstCase(Operation *op) const {
-    if (isa<tfhe::InputOp>(op))
-      return declarations.interface().composable;
+    if (auto input = dyn_cast<tfhe::InputOp>(op)) {
+      const Interface &interface = declarations.interface();
+      auto entry = llvm::find(declarations.entries(), analysis.function);
+      return interface.lasts(interface.entries[entry - declarations.entries().begin()]
+                                 .parameters[input.getParameter()]);
+    }
     if (isa<func::ReturnOp>(op))
       return false;
     // A selector with no mask, such as a public bit, turns nothing, so its rotation adds no noise.

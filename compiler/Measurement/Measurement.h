@@ -31,7 +31,7 @@ struct NoisePoint {
   /// The fourth moment over the squared variance, and the most that the model allows: 3 for a
   /// Gaussian.
   double kurtosis = 0, kurtosisBound = 0;
-  /// Whether the prediction is for the worst composable inputs, public weights or
+  /// Whether the prediction is for the worst lasting inputs, public weights or
   /// correlation between the results of diagrams.
   bool isWorstCase = false;
 

@@ -2,8 +2,10 @@
 
 #include "compiler/Codegen/Codegen.h"
 #include "compiler/Emit/DigitToTfhe.h"
+#include "compiler/Keys/ExistingInterface.h"
 #include "compiler/Transforms/Passes.h"
 #include "runtime/base/Error.h"
+#include "runtime/model/Generations.h"
 
 #include <mlir/IR/Verifier.h>
 
@@ -14,6 +16,8 @@ constexpr double refitFactor = 1.25;
 /// How many times a plan is sought again, each for a budget whose exponent is this much larger.
 constexpr int maxReplans = 3;
 constexpr double replanFactor = 1.5;
+/// New keys cost every client an upload, so they must make a plan this much faster.
+constexpr double leastExtensionGain = 1.25;
 
 namespace {
 
@@ -68,9 +72,9 @@ CheckedPlan checkPlan(Plan plan, const PlanOptions &options) {
       tfhe::declareFailureBudget(*tfhe, options.log2Failure);
     verify(*tfhe);
     PlanAnalysis analysis = analyzePlan(*tfhe);
-    std::vector<std::string> violations =
-        findViolations(analysis, {options.log2Failure, options.maxKeyBytes,
-                                  options.interface ? KeyAge::Existing : KeyAge::New});
+    std::vector<std::string> violations = findViolations(
+        analysis, {options.log2Failure, options.maxKeyBytes,
+                   options.interface ? countsOf(options.interface->keys) : KeyCounts()});
     if (violations.empty())
       return {std::move(plan), std::move(tfhe), std::move(analysis)};
     if (refits < maxRefits && refit(plan, options, refitFactor))
@@ -83,7 +87,7 @@ CheckedPlan checkPlan(Plan plan, const PlanOptions &options) {
   }
 }
 
-CheckedPlan planAndCheck(mlir::ModuleOp program, const PlanOptions &options) {
+static CheckedPlan planWithinBudget(mlir::ModuleOp program, const PlanOptions &options) {
   std::optional<Plan> plan = planProgram(program, options);
   PlanOptions stricter = options;
   double nearest = 0;
@@ -98,6 +102,31 @@ CheckedPlan planAndCheck(mlir::ModuleOp program, const PlanOptions &options) {
   }
   throw Error("no plan fails as seldom as " + formatChance(options.log2Failure) +
               "\nnote: the nearest has " + formatChance(nearest) + "; pass a larger --failure");
+}
+
+CheckedPlan planAndCheck(mlir::ModuleOp program, const PlanOptions &options) {
+  if (!options.extends)
+    return planWithinBudget(program, options);
+  std::exception_ptr refusal;
+  auto planIf = [&](llvm::function_ref<void(PlanOptions &)> change) -> std::optional<CheckedPlan> {
+    try {
+      PlanOptions changed = options;
+      change(changed);
+      return planWithinBudget(program, changed);
+    } catch (const Error &) {
+      refusal = std::current_exception();
+      return std::nullopt;
+    }
+  };
+  auto secondsOf = [](const CheckedPlan &checked) { return checked.plan.alternatives[0].seconds; };
+  std::optional<CheckedPlan> kept = planIf(keepToKeys), added = planIf([](PlanOptions &) {});
+  if (kept && (!added || secondsOf(*kept) <= leastExtensionGain * secondsOf(*added)))
+    return std::move(*kept);
+  if (!added)
+    added = planIf([](PlanOptions &changed) { changed.keepsResults = false; });
+  if (!added)
+    std::rethrow_exception(refusal);
+  return std::move(*added);
 }
 
 void lowerToLlvm(mlir::ModuleOp tfhe, const PlanOptions &options) {

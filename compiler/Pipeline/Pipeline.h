@@ -20,6 +20,7 @@ struct CheckedPlan {
 CheckedPlan checkPlan(Plan plan, const PlanOptions &options);
 
 /// Plans and checks. If no keys bring that plan within the failure budget, it takes a quieter one.
+/// Options that extend an interface add keys only where its own do not serve, or serve slowly.
 CheckedPlan planAndCheck(mlir::ModuleOp program, const PlanOptions &options);
 
 /// In place.

@@ -5,6 +5,7 @@
 #include "compiler/Keys/Quantities.h"
 #include "compiler/Keys/ResultShrinking.h"
 #include "runtime/base/Error.h"
+#include "runtime/model/Generations.h"
 #include "runtime/model/PublicKey.h"
 
 namespace lutc {
@@ -13,53 +14,85 @@ namespace {
 /// Beyond this, more caution would not make the checking pass accept a plan for existing keys.
 constexpr double maxCaution = 1 << 16;
 
+/// An encoding of the lowering's has its zone in place of its secret, and lacks what depends on
+/// keys.
+class Encoder {
+public:
+  Encoder(const Plan &plan, const PlanOptions &options)
+      : plan(plan), options(options), keys(plan.interface.keys) {}
+
+  Encoding result(const Encoding &lowered) const {
+    const Roundings &noise = plan.fits[lowered.secret].demand.results;
+    return lowered.isLasting ? lasting(lowered) : withNoise(lowered, {noise.noise, noise.tail});
+  }
+
+  Encoding parameter(const Encoding &lowered, const Signature &signature, size_t number) const {
+    if (options.interface)
+      if (std::optional<Encoding> old = existingEncoding(*options.interface, signature, number))
+        return *old;
+    if (lowered.isLasting)
+      return lasting(lowered);
+    const Shape &shape = signature.parameters[number].shape;
+    Encoding fresh = withNoise(lowered, {});
+    if (fresh.isGgsw())
+      fresh.gadget = keys.ggsws.at(plan.zones[lowered.secret].bits).gadget;
+    fresh.maxVariance = inputNoiseBound(keys, shape, fresh);
+    double inUnits = fresh.maxVariance.value / plan.fits[lowered.secret].fitted.unit.value;
+    if (fresh.form == Form::Lwe)
+      fresh.phaseBits = std::max(fresh.phaseBits, plan.widePhases[lowered.secret].bitsFor(inUnits));
+    return fresh;
+  }
+
+private:
+  Encoding withNoise(Encoding encoding, InterfaceNoise noise) const {
+    const FittedKeys &fitted = plan.fits[encoding.secret].fitted;
+    encoding.secret = plan.zones[encoding.secret].secret;
+    // The slack covers rounding, since the checking pass adds the same terms in another order.
+    encoding.maxVariance = (1 + 1e-6) * noise.variance * fitted.unit;
+    encoding.maxTail = (1 + 1e-6) * noise.tail * fitted.tailUnit;
+    encoding.isLasting &= !options.composable;
+    return encoding;
+  }
+
+  Encoding lasting(const Encoding &lowered) const {
+    InterfaceNoise noise = plan.fits[lowered.secret].interfaceNoise.value_or(InterfaceNoise());
+    return lastingUnder(options, plan.zones[lowered.secret].secret)
+        .value_or(withNoise(lowered, noise));
+  }
+
+  const Plan &plan;
+  const PlanOptions &options;
+  const KeyParameters &keys;
+};
+
 /// Gives the plan's interface these keys, and the encodings what depends on them.
 void adoptKeys(Plan &plan, const PlanKeys &keys, const PlanOptions &options) {
-  // An encoding of the lowering's has its zone in place of its secret.
-  auto withKeys = [&](Encoding encoding, std::optional<InterfaceNoise> noise) {
-    const ZoneKeys &zone = keys.zones[encoding.secret];
-    const ZoneFit &fit = plan.fits[encoding.secret];
-    encoding.secret = zone.secret;
-    // The slack covers rounding, since the checking pass adds the same terms in another order.
-    if (noise = fit.interfaceNoise ? fit.interfaceNoise : noise; noise) {
-      encoding.maxVariance = (1 + 1e-6) * noise->variance * fit.fitted.unit;
-      encoding.maxTail = (1 + 1e-6) * noise->tail * fit.fitted.tailUnit;
-    }
-    if (encoding.isGgsw())
-      encoding.gadget = keys.keys.ggsws.at(zone.bits).gadget;
-    return encoding;
-  };
   Interface &interface = plan.interface;
   interface.keys = keys.keys;
   plan.zones = keys.zones;
-  const Interface *existing = options.interface ? &*options.interface : nullptr;
+  Encoder encoder(plan, options);
   for (auto [entry, parameters, results] :
        llvm::zip(interface.entries, plan.parameters, plan.results)) {
     entry.results.clear();
-    for (const Encoding &result : results) {
-      const Roundings &noise = plan.fits[result.secret].demand.results;
-      Encoding own = withKeys(result, InterfaceNoise{noise.noise, noise.tail});
-      entry.results.push_back(existing && existing->composable ? *resultUnder(*existing, own.secret)
-                                                               : own);
-    }
+    for (const Encoding &result : results)
+      entry.results.push_back(encoder.result(result));
     if (llvm::all_equal(entry.results))
       entry.results.resize(1);
     entry.parameters.clear();
-    for (auto [i, parameter] : llvm::enumerate(entry.signature.parameters)) {
-      // A public parameter's encoding is never used.
-      Encoding &input = entry.parameters.emplace_back(
-          parameter.isPublic ? entry.results.front() : withKeys(parameters[i], std::nullopt));
-      if (const Encoding *old =
-              existing ? existingEncoding(*existing, entry.signature, i) : nullptr)
-        input = *old;
-      else if (!options.composable && !parameter.isPublic)
-        input.maxVariance = inputNoiseBound(keys.keys, parameter.shape, input);
-    }
+    // A public parameter's encoding is never used.
+    Encoding unused = entry.results.front();
+    unused.isLasting = false;
+    for (auto [i, parameter] : llvm::enumerate(entry.signature.parameters))
+      entry.parameters.push_back(
+          parameter.isPublic ? unused : encoder.parameter(parameters[i], entry.signature, i));
   }
   double log2Chance = 0;
   for (const ZoneFit &fit : plan.fits)
     log2Chance = std::min(log2Chance, log2ChanceOfRounding(options, fit.demand));
   shrinkResults(interface, options, log2Chance);
+  if (std::vector<KeyCounts> &before = interface.keys.extensions;
+      !before.empty() && before.back() == countsOf(interface.keys))
+    before.pop_back();
   digit::setInterface(*plan.digits, interface);
   digit::setZones(*plan.digits, plan.zones);
 }
@@ -88,7 +121,8 @@ void noteChoices(Plan &plan, const Workshop &shop, const Realization &realized,
   }
 }
 
-Plan planOf(const Workshop &shop, const Realization &realized, const Mapper *mapper = nullptr) {
+Plan planOf(Workshop &shop, Realization &realized, const Mapper *mapper = nullptr) {
+  quietenKeys(shop, realized);
   const Program &program = shop.program;
   Plan plan{.mapping = realized.mapping,
             .digits = emitDigits(program, realized),
@@ -109,11 +143,16 @@ Plan planOf(const Workshop &shop, const Realization &realized, const Mapper *map
   for (auto [entry, parts] : llvm::zip(program.entries, realized.lowered->results)) {
     plan.interface.entries.emplace_back(entry.signature);
     std::vector<Encoding> &results = plan.results.emplace_back();
-    for (auto [number, count] : parts) {
-      const Zone &zone = plan.mapping.zones[number];
-      results.push_back({number, resultDigitBits(shop.options, zone), zone.selectorBits + 1});
+    for (auto [part, digits] : llvm::zip(entry.results, parts)) {
+      const Zone &zone = plan.mapping.zones[digits.zone];
+      results.push_back({.secret = digits.zone,
+                         .digitBits = resultDigitBits(shop.options, zone),
+                         .phaseBits = zone.selectorBits + 1,
+                         .isLasting = part.isLasting});
     }
   }
+  for (const ZoneCircuits &zone : realized.lowered->zones)
+    plan.widePhases.push_back(widePhasesOf(zone));
   adoptKeys(plan, realized.keys, shop.options);
   return plan;
 }
@@ -124,15 +163,15 @@ struct Search {
          double caution = 1)
       : shop(program, options, objective, caution), mapper(shop), found(mapper.run()) {}
 
-  Plan finish() const { return planOf(shop, found.value(), &mapper); } // NOLINT(*-optional-access)
+  Plan finish() { return planOf(shop, found.value(), &mapper); } // NOLINT(*-optional-access)
 
   /// Why existing keys do not serve, going by the trial that came nearest.
   std::string nearestMiss() const {
     const Trial::Figures &nearest = mapper.nearest().figures;
     bool isTooNoisy = !nearest.ruledOut.empty() && std::isfinite(nearest.log2Failure);
-    std::string note = "\nnote: without --interface it gets new keys";
+    std::string note = "\nnote: with --extend it gets more keys, which clients make with 'evalkey'";
     if (isTooNoisy && nearest.log2Failure < -1)
-      note += ", and with --failure " + formatChance(std::ceil(nearest.log2Failure)) +
+      note += "\nnote: with --failure " + formatChance(std::ceil(nearest.log2Failure)) +
               " it can keep these";
     return "the program cannot be compiled for this interface: " +
            (isTooNoisy ? nearest.ruledOut : mapper.commonestReason()) + note;
@@ -219,7 +258,7 @@ Plan planOrThrow(const Program &program, const PlanOptions &options) {
   Search search(program, options);
   if (search.found)
     return search.finish();
-  if (options.interface) {
+  if (options.hasKeys()) {
     if (std::optional<Plan> plan = nearestPlan(program, options, search.mapper.nearest().figures))
       return std::move(*plan);
     throw Error(search.nearestMiss());
@@ -265,7 +304,7 @@ std::optional<Plan> planWith(mlir::ModuleOp module, const PlanOptions &options, 
 }
 
 bool refit(Plan &plan, const PlanOptions &options, double factor) {
-  if (options.interface) {
+  if (options.hasKeys()) {
     double caution = plan.caution * plan.caution * factor;
     if (caution > maxCaution)
       return false;
@@ -281,6 +320,8 @@ bool refit(Plan &plan, const PlanOptions &options, double factor) {
     fit.demand.scaleNoise(factor);
     if (std::optional<InterfaceNoise> &noise = fit.interfaceNoise)
       noise = {noise->variance * factor, noise->tail * factor};
+    fit.demand.unit = 1 / factor * fit.demand.unit;
+    fit.demand.tailUnit = 1 / factor * fit.demand.tailUnit;
     std::optional<FittedKeys> fitted = parameters.fit(fit.demand, fit.work);
     if (!fitted)
       return false;

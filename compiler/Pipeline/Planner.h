@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/Mapper/Mapper.h"
+#include "compiler/Mapper/Room.h"
 
 namespace lutc {
 
@@ -25,6 +26,7 @@ struct Plan {
 
   /// What each zone's keys were fitted to, and the encodings before they had keys.
   std::vector<ZoneFit> fits;
+  std::vector<WidePhases> widePhases;
   std::vector<std::vector<Encoding>> parameters, results;
   /// Existing keys cannot be fitted again, so the search runs again, with all noise so many times
   /// its estimate.

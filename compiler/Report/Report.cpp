@@ -23,9 +23,18 @@ void addSizes(Report &report, const Schedule &schedule, const EntryInterface &en
     if (encoding.form != Form::Lwe)
       ++report.techniques[techniqueOf(encoding.form)];
   }
-  for (const auto &[name, shape, encoding] : resultColumns(entry))
-    report.resultBytes +=
-        sizeof(Torus) * storedWords(shape, encoding, keys.secrets[encoding.secret]);
+  for (const auto &[name, shape, encoding] : resultColumns(entry)) {
+    const SecretParameters &ring = keys.secrets[encoding.secret];
+    size_t bytes = sizeof(Torus) * storedWords(shape, encoding, ring);
+    report.resultBytes += bytes;
+    if (!report.interface.lasts(encoding))
+      continue;
+    report.stateBytes += bytes;
+    Workload reading;
+    reading.add({.inputs = double(digitCount(shape, encoding))}, report.options.width());
+    report.unpackSeconds +=
+        linearSeconds(report.options.costs, reading, ring) + secondsPerFileByte * double(bytes);
+  }
   report.memoryBytes =
       evaluationKeyMemoryBytes(keys) + report.inputBytes + workingBytes(schedule, keys);
   // One thread at a time reads and checks the file, while the others expand and transform.

@@ -84,6 +84,9 @@ struct Report {
   double loadSeconds = 0;
   /// Without the files' headers.
   uint64_t inputBytes = 0, resultBytes = 0;
+  /// The lasting part of the result, and the time that a later call takes to read it all as digits.
+  uint64_t stateBytes = 0;
+  double unpackSeconds = 0;
 
   std::vector<ZoneReport> zones;
   /// Those with a cost or a rule, and the functions that hold them, the dearest first.

@@ -127,6 +127,9 @@ std::string formatText(const Report &report) {
       << "  memory: " << formatBytes(report.memoryBytes) << "\n"
       << formatv("  ciphertexts: {0} in, {1} out\n", formatBytes(report.inputBytes),
                  formatBytes(report.resultBytes));
+  if (report.stateBytes > 0)
+    out << formatv("  lasting state: {0}, and {1} to unpack\n", formatBytes(report.stateBytes),
+                   formatSeconds(report.unpackSeconds));
   printParameters(out, report);
   printExpressions(out, report);
   printLines(out, report.lines);

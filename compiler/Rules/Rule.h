@@ -32,6 +32,7 @@ struct ParameterUse {
   const Shape &shape;
   /// Whether it is read at an index.
   bool isTable = false;
+  bool isLasting = false;
 };
 
 /// How a parameter is encrypted, apart from what depends on the keys.

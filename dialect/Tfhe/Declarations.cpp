@@ -54,7 +54,7 @@ void declareEncoding(OpBuilder &builder, Location location, StringRef name,
   auto op =
       EncodingOp::create(builder, location, name, secretName(encoding.secret), encoding.digitBits,
                          encoding.phaseBits, APFloat(encoding.maxVariance.value), nullptr, nullptr,
-                         nullptr, nullptr, encoding.shrinking.isPacked);
+                         nullptr, nullptr, encoding.shrinking.isPacked, encoding.isLasting);
   if (encoding.isShrunk())
     op.setShrunkBits(encoding.shrinking.bits);
   if (encoding.maxTail.value > 0)
@@ -75,7 +75,8 @@ Encoding EncodingOp::toEncoding(int secret) {
           .maxTail = {getMaxTail() ? getMaxTail()->convertToDouble() : 0},
           .form = getForm() ? *spelled<Form>(*getForm()) : Form::Lwe,
           .gadget = getGadget() ? toGadget(*getGadget()) : Gadget(),
-          .shrinking = {int(getShrunkBits().value_or(0)), getPacked()}};
+          .shrinking = {int(getShrunkBits().value_or(0)), getPacked()},
+          .isLasting = getLasting()};
 }
 
 void declareFailureBudget(ModuleOp module, double log2Failure) {
@@ -90,6 +91,11 @@ void declareInterface(ModuleOp module, const Interface &interface) {
     module->setAttr(composableAttribute, builder.getUnitAttr());
   if (interface.keys.hasPublicKey)
     module->setAttr(publicKeyAttribute, builder.getUnitAttr());
+  SmallVector<int32_t> counts;
+  for (auto [secrets, keySwitches, rotations, packings, ggsws] : interface.keys.extensions)
+    counts.append({secrets, keySwitches, rotations, packings, ggsws});
+  if (!counts.empty())
+    module->setAttr(extensionsAttribute, builder.getDenseI32ArrayAttr(counts));
   if (interface.log2Failure)
     declareFailureBudget(module, *interface.log2Failure);
   declareKeys(builder, location, interface.keys);
@@ -172,6 +178,9 @@ Declarations::Declarations(ModuleOp module) {
   if (auto budget = module->getAttrOfType<FloatAttr>(failureAttribute))
     declared.log2Failure = budget.getValueAsDouble();
   keys.hasPublicKey = module->hasAttr(publicKeyAttribute);
+  if (auto counts = module->getAttrOfType<DenseI32ArrayAttr>(extensionsAttribute))
+    for (ArrayRef<int32_t> rest = counts; rest.size() >= 5; rest = rest.drop_front(5))
+      keys.extensions.push_back({rest[0], rest[1], rest[2], rest[3], rest[4]});
   for (auto op : module.getOps<EntryOp>()) {
     auto function = module.lookupSymbol<func::FuncOp>(op.getFunctionAttr());
     functions.push_back(function);

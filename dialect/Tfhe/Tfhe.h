@@ -31,6 +31,8 @@ inline std::string ggswName(int index) { return "ggsw." + std::to_string(index);
 inline constexpr llvm::StringLiteral signatureAttribute = "lut.signature";
 /// The unit attribute of a module whose interface is composable.
 inline constexpr llvm::StringLiteral composableAttribute = "tfhe.composable";
+/// The five numbers of `KeyCounts` for each extension of the keys, if there are any.
+inline constexpr llvm::StringLiteral extensionsAttribute = "tfhe.extensions";
 /// The unit attribute of a module whose inputs may be encrypted under a public key.
 inline constexpr llvm::StringLiteral publicKeyAttribute = "tfhe.public_key";
 /// The float attribute of a module that states its failure budget, as a logarithm.

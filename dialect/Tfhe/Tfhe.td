@@ -118,11 +118,11 @@ def Tfhe_EncodingOp : Tfhe_Declaration<"encoding", [Symbol, Tfhe_UsesSymbols]> {
                        Tfhe_Index:$phase_bits, F64Attr:$max_variance,
                        OptionalAttr<F64Attr>:$max_tail, OptionalAttr<StrAttr>:$form,
                        OptionalAttr<Tfhe_Gadget>:$gadget, OptionalAttr<Tfhe_Size>:$shrunk_bits,
-                       UnitAttr:$packed);
+                       UnitAttr:$packed, UnitAttr:$lasting);
   let assemblyFormat = [{
     $sym_name $secret `digit_bits` $digit_bits `phase_bits` $phase_bits
     `max_variance` $max_variance (`max_tail` $max_tail^)? (`form` $form^)? (`gadget` $gadget^)?
-    (`shrunk_bits` $shrunk_bits^)? (`packed` $packed^)? attr-dict
+    (`shrunk_bits` $shrunk_bits^)? (`packed` $packed^)? (`lasting` $lasting^)? attr-dict
   }];
   let extraClassDeclaration = "::lutc::Encoding toEncoding(int secret);";
 }

@@ -195,6 +195,7 @@ LogicalResult verifyBody(func::FuncOp function, SymbolTableCollection &tables,
 LogicalResult TfheDialect::verifyOperationAttribute(Operation *op, NamedAttribute attribute) {
   StringAttr name = attribute.getName();
   bool isKnown = name == composableAttribute || name == publicKeyAttribute ||
+                 (name == extensionsAttribute && isa<DenseI32ArrayAttr>(attribute.getValue())) ||
                  (name == failureAttribute && isa<FloatAttr>(attribute.getValue()));
   if (!isKnown || !isa<ModuleOp>(op))
     return op->emitOpError() << "cannot have the attribute " << name;

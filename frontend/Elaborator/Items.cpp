@@ -158,7 +158,8 @@ void Elaborator::buildEntryPoint(Definition &definition) {
             {"remove it, or name it '_" + std::string(local.name) + "' if that is meant"});
       const Type *type = typeOf(*parameter.type);
       PendingInput place{signature.parameters.size(), 0, parameter.isPublic, type, local.span};
-      signature.parameters.push_back({std::string(local.name), toShape(*type), parameter.isPublic});
+      signature.parameters.push_back(
+          {std::string(local.name), toShape(*type), parameter.isPublic, parameter.type->isLasting});
       bind(parameter.binding, values.input(*type, place), type);
     });
   }
@@ -173,6 +174,11 @@ void Elaborator::buildEntryPoint(Definition &definition) {
   if (!resultType)
     return;
   signature.result = toShape(*resultType);
+  if (item.type->isLasting)
+    signature.lastingResults = {true};
+  else if (llvm::any_of(item.type->members, std::mem_fn(&ast::TypeExpr::isLasting)))
+    for (const ast::TypeExpr *member : item.type->members)
+      signature.lastingResults.push_back(member->isLasting);
 
   const ast::Expr *last = item.body->as<ast::Block>()->result;
   context.site = last ? last->span : item.nameSpan;

@@ -24,6 +24,7 @@ UNDERSCORE : '_' ;
 FIX : 'fix' ;
 IMPORT : 'import' ;
 INT : 'int' ;
+LASTING : 'lasting' ;
 LUT : 'lut' ;
 PUBLIC : 'public' ;
 UFIX : 'ufix' ;

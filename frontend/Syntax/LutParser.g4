@@ -14,7 +14,7 @@ function
   : ('pub' | 'lut')? 'fn' name '(' (parameter (',' parameter)* ','?)? ')' ('->' type)? block ;
 parameter : binding (':' 'public'? type)? ;
 
-name : IDENTIFIER | 'fix' | 'import' | 'int' | 'lut' | 'public' | 'ufix' ;
+name : IDENTIFIER | 'fix' | 'import' | 'int' | 'lasting' | 'lut' | 'public' | 'ufix' ;
 binding : 'mut'? name | '_' | '(' binding (',' binding)* ','? ')' ;
 
 type
@@ -22,6 +22,7 @@ type
   | ('int' | 'fix' | 'ufix') '<' bound ',' bound ','? close # numberType
   | '[' type ';' expression ']'                             # arrayType
   | '(' type (',' type)* ','? ')'                           # tupleType
+  | 'lasting' type                                          # lastingType
   ;
 close : '>' | JOINED_GREATER ;
 // An expression without the operators that would end a type argument or a pattern.

@@ -43,6 +43,7 @@ struct TypeExpr {
   std::vector<const Expr *> arguments;
   /// If not, it means the same each time that it is met.
   bool readsLocals = false;
+  bool isLasting = false;
 };
 
 enum class Operator {

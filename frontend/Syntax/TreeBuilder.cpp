@@ -70,6 +70,9 @@ private:
   /// Operands and operators that are still to be grouped: each operator precedes its operand.
   using Rest = std::span<antlr4::tree::ParseTree *const>;
 
+  /// Where a type may be marked `lasting`.
+  enum class Lasting { Never, Whole, OrMembers };
+
   Span span(ParserRuleContext *rule) const {
     return spanOf(*rule->start, file).to(spanOf(*rule->stop, file));
   }
@@ -88,7 +91,11 @@ private:
     item.isEntryPoint = rule.PUB() || (item.name == "main" && !rule.LUT());
     Scopes::Mark start = scopes.mark();
     for (Grammar::ParameterContext *parameter : rule.parameter()) {
-      const ast::TypeExpr *declared = type(parameter->type());
+      const ast::TypeExpr *declared =
+          type(parameter->type(), item.isEntryPoint ? Lasting::Whole : Lasting::Never);
+      if (parameter->PUBLIC() && declared->isLasting)
+        context.diagnostics.error(span(parameter->type()), "a public parameter cannot be 'lasting'",
+                                  {"only encrypted values are kept from one call to the next"});
       item.parameters.push_back(
           {binding(parameter->binding(), start), declared, parameter->PUBLIC() != nullptr});
       if (parameter->PUBLIC() && !item.isEntryPoint)
@@ -96,7 +103,7 @@ private:
                                   "only a parameter of an entry point can be 'public'",
                                   {"remove it: this function accepts public arguments anyway"});
     }
-    item.type = type(rule.type());
+    item.type = type(rule.type(), item.isEntryPoint ? Lasting::OrMembers : Lasting::Never);
     item.body = block(rule.block());
   }
 
@@ -115,10 +122,22 @@ private:
     return result;
   }
 
-  const ast::TypeExpr *type(Grammar::TypeContext *rule) {
+  ast::TypeExpr *lastingType(Grammar::LastingTypeContext &rule, Lasting allowed) {
+    if (allowed == Lasting::Never)
+      context.diagnostics.error(spanOf(*rule.start, file), "this type cannot be 'lasting'",
+                                {"it marks a whole parameter of an entry point, its result, or a "
+                                 "member of a tuple result"});
+    ast::TypeExpr *marked = type(rule.type());
+    marked->isLasting = true;
+    return marked;
+  }
+
+  ast::TypeExpr *type(Grammar::TypeContext *rule, Lasting allowed = Lasting::Never) {
     using Kind = ast::TypeExpr::Kind;
     if (!rule)
       return nullptr;
+    if (auto *lasting = dynamic_cast<Grammar::LastingTypeContext *>(rule))
+      return lastingType(*lasting, allowed);
     Scopes::Mark start = scopes.mark();
     ast::TypeExpr result{Kind::Named, span(rule)};
     if (auto *number = dynamic_cast<Grammar::NumberTypeContext *>(rule)) {
@@ -130,11 +149,12 @@ private:
       result.members.push_back(type(array->type()));
       result.arguments.push_back(expression(array->expression()));
     } else if (auto *tuple = dynamic_cast<Grammar::TupleTypeContext *>(rule)) {
+      if (tuple->COMMA().empty())
+        return type(tuple->type(0), allowed);
       result.kind = Kind::Tuple;
       for (Grammar::TypeContext *member : tuple->type())
-        result.members.push_back(type(member));
-      if (result.members.size() == 1 && tuple->COMMA().empty())
-        return result.members.front();
+        result.members.push_back(
+            type(member, allowed == Lasting::OrMembers ? Lasting::Whole : Lasting::Never));
     }
     result.readsLocals = scopes.readSince(start);
     return &context.arena.types.emplace_back(std::move(result));

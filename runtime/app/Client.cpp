@@ -6,6 +6,7 @@
 #include "runtime/app/Session.h"
 #include "runtime/io/files/InterfaceFile.h"
 #include "runtime/io/files/KeyFiles.h"
+#include "runtime/model/Generations.h"
 
 namespace lutc {
 namespace {
@@ -18,7 +19,7 @@ void printRows(const KeyFile<SecretKeys> &key, const Interface *interface,
                const CommandOptions &options) {
   const std::string &path = options.files.front();
   CiphertextReader reader(path);
-  if (reader.layout().secrets != key.keys.parameters.secrets)
+  if (reader.layout().secrets != heldSecrets(key.keys.parameters))
     throw Error("wrong interface: " + path + " was encrypted with other parameters than " +
                 options.secretKey + " has; use the key that it was made with");
   requireSameKeySet(options.secretKey, key.id, path, reader.keySetId());
@@ -82,12 +83,22 @@ void keygenCommand(const Interface &interface, const CommandOptions &options) {
     std::cerr << "note: these keys have no public key, since --public-key named no file for it\n";
 }
 
+void evalkeyCommand(const Interface &interface, const CommandOptions &options) {
+  requireDistinct(options.output, {options.secretKey, options.interface});
+  requireAcceptedBudget(interface, options.log2Failure, "pass --failure");
+  auto [id, secrets] = readSecretKey(options.secretKey, interface.keys);
+  OutputFile file(options.output, options.writing());
+  Entropy entropy;
+  writeEvalKey(file, id, generateEvaluationKeys(secrets, entropy));
+  file.commit();
+}
+
 template <class Key>
 static void writeInputs(const Interface &interface, const EntryInterface &entry, RowStream &rows,
                         const CiphertextLayout &layout, const KeyFile<Key> &key, OutputFile &file) {
-  // In a composable program it is usual for the others to come from results.
+  // Where there is lasting state, it is usual for the parameters to come apart.
   for (const Parameter &parameter : entry.signature.parameters)
-    if (!parameter.isPublic && !interface.composable &&
+    if (!parameter.isPublic && !interface.anyLasts(entry.parameters) &&
         std::ranges::find(layout.columns, parameter.name, &Column::name) == layout.columns.end())
       std::cerr << "note: '" << parameter.name
                 << "' has no value here, so 'eval' will need it from another file\n";
@@ -143,6 +154,7 @@ Tool clientTool() {
               "Makes keys, encrypts and decrypts for a lutc program, given its interface.\n",
           .readsInterface = true,
           .keygen = [](Options options) { keygenCommand(chosenInterface(options), options); },
+          .evalkey = [](Options options) { evalkeyCommand(chosenInterface(options), options); },
           .encrypt = [](Options options) { encryptCommand(chosenInterface(options), options); },
           .decrypt = decryptFromInterfaceFile,
           .inspect =

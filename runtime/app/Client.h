@@ -8,10 +8,11 @@
 namespace lutc {
 
 void keygenCommand(const Interface &interface, const CommandOptions &options);
+void evalkeyCommand(const Interface &interface, const CommandOptions &options);
 void encryptCommand(const Interface &interface, const CommandOptions &options);
 void decryptCommand(const Interface &interface, const CommandOptions &options);
 
-/// Those three from an interface file, and `inspect`: all of `lutc-client`.
+/// Those four from an interface file, and `inspect`: all of `lutc-client`.
 Tool clientTool();
 
 } // namespace lutc

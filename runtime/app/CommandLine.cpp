@@ -36,6 +36,7 @@ private:
                        const std::string &help);
   void addCommon(CLI::App &command);
   void addForce(CLI::App &command);
+  void addFailure(CLI::App &command);
   void addEvaluation(CLI::App &command);
   void addInterface(CLI::App &command, bool isRequired);
   CLI::Option *addRows(CLI::App &command, const std::string &help);
@@ -69,6 +70,14 @@ CLI::App *CommandLine::addCommand(const std::string &name, const Tool::Command &
 
 void CommandLine::addForce(CLI::App &command) {
   command.add_flag("--force", options.force, "Let an output replace a key");
+}
+
+void CommandLine::addFailure(CLI::App &command) {
+  command
+      .add_option_function<std::string>(
+          "--failure", [&](const std::string &text) { options.log2Failure = parseChance(text); },
+          "Accept a program whose rows are wrong this often (default: 2^-128)")
+      ->type_name("P");
 }
 
 void CommandLine::addEvaluation(CLI::App &command) {
@@ -118,11 +127,15 @@ CommandLine::CommandLine(const Tool &tool) : tool(tool), app(tool.description) {
     addPath(*command, "--eval-key", options.evalKey, evalHelp)->required();
     addPath(*command, "--public-key", options.publicKey, publicHelp);
     command->add_flag("--force", options.force, "Replace existing keys");
-    command
-        ->add_option_function<std::string>(
-            "--failure", [&](const std::string &text) { options.log2Failure = parseChance(text); },
-            "Accept a program whose rows are wrong this often (default: 2^-128)")
-        ->type_name("P");
+    addFailure(*command);
+  }
+  if (auto *command =
+          addCommand("evalkey", tool.evalkey, "Make an evaluation key for a secret key")) {
+    addInterface(*command, /*isRequired=*/true);
+    addPath(*command, "--secret-key", options.secretKey, secretHelp)->required();
+    addPath(*command, "-o,--output", options.output, "Where to write it")->required();
+    addForce(*command);
+    addFailure(*command);
   }
   if (auto *command = addCommand("encrypt", tool.encrypt, "Encrypt all or some parameters")) {
     addInterface(*command, /*isRequired=*/true);

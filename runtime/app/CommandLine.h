@@ -18,7 +18,7 @@ struct CommandOptions {
   int threads = 0;
   std::optional<Device> device;
   bool force = false, resume = false;
-  /// The weakest failure budget that `keygen` may accept.
+  /// The weakest failure budget that `keygen` or `evalkey` may accept.
   std::optional<double> log2Failure;
 
   OutputFile::Options writing() const { return {.force = force, .notes = &std::cerr}; }
@@ -31,7 +31,7 @@ struct Tool {
   std::string description;
   /// Whether it has no program of its own, and so takes `--interface`.
   bool readsInterface = false;
-  Command interface, keygen, encrypt, eval, decrypt, run, inspect;
+  Command interface, keygen, evalkey, encrypt, eval, decrypt, run, inspect;
 };
 
 /// Reports whatever is thrown, also by `makeTool`, and returns the exit status.

@@ -48,7 +48,10 @@ std::vector<Binding> takeBindings(const Signature &signature, std::vector<std::s
 InputFiles::InputFiles(const Interface &interface, const EntryInterface &entry,
                        const std::vector<std::string> &paths, const std::vector<Binding> &bindings)
     : interface(interface), entry(entry), sources(entry.parameters.size()) {
-  if (paths.empty() && bindings.empty())
+  auto hasLeaves = [&](size_t index) {
+    return entry.signature.parameters[index].shape.leafCount() > 0;
+  };
+  if (paths.empty() && bindings.empty() && std::ranges::any_of(remaining(), hasLeaves))
     throw UsageError(
         "a file of ciphertexts is required; name it without --input, which is for public values");
   std::vector<const File *> inputs, results;
@@ -60,8 +63,6 @@ InputFiles::InputFiles(const Interface &interface, const EntryInterface &entry,
     assignBinding(binding);
   for (const File *file : inputs)
     assignColumns(*file);
-  for (const File *file : results)
-    requireComposable(*file);
   if (results.size() > 1)
     throw Error("both " + results[0]->path + " and " + results[1]->path +
                 " hold results; say which parameter each is for, with NAME=@FILE");
@@ -73,8 +74,7 @@ InputFiles::InputFiles(const Interface &interface, const EntryInterface &entry,
                   std::to_string(rowCount()) + "; each file needs that many, or one for all");
   }
   for (size_t index : remaining())
-    if (const Parameter &parameter = entry.signature.parameters[index];
-        parameter.shape.leafCount() > 0)
+    if (const Parameter &parameter = entry.signature.parameters[index]; hasLeaves(index))
       throw Error("no file holds '" + parameter.name + "' (" + formatShape(parameter.shape) +
                   "); encrypt it too, and name both files");
 }
@@ -84,8 +84,13 @@ const InputFiles::File &InputFiles::open(const std::string &path) {
     return *found;
   const CiphertextReader &reader = files.emplace_back(path).reader;
   requireSameSecrets(interface, reader.layout(), path);
-  requireSameKeySet(files.front().path, keySetId(), path, reader.keySetId());
+  requireSameKeySet(files.front().path, files.front().reader.keySetId(), path, reader.keySetId());
   return files.back();
+}
+
+void InputFiles::requireKeySet(const std::string &keyName, const KeySetId &id) const {
+  if (!files.empty())
+    requireSameKeySet(keyName, id, files.front().path, files.front().reader.keySetId());
 }
 
 const InputFiles::File &InputFiles::longest() const {
@@ -109,9 +114,14 @@ void InputFiles::addTo(ChecksumChain &chain) const {
 
 std::vector<std::string> InputFiles::irreplaceablePaths() const {
   std::vector<std::string> paths;
-  for (const File &file : files)
-    if (!interface.composable || (files.size() > 1 && !file.reader.layout().isResult))
+  for (const File &file : files) {
+    const CiphertextLayout &layout = file.reader.layout();
+    auto lasts = [&](const Column &column) { return layout.lasts(column.encoding); };
+    bool isState =
+        layout.isResult || (files.size() == 1 && std::ranges::any_of(layout.columns, lasts));
+    if (!isState || !interface.anyLasts(entry.results))
       paths.push_back(file.path);
+  }
   return paths;
 }
 
@@ -148,6 +158,8 @@ void InputFiles::assign(size_t parameter, Source source) {
   sources[parameter] = source;
   if (entry.signature.parameters[parameter].shape.leafCount() == 0)
     return;
+  if (source.file->reader.layout().isResult)
+    requireLasting(parameter, *source.file, column);
   if (!has.hasDigitsOf(needs))
     throw Error("wrong interface: " + path + " encodes '" + name + "' in other digits than '" +
                 entry.signature.name + "' reads; encrypt it for this program and entry point");
@@ -168,10 +180,16 @@ void InputFiles::assignColumns(const File &file) {
   }
 }
 
-void InputFiles::requireComposable(const File &file) const {
-  if (!file.reader.layout().composable || !interface.composable)
-    throw Error("wrong interface: " + file.path +
-                " holds results, which can be inputs only of programs built with --composable");
+void InputFiles::requireLasting(size_t parameter, const File &file, const Column &column) const {
+  const std::string &name = entry.signature.parameters[parameter].name;
+  if (!file.reader.layout().lasts(column.encoding))
+    throw Error("wrong interface: " + file.path + " gives '" + name +
+                "' a final result, which can only be decrypted\nnote: mark that result 'lasting' "
+                "in the program that makes it, or build with --composable");
+  if (!interface.lasts(entry.parameters[parameter]))
+    throw Error("wrong interface: " + file.path + " holds a result, but '" + name +
+                "' must be freshly encrypted\nnote: mark the parameter 'lasting', or build with "
+                "--composable");
 }
 
 [[noreturn]] static void failUnalike(const std::string &path, const Parameter &parameter) {
@@ -183,6 +201,22 @@ void InputFiles::requireComposable(const File &file) const {
 void InputFiles::assignResult(const File &file) {
   std::vector<size_t> wanted = remaining();
   const std::vector<Column> &columns = file.reader.layout().columns;
+  // Final members, such as a verdict beside the new state, are left out.
+  std::vector<size_t> lasting;
+  for (size_t i = 0; i < columns.size(); ++i)
+    if (file.reader.layout().lasts(columns[i].encoding))
+      lasting.push_back(i);
+  auto shapeOfColumn = [&](size_t i) { return columns[i].shape; };
+  auto shapeOfParameter = [&](size_t i) { return entry.signature.parameters[i].shape; };
+  if (!lasting.empty() &&
+      std::ranges::equal(lasting, wanted, {}, shapeOfColumn, shapeOfParameter)) {
+    for (size_t i = 0; i < wanted.size(); ++i)
+      assign(wanted[i], {&file, lasting[i]});
+    return;
+  }
+  if (lasting.empty() && !wanted.empty())
+    requireLasting(wanted.front(), file, columns.front());
+
   Shape whole = resultShape(columns);
   if (wanted.empty() || (wanted.size() > 1 && whole.itemCount() != wanted.size()))
     failMismatch(file, wanted);
@@ -216,8 +250,6 @@ size_t InputFiles::columnFor(const Parameter &parameter, const File &file,
                              std::span<const std::string> &steps) const {
   const CiphertextLayout &layout = file.reader.layout();
   const std::vector<Column> &columns = layout.columns;
-  if (layout.isResult)
-    requireComposable(file);
   if (columns.size() == 1 && (layout.isResult || steps.empty()))
     return 0;
   if (layout.isResult && steps.empty())
@@ -235,9 +267,10 @@ size_t InputFiles::columnFor(const Parameter &parameter, const File &file,
 
 void InputFiles::assignBinding(const Binding &binding) {
   const Parameter &parameter = entry.signature.parameters[binding.parameter];
-  // Any other plan takes the noise of its inputs to be independent, so none may be a copy.
-  if (!interface.composable)
-    throw Error("'" + parameter.name + "=@' needs a program that was built with --composable");
+  // The noise of any other parameter is taken to be independent, so it may not be a copy.
+  if (!interface.lasts(entry.parameters[binding.parameter]))
+    throw Error("'" + parameter.name + "=@' needs a parameter that is marked 'lasting', or a " +
+                "program that was built with --composable");
   const File &file = open(binding.path);
   const std::vector<Column> &columns = file.reader.layout().columns;
   std::span<const std::string> steps = binding.steps;

@@ -19,7 +19,7 @@ struct Binding {
 std::vector<Binding> takeBindings(const Signature &signature, std::vector<std::string> &words);
 
 /// Each parameter comes from one file, and a file of one row serves every row. Bindings go first,
-/// and then the columns of input files by name. One more file may hold a composable result, whose
+/// and then the columns of input files by name. One more file may hold a result, whose lasting
 /// items then stand for the remaining parameters, in order.
 class InputFiles {
 public:
@@ -27,12 +27,13 @@ public:
   InputFiles(const Interface &interface, const EntryInterface &entry,
              const std::vector<std::string> &paths, const std::vector<Binding> &bindings = {});
 
-  size_t rowCount() const { return longest().reader.rowCount(); }
-  /// A file that has that many rows.
+  size_t rowCount() const { return files.empty() ? 1 : longest().reader.rowCount(); }
+  /// A file that has that many rows, if they are not just one.
   const std::string &longestPath() const { return longest().path; }
-  const KeySetId &keySetId() const { return files.front().reader.keySetId(); }
+  /// Throws an `Error` unless the files belong to the key of that name.
+  void requireKeySet(const std::string &keyName, const KeySetId &id) const;
   std::vector<std::string> paths() const;
-  /// Those that results must not be written over: all but the state of a composable program.
+  /// Those that results must not be written over: all but lasting state.
   std::vector<std::string> irreplaceablePaths() const;
   /// Adds what tells these inputs from any others.
   void addTo(ChecksumChain &chain) const;
@@ -62,7 +63,7 @@ private:
   std::vector<size_t> remaining() const;
   void assign(size_t parameter, Source source);
   void assignColumns(const File &file);
-  void requireComposable(const File &file) const;
+  void requireLasting(size_t parameter, const File &file, const Column &column) const;
   void assignResult(const File &file);
   /// Removes the step that names the column, if it takes one.
   size_t columnFor(const Parameter &parameter, const File &file,

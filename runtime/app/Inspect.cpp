@@ -7,6 +7,7 @@
 #include "runtime/io/files/ResultFile.h"
 #include "runtime/model/Chance.h"
 #include "runtime/model/Columns.h"
+#include "runtime/model/Generations.h"
 #include "runtime/model/Json.h"
 #include "runtime/model/Names.h"
 #include "runtime/model/Security.h"
@@ -30,6 +31,9 @@ void describeKeys(std::ostream &out, const KeyParameters &keys) {
       << "  security: " << (hasSecureKeys(keys) ? "at least" : "LESS THAN") << " 128 bits\n"
       << "  evaluation key: " << evalKeyFileBytes(keys) << " bytes\n";
   describeSecrets(out, keys.secrets);
+  if (!keys.extensions.empty())
+    out << "  extended " << countOf(keys.extensions.size(), "time") << "; a secret key holds only "
+        << countOf(heldSecrets(keys).size(), "secret") << "\n";
   if (keys.hasPublicKey)
     out << "  a public key can encrypt under secret 0\n";
 }
@@ -47,7 +51,7 @@ void describeKeyFile(std::ostream &out, std::string_view kind, const KeySetId &i
 
 void describeValue(std::ostream &out, const std::string &name, const Shape &shape,
                    const Encoding &encoding) {
-  out << name << ": " << formatShape(shape) << ", as "
+  out << name << ": " << (encoding.isLasting ? "lasting " : "") << formatShape(shape) << ", as "
       << countOf(digitCount(shape, encoding), "digit") << " of "
       << countOf(encoding.digitBits, "bit") << " (" << nameOf(encoding.form) << ") under secret "
       << encoding.secret << (encoding.shrinking.isPacked ? ", packed" : "");

@@ -2,13 +2,15 @@
 
 #include "runtime/io/data/Format.h"
 #include "runtime/model/Columns.h"
+#include "runtime/model/Generations.h"
 #include "runtime/model/PublicKey.h"
 
 namespace lutc {
 
 CiphertextLayout inputLayout(const Interface &interface, const EntryInterface &entry,
                              const Row &example) {
-  CiphertextLayout layout{.secrets = interface.keys.secrets, .composable = interface.composable};
+  CiphertextLayout layout{.secrets = heldSecrets(interface.keys),
+                          .composable = interface.composable};
   for (size_t i = 0; i < entry.parameters.size(); ++i) {
     const Parameter &parameter = entry.signature.parameters[i];
     if (parameter.isPublic || (example.at(i).empty() && parameter.shape.leafCount() > 0))
@@ -32,13 +34,13 @@ CiphertextLayout publicInputLayout(const Interface &interface, const EntryInterf
 }
 
 CiphertextLayout resultLayout(const Interface &interface, const EntryInterface &entry) {
-  return {interface.keys.secrets, resultColumns(entry),
+  return {heldSecrets(interface.keys), resultColumns(entry),
           /*isResult=*/true, interface.composable};
 }
 
 void requireSameSecrets(const Interface &interface, const CiphertextLayout &layout,
                         const std::string &path) {
-  if (layout.secrets != interface.keys.secrets)
+  if (layout.secrets != heldSecrets(interface.keys))
     throw Error("wrong interface: " + path +
                 " was encrypted with other parameters than this program's; use the program that "
                 "made it, or build this one with that one's --interface");

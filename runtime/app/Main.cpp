@@ -24,12 +24,13 @@ static void interfaceCommand(const Interface &interface, const CommandOptions &o
 
 /// Whoever runs the program itself has chosen it, budget and all, unless `--failure` says
 /// otherwise.
-static void ownKeygenCommand(const Interface &interface, CommandOptions options) {
+template <auto MakeKeys>
+static void withOwnBudget(const Interface &interface, CommandOptions options) {
   if (!options.log2Failure && !acceptsBudget(interface, std::nullopt)) {
     std::cerr << "warning: " << describeWeakBudget(interface) << "\n";
     options.log2Failure = interface.log2Failure;
   }
-  keygenCommand(interface, options);
+  MakeKeys(interface, options);
 }
 
 static Tool toolOf(const lutc_program &program) {
@@ -46,7 +47,8 @@ static Tool toolOf(const lutc_program &program) {
   };
   return {.description = description,
           .interface = withInterface(interfaceCommand),
-          .keygen = withInterface(ownKeygenCommand),
+          .keygen = withInterface(withOwnBudget<keygenCommand>),
+          .evalkey = withInterface(withOwnBudget<evalkeyCommand>),
           .encrypt = withInterface(encryptCommand),
           .eval = std::bind_front(evalCommand, std::cref(program)),
           .decrypt = withInterface(decryptCommand),

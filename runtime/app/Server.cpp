@@ -10,8 +10,8 @@ namespace lutc {
 namespace {
 
 /// Two programs can share an interface, so the executable itself stands for the program.
-JobId identifyJob(const lutc_program &program, const Signature &signature, const InputFiles &inputs,
-                  RowStream &publicRows) {
+JobId identifyJob(const lutc_program &program, const Signature &signature, const KeySetId &keys,
+                  const InputFiles &inputs, RowStream &publicRows) {
   ChecksumChain chain;
   auto addLine = [&](const std::string &text) { chain.add(bytesOf(text + "\n")); };
   std::ifstream executable("/proc/self/exe", std::ios::binary);
@@ -23,6 +23,7 @@ JobId identifyJob(const lutc_program &program, const Signature &signature, const
     chain.add(bytesOf(piece).first(count));
   addLine(program.interface_json);
   addLine(signature.name);
+  chain.add(bytesOf(keys));
   inputs.addTo(chain);
   for (size_t row = 0; row < publicRows.size(); ++row)
     for (size_t i = 0; i < signature.parameters.size(); ++i)
@@ -45,7 +46,7 @@ void evalCommand(const lutc_program &program, const CommandOptions &options) {
   std::vector<Binding> bindings = takeBindings(entry.signature, publicSource.assignments);
   // This comes before any input is opened, since one may be the state that it replaces.
   OutputFile::Options updating = options.writing();
-  updating.isUpdate = interface.composable;
+  updating.isUpdate = interface.anyLasts(entry.results);
   OutputFile output(options.output, updating);
   InputFiles inputs(interface, entry, options.files, bindings);
   requireDistinct(options.stats, inputs.paths());
@@ -58,14 +59,14 @@ void evalCommand(const lutc_program &program, const CommandOptions &options) {
                 "; give a row of public values for each, or one for all");
 
   ResultFile::Job job{.rows = rows, .resumes = options.resume};
+  auto [id, source] = openEvalKey(options.evalKey, interface.keys);
+  inputs.requireKeySet(options.evalKey, id);
   if (rows > 1)
-    job.id = identifyJob(program, entry.signature, inputs, publicRows);
-  ResultFile results(output, inputs.keySetId(), resultLayout(interface, entry), job);
+    job.id = identifyJob(program, entry.signature, id, inputs, publicRows);
+  ResultFile results(output, id, resultLayout(interface, entry), job);
   StatsFile statsFile(options.stats, options.writing());
 
   Stopwatch loading;
-  auto [id, source] = openEvalKey(options.evalKey, interface.keys);
-  requireSameKeySet(options.evalKey, id, inputs.paths().front(), inputs.keySetId());
   std::unique_ptr<LoadedKeys> keys = loadKeys(*source, program.entries[index], device);
   Stats stats{.device = device, .prepareSeconds = loading.seconds()};
 

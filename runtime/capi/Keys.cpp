@@ -20,6 +20,11 @@ static void makeKeys(const Interface &agreed, int threads, lutc_secret_key **sec
   *secretKey = secret.release();
 }
 
+static void requireBudgetWithin(const Interface &agreed, const char *failure) {
+  requireAcceptedBudget(agreed, failure ? std::optional(parseChance(failure)) : std::nullopt,
+                        "set 'failure' to");
+}
+
 static lutc_status saveKey(const auto *key, auto write, const char *path,
                            OutputFile::Options options) {
   return guard([&] {
@@ -52,13 +57,25 @@ lutc_status lutc_keygen_accepting(const lutc_interface *interface, const char *f
   clear(secret_key, eval_key);
   return guard([&] {
     const Interface &agreed = required(interface, "interface").interface;
-    requireAcceptedBudget(agreed, failure ? std::optional(parseChance(failure)) : std::nullopt,
-                          "set 'failure' to");
+    requireBudgetWithin(agreed, failure);
     makeKeys(agreed, threads, secret_key, eval_key);
   });
 }
 
 // NOLINTEND(readability-identifier-naming)
+
+lutc_status lutc_eval_key_create(const lutc_secret_key *key, const char *failure, int threads,
+                                 lutc_eval_key **out) {
+  clear(out);
+  return guard([&] {
+    const auto &[id, secrets] = required(key, "key").file;
+    required(out, "out");
+    requireBudgetWithin(key->interface, failure);
+    ScopedThreadCount scope(checkedThreads(threads));
+    Entropy entropy;
+    *out = new lutc_eval_key{{id, generateEvaluationKeys(secrets, entropy)}};
+  });
+}
 
 lutc_status lutc_secret_key_load(const lutc_interface *interface, const char *path,
                                  lutc_secret_key **out) {

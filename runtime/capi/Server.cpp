@@ -79,7 +79,8 @@ lutc_status lutc_server_create_on(const lutc_program *program, const lutc_eval_k
     const auto &[id, keys] = required(key, "key").file;
     if (keys.parameters != interface.keys)
       throw Error("wrong interface: the evaluation key was made for other parameters than this "
-                  "program's");
+                  "program's\nnote: load it with this program's interface, or have the owner of "
+                  "the secret key make one for that");
     Device chosen =
         chooseDevice(*program, device ? std::optional(deviceNamed(device)) : std::nullopt);
     if (chosen == Device::Cpu && interface.keys.uses(RingBackend::Fftw))
@@ -103,14 +104,15 @@ lutc_status lutc_evaluate(const lutc_server *server, const lutc_job *job, const 
     const Interface &interface = required(server, "server").interface;
     std::string output = requiredPath(output_path, "output_path");
     // This comes before any input is opened, since one may be the state that it replaces.
-    OutputFile file(output, {.isUpdate = interface.composable});
-    OpenJob open(interface, required(job, "job"));
-    requireSameKeySet("the evaluation key", server->id, open.inputs.paths().front(),
-                      open.inputs.keySetId());
+    const EntryInterface &entry =
+        interface.entries[entryIndex(interface, required(job, "job").entry)];
+    OutputFile file(output, {.isUpdate = interface.anyLasts(entry.results)});
+    OpenJob open(interface, *job);
+    open.inputs.requireKeySet("the evaluation key", server->id);
     for (const std::string &input : open.inputs.irreplaceablePaths())
       if (std::error_code ignored; std::filesystem::equivalent(input, output, ignored))
         throw UsageError(output + " is an input, so it cannot be the output");
-    CiphertextLayout layout = resultLayout(interface, interface.entries[open.entry]);
+    CiphertextLayout layout = resultLayout(interface, entry);
     CiphertextWriter writer(file, server->id, layout);
 
     ScopedThreadCount scope(checkedThreads(job->threads) ? job->threads : server->threads);

@@ -74,6 +74,10 @@ lutc_status lutc_secret_key_save(const lutc_secret_key *key, const char *path, i
 /* Wipes the key. Each `free` takes null too. */
 void lutc_secret_key_free(lutc_secret_key *key);
 
+/* Another evaluation key, for the interface that the secret key was loaded with, which may be an
+ * extended one. `failure` is as for `lutc_keygen_accepting`. */
+lutc_status lutc_eval_key_create(const lutc_secret_key *key, const char *failure, int threads,
+                                 lutc_eval_key **out);
 lutc_status lutc_eval_key_load(const lutc_interface *interface, const char *path,
                                lutc_eval_key **out);
 lutc_status lutc_eval_key_save(const lutc_eval_key *key, const char *path);
@@ -137,7 +141,7 @@ typedef struct lutc_job {
   const char *const *input_paths;
   size_t input_count;
   /* Words `NAME=@FILE` or `NAME=@FILE:PART`, each of which takes a parameter from a file or a
-   * member of its value, as in the command `eval`. The program must be composable. */
+   * member of its value, as in the command `eval`. The parameter must be lasting. */
   const char *const *bindings;
   size_t binding_count;
   /* The public parameters: one row for all, or one for each. */
@@ -152,7 +156,7 @@ typedef struct lutc_job {
   void *user;
 } lutc_job;
 
-/* The output of a composable program may be the state that the job reads. Calls and commands that
+/* A lasting result may replace the state that the job reads. Calls and commands that
  * write one such file take turns, so no update is lost. */
 lutc_status lutc_evaluate(const lutc_server *server, const lutc_job *job, const char *output_path);
 

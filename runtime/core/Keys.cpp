@@ -4,6 +4,7 @@
 #include "runtime/core/Glwe.h"
 #include "runtime/core/KeySwitch.h"
 #include "runtime/core/RotationKeys.h"
+#include "runtime/model/Generations.h"
 #include "runtime/model/KeySize.h"
 #include "runtime/ring/InstructionSet.h"
 #include "runtime/ring/SecretProduct.h"
@@ -125,8 +126,12 @@ SecretKeys generateSecretKeys(const KeyParameters &parameters, Entropy &entropy)
 
 SeededKeys generateEvaluationKeys(const SecretKeys &keys, Entropy &entropy) {
   const KeyParameters &parameters = keys.parameters;
-  const std::vector<SecretKey> &secrets = keys.secrets;
+  std::vector<SecretKey> secrets = keys.secrets;
+  chooseInstructionSet();
   validateKeyParameters(parameters);
+  if (secrets.size() == heldSecrets(parameters).size())
+    for (size_t i = secrets.size(); i < parameters.secrets.size(); ++i)
+      secrets.push_back(generateSecretKey(parameters.secrets[i], entropy));
   requireMatch(secrets.size() == parameters.secrets.size());
   for (size_t i = 0; i < secrets.size(); ++i)
     requireMatch(secrets[i].parameters == parameters.secrets[i] &&

@@ -8,7 +8,7 @@ namespace lutc {
 
 struct SecretKeys {
   KeyParameters parameters;
-  /// One for each of `parameters.secrets`.
+  /// One for each of `parameters.secrets`, or only for those that a secret key holds.
   std::vector<SecretKey> secrets;
 };
 

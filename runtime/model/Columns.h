@@ -23,7 +23,7 @@ bool isAnyShrunk(std::span<const Column> columns);
 
 /// Each type of bool or number in it, once.
 std::vector<Shape> leafTypes(const Shape &shape);
-/// In a composable interface, any two columns that do have one encoding.
+/// Any two lasting columns that do have one encoding.
 bool shareLeafType(const Shape &a, const Shape &b);
 
 } // namespace lutc

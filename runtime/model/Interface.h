@@ -21,7 +21,7 @@ enum class Form {
   GgswLevels
 };
 
-/// How a result that is no input is made small before it is written.
+/// How a result is made small before it is written.
 struct Shrinking {
   /// What each word is rounded to; 0 if the ciphertexts stay as they are.
   int bits = 0;
@@ -43,13 +43,23 @@ struct Encoding {
   Form form = Form::Lwe;
   /// Of the GGSW forms.
   Gadget gadget;
-  /// Only for a result. Its noise comes on top of `maxVariance`.
+  /// Only for a result. Its noise comes on top of `maxVariance`, unless the result lasts.
   Shrinking shrinking;
+  /// Not set in a composable interface or file, where everything lasts; ask their `lasts`.
+  bool isLasting = false;
 
+  /// That of a lasting result, as a parameter has it.
+  Encoding unshrunk() const {
+    Encoding whole = *this;
+    whole.shrinking = {};
+    return whole;
+  }
   bool isShrunk() const { return shrinking.bits > 0; }
   bool isPacked() const { return form == Form::GlwePacked || form == Form::GgswPacked; }
   /// Whether the server makes each GGSW bit from its levels.
   bool hasLevels() const { return form == Form::GgswPacked || form == Form::GgswLevels; }
+  /// The first level that, as an LWE ciphertext of its bit, has phases of at least so many bits.
+  int levelFor(int bits) const { return (bits - 1) / std::max(gadget.baseLog, 1); }
   bool isGgsw() const { return form == Form::Ggsw || hasLevels(); }
   /// Whether they differ at most in their noise.
   bool hasDigitsOf(const Encoding &other) const {
@@ -100,21 +110,27 @@ struct CiphertextLayout {
   std::vector<SecretParameters> secrets;
   /// Two or more columns of a result are the members of a tuple.
   std::vector<Column> columns;
-  /// Whether the ciphertexts are results, which may be inputs again only if `composable`.
+  /// Whether the ciphertexts are results, which may be inputs again only if they last.
   bool isResult = false;
   bool composable = false;
 
+  bool lasts(const Encoding &encoding) const { return composable || encoding.isLasting; }
   bool operator==(const CiphertextLayout &) const = default;
 };
 
 struct Interface {
   KeyParameters keys;
   std::vector<EntryInterface> entries;
-  /// Whether a result is a valid input for a parameter of the same type.
+  /// Whether every parameter and result lasts.
   bool composable = false;
   /// The failure budget that the program was checked against, if the interface states it.
   std::optional<double> log2Failure;
 
+  /// A lasting result is a valid input for a lasting parameter of the same type.
+  bool lasts(const Encoding &encoding) const { return composable || encoding.isLasting; }
+  bool anyLasts(const std::vector<Encoding> &encodings) const {
+    return composable || std::ranges::any_of(encodings, &Encoding::isLasting);
+  }
   bool operator==(const Interface &) const = default;
 };
 

@@ -3,6 +3,7 @@
 #include "runtime/base/Error.h"
 #include "runtime/model/Chance.h"
 #include "runtime/model/Columns.h"
+#include "runtime/model/Generations.h"
 #include "runtime/model/KeySize.h"
 #include "runtime/model/Names.h"
 
@@ -41,15 +42,25 @@ Json write(const Shape &shape) {
   return json;
 }
 
+Json withLasting(Json json, bool isLasting) {
+  if (isLasting)
+    json["lasting"] = true;
+  return json;
+}
+
 Json write(const Parameter &parameter) {
-  return {
-      {"name", parameter.name}, {"shape", write(parameter.shape)}, {"public", parameter.isPublic}};
+  return withLasting(
+      {{"name", parameter.name}, {"shape", write(parameter.shape)}, {"public", parameter.isPublic}},
+      parameter.isLasting);
 }
 
 Json write(const Signature &signature) {
-  return {{"name", signature.name},
-          {"parameters", writeList(signature.parameters)},
-          {"result", write(signature.result)}};
+  Json json{{"name", signature.name},
+            {"parameters", writeList(signature.parameters)},
+            {"result", write(signature.result)}};
+  if (!signature.lastingResults.empty())
+    json["lasting_results"] = signature.lastingResults;
+  return json;
 }
 
 Json write(Gadget gadget) { return {{"base_log", gadget.baseLog}, {"levels", gadget.levels}}; }
@@ -110,6 +121,14 @@ Json write(const GgswParameters &key) {
                    key.limbs);
 }
 
+Json write(const KeyCounts &counts) {
+  return {{"secrets", counts.secrets},
+          {"key_switches", counts.keySwitches},
+          {"rotations", counts.rotations},
+          {"packings", counts.packings},
+          {"ggsws", counts.ggsws}};
+}
+
 Json write(const KeyParameters &keys) {
   Json json{{"secrets", writeList(keys.secrets)},
             {"key_switches", writeList(keys.keySwitches)},
@@ -119,6 +138,8 @@ Json write(const KeyParameters &keys) {
     json["ggsws"] = writeList(keys.ggsws);
   if (keys.hasPublicKey)
     json["public_key"] = true;
+  if (!keys.extensions.empty())
+    json["extensions"] = writeList(keys.extensions);
   return json;
 }
 
@@ -136,7 +157,7 @@ Json write(const Encoding &encoding) {
   if (encoding.isShrunk())
     json["shrinking"] = {{"bits", encoding.shrinking.bits},
                          {"packed", encoding.shrinking.isPacked}};
-  return json;
+  return withLasting(json, encoding.isLasting);
 }
 
 Json write(const EntryInterface &entry) {
@@ -206,6 +227,8 @@ public:
     require((*this)[key].is_boolean(), "'" + key + "' must be true or false");
     return json[key].get<bool>();
   }
+
+  bool isSet(const std::string &key) const { return has(key) && flag(key); }
 
   std::string text(const std::string &key) const {
     require((*this)[key].is_string(), "'" + key + "' must be a string");
@@ -283,16 +306,25 @@ Shape readShape(const Json &json) {
 }
 
 Signature readSignature(const Json &json) {
-  Object object(json, {"name", "parameters", "result"});
+  Object object(json, {"name", "parameters", "result", "lasting_results"});
   std::set<std::string> names;
   auto readParameter = [&](const Json &item) {
-    Object parameter(item, {"name", "shape", "public"});
+    Object parameter(item, {"name", "shape", "public", "lasting"});
     require(names.insert(parameter.text("name")).second, "two parameters have one name");
     return Parameter{parameter.text("name"), readShape(parameter["shape"]),
-                     parameter.flag("public")};
+                     parameter.flag("public"), parameter.isSet("lasting")};
   };
-  return {object.text("name"), object.list("parameters", readParameter),
-          readShape(object["result"])};
+  Signature signature{object.text("name"), object.list("parameters", readParameter),
+                      readShape(object["result"])};
+  if (object.has("lasting_results")) {
+    signature.lastingResults = object.list("lasting_results", [](const Json &item) {
+      require(item.is_boolean(), "'lasting_results' must be a list of true and false");
+      return item.get<bool>();
+    });
+    require(suitsResult(signature.result, signature.lastingResults.size()),
+            "'lasting_results' needs one flag, or one for each member of a tuple");
+  }
+  return signature;
 }
 
 SecretParameters readSecret(const Json &json) {
@@ -377,10 +409,21 @@ GgswParameters readGgsw(const Json &json, int lastSecret) {
           .limbs = readLimbs(key)};
 }
 
+/// Each lies between the one before it and `all`.
+KeyCounts readCounts(const Json &json, const KeyCounts &before, const KeyCounts &all) {
+  Object counts(json, {"secrets", "key_switches", "rotations", "packings", "ggsws"});
+  return {counts.integer("secrets", before.secrets, all.secrets),
+          counts.integer("key_switches", before.keySwitches, all.keySwitches),
+          counts.integer("rotations", before.rotations, all.rotations),
+          counts.integer("packings", before.packings, all.packings),
+          counts.integer("ggsws", before.ggsws, all.ggsws)};
+}
+
 KeyParameters readKeys(const Json &json) {
-  Object object(json, {"secrets", "key_switches", "rotations", "packings", "ggsws", "public_key"});
+  Object object(json, {"secrets", "key_switches", "rotations", "packings", "ggsws", "public_key",
+                       "extensions"});
   KeyParameters keys;
-  keys.hasPublicKey = object.has("public_key") && object.flag("public_key");
+  keys.hasPublicKey = object.isSet("public_key");
   keys.secrets = object.list("secrets", readSecret);
   int lastSecret = int(keys.secrets.size()) - 1;
   auto list = [&](const std::string &name, auto read) {
@@ -391,13 +434,17 @@ KeyParameters readKeys(const Json &json) {
   keys.packings = list("packings", readPacking);
   if (object.has("ggsws"))
     keys.ggsws = list("ggsws", readGgsw);
+  if (KeyCounts last{.secrets = 1}; object.has("extensions"))
+    keys.extensions = object.list("extensions", [&](const Json &item) {
+      return last = readCounts(item, last, countsOf(keys));
+    });
   return keys;
 }
 
 /// An unused encoding, as a public parameter has, may be all zeros.
 Encoding readEncoding(const Json &json, size_t secretCount, bool isUsed = true) {
   Object object(json, {"secret", "digit_bits", "phase_bits", "max_variance", "max_tail", "form",
-                       "gadget", "shrinking"});
+                       "gadget", "shrinking", "lasting"});
   Encoding encoding;
   encoding.secret = object.integer("secret", 0, std::max(int(secretCount), int(!isUsed)) - 1);
   encoding.digitBits = object.integer("digit_bits", int(isUsed), 63);
@@ -417,6 +464,7 @@ Encoding readEncoding(const Json &json, size_t secretCount, bool isUsed = true) 
     encoding.shrinking = {shrinking.integer("bits", std::max(encoding.phaseBits, 1), 63),
                           shrinking.flag("packed")};
   }
+  encoding.isLasting = object.isSet("lasting");
   return encoding;
 }
 
@@ -480,8 +528,9 @@ Interface interfaceFromJson(std::string_view text) {
   Object object(json, {"keys", "entries", "composable", "failure_budget_log2"});
   Interface interface;
   interface.keys = readKeys(object["keys"]);
-  interface.entries = object.list(
-      "entries", [&](const Json &item) { return readEntry(item, interface.keys.secrets.size()); });
+  size_t held = heldSecrets(interface.keys).size();
+  interface.entries =
+      object.list("entries", [&](const Json &item) { return readEntry(item, held); });
   interface.composable = object.flag("composable");
   if (object.has("failure_budget_log2"))
     interface.log2Failure = object.real("failure_budget_log2", leastLog2Chance, 0);

@@ -44,7 +44,7 @@ public:
   /// For planning before parameters are known: the rotation's variance is 1, and its correlated
   /// share is whichever of 0 to 1/2 is worst.
   static NoiseForm extractedBound(NoiseSource rotation, std::span<const NoiseTap> taps);
-  /// An error that may be a copy of any other, like that of a composable input.
+  /// An error that may be a copy of any other, like that of a lasting input.
   static NoiseForm loose(double deviation, Variance tail = {});
   /// Products of fresh digits with the errors `factors`, which only lend it their sources.
   static NoiseForm productsOf(std::span<const NoiseForm *const> factors, ProductNoise noise);

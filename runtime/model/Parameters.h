@@ -217,6 +217,13 @@ struct GgswParameters {
   bool operator==(const GgswParameters &) const = default;
 };
 
+/// The lengths of the lists of `KeyParameters`.
+struct KeyCounts {
+  int secrets = 0, keySwitches = 0, rotations = 0, packings = 0, ggsws = 0;
+
+  bool operator==(const KeyCounts &) const = default;
+};
+
 /// Every secret and evaluation key of a plan.
 struct KeyParameters {
   std::vector<SecretParameters> secrets;
@@ -226,6 +233,8 @@ struct KeyParameters {
   std::vector<GgswParameters> ggsws;
   /// Whether anyone may encrypt inputs under secret 0.
   bool hasPublicKey = false;
+  /// What there was before each time that keys were added; see runtime/model/Generations.h.
+  std::vector<KeyCounts> extensions;
 
   bool operator==(const KeyParameters &) const = default;
 

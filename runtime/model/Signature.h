@@ -48,6 +48,8 @@ struct Parameter {
   std::string name;
   Shape shape;
   bool isPublic = false;
+  /// Whether the source marks it `lasting`.
+  bool isLasting = false;
 
   bool operator==(const Parameter &) const = default;
 };
@@ -56,7 +58,13 @@ struct Signature {
   std::string name;
   std::vector<Parameter> parameters;
   Shape result;
+  /// Which parts of the result the source marks `lasting`: none, one flag for the whole, or one for
+  /// each of the two or more members of a tuple.
+  std::vector<bool> lastingResults;
 
+  bool isResultLasting(size_t member) const {
+    return !lastingResults.empty() && lastingResults[member % lastingResults.size()];
+  }
   bool operator==(const Signature &) const = default;
 };
 

@@ -30,6 +30,17 @@ void expectErrorsInBody(std::initializer_list<Case> cases) {
   expectErrors(cases, "const T = [1, 2, 3]; fn main(x: u4, k: i2, b: bool) -> u8 { ", " }");
 }
 
+TEST(Errors, LastingMarksOnlyWhatAnEntryPointTakesOrGives) {
+  expectErrors({
+      {"fn main(a: [$lasting u8; 2]) -> u8 { a[0] }", "this type cannot be 'lasting'", "whole"},
+      {"fn main(a: ($lasting u8, u8)) -> u8 { a.0 }", "this type cannot be 'lasting'"},
+      {"fn main(a: u8) -> (($lasting u8, u8), u8) { ((a, a), a) }", "this type cannot be"},
+      {"fn main(a: u8) -> u8 { let b: $lasting u8 = a; b }", "this type cannot be"},
+      {"fn f(a: $lasting u8) -> u8 { a } fn main(a: u8) -> u8 { f(a) }", "this type cannot be"},
+      {"fn main(a: public $lasting u8) -> u8 { a }", "a public parameter cannot be 'lasting'"},
+  });
+}
+
 TEST(Errors, Syntax) {
   expectErrorsInBody({
       {"let y = x + $; y", "expected an expression, found ';'"},

@@ -122,6 +122,23 @@ def test_members_under_different_secrets_are_one_result() -> None:
     assert bools.tolist() == [[False] * 24, [True] * 24]
 
 
+def test_state_that_the_server_starts_outlives_an_extension(tmp_path: Path) -> None:
+    first = lutc.compile("fn main(opening: public u6) -> lasting u6 { opening }")
+    assert str(first.interface.signature()) == "main(opening: public u6) -> lasting u6"
+    assert first.run({"opening": 9}) == 9
+    client, key = lutc.keygen(first.interface)
+    client.save(tmp_path / "secret")
+    state = lutc.Server(first, key).evaluate(public={"opening": 9})
+
+    source = "fn main(n: lasting u6) -> (lasting u6, bool) { ((n * n) as u6, n > 8) }"
+    second = lutc.compile(source, interface=first.interface, extend=True, use="fftw")
+    with pytest.raises(lutc.Error, match="wrong interface"):
+        lutc.Server(second, key)
+    key = lutc.Client.load(second.interface, tmp_path / "secret").eval_key()
+    square, is_large = client.decrypt(lutc.Server(second, key).evaluate(state))
+    assert (square.tolist(), is_large.tolist()) == ([17], [True])
+
+
 def test_a_third_party_encrypts_for_a_changed_program(keys: Keys, tmp_path: Path) -> None:
     first = lutc.compile("fn main(x: u3) -> u6 { x * x }", public_key=True)
     client, key = lutc.keygen(first.interface)

@@ -9,6 +9,8 @@ from suite import APPS, cases_in, format_bytes, format_seconds, print_head, prin
 
 # Those that suit TFHE-rs best, which get a mean of their own.
 NATIVE_CASES = "nand table4 table6 add8 add32 add64 mul8 mul32 div16 greater32 max8 relu8".split()
+# It takes no rotation, so it would only flatter a mean.
+UNCOUNTED_CASE = "negative21"
 USUAL_LOG2_FAILURE = -128
 
 
@@ -80,7 +82,7 @@ def mean_ratio(ratios: list[Ratio]) -> Ratio:
 def print_means(results: Results) -> None:
     lines = []
     for threads, rows in results.by_threads().items():
-        compared = [row for row in rows if row.tfhe_rs]
+        compared = [row for row in rows if row.tfhe_rs and row.case != UNCOUNTED_CASE]
         native = [row for row in compared if row.case in NATIVE_CASES]
         apps = [row for row in compared if row.case in cases_in(APPS)]
         suite = [row for row in compared if row not in apps]

@@ -69,15 +69,20 @@ void addPlanOptions(CLI::App &command, Request &request) {
           "--device", [&](const std::string &name) { options.costs.device = deviceNamed(name); },
           "What to plan for and to run on [cpu]")
       ->type_name("cpu|cuda");
-  command.add_flag("--composable", options.composable,
-                   "Make each result a valid input, any number of times");
+  command.add_flag("--composable", options.composable, "Make every parameter and result lasting");
+  command.add_flag("--compact-state", options.compactState,
+                   "Store lasting results packed and shortened");
   command.add_flag("--public-key", options.publicKey,
                    "Allow for inputs that anyone encrypts under a public key");
-  command
-      .add_option("--interface", request.interfaceFile,
-                  "Compile for the keys and ciphertexts of an earlier program's interface")
-      ->type_name("FILE")
-      ->check([](const std::string &path) { return path.empty() ? "the file name is empty" : ""; });
+  CLI::Option *interface =
+      command
+          .add_option("--interface", request.interfaceFile,
+                      "Compile for the keys and ciphertexts of an earlier program's interface")
+          ->type_name("FILE")
+          ->check(
+              [](const std::string &path) { return path.empty() ? "the file name is empty" : ""; });
+  command.add_flag("--extend", options.extends, "Add the evaluation keys that the interface lacks")
+      ->needs(interface);
   command.add_flag("--deterministic", options.deterministic,
                    "Use exact arithmetic, so that every machine gives the same result bytes");
   addTechniques(command, "--use", options.use, "Force a technique wherever it applies");

@@ -7,9 +7,12 @@
 #include "compiler/Simulator/Simulator.h"
 #include "frontend/Frontend.h"
 #include "runtime/app/App.h"
+#include "runtime/app/Codec.h"
+#include "runtime/app/Session.h"
 #include "runtime/base/Error.h"
 #include "runtime/io/data/Format.h"
 #include "runtime/model/Columns.h"
+#include "runtime/model/Generations.h"
 
 #include <random>
 #include <sstream>
@@ -80,6 +83,7 @@ public:
   /// What is running, for the message of a fault.
   std::string stage = "the front end";
   size_t zones = 0;
+  bool isExtended = false;
 
   /// Whether the options apply to the program.
   bool run() {
@@ -90,6 +94,10 @@ public:
     optimizeLut(*module);
     expectRight("the optimised lut", LutInterpreter(mainOf(*module)));
 
+    if (options.isUpgrade) {
+      compareUpgrade(*module);
+      return true;
+    }
     if (!options.earlierSource.empty())
       adoptEarlierInterface();
     stage = "the planner";
@@ -145,30 +153,71 @@ private:
                         secondsOf(chosen), chosen.alternatives.front().description));
   }
 
-  void adoptEarlierInterface() {
+  Interface earlierInterface(const PlanOptions &plan) {
     stage = "planning the earlier program";
     mlir::OwningOpRef<mlir::ModuleOp> earlier = compile(options.earlierSource);
     optimizeLut(*earlier);
-    PlanOptions plan{.composable = true, .publicKey = options.plan.publicKey};
-    Interface interface = checkPlan(planProgram(*earlier, plan), plan).analysis.interface;
+    return planAndCheck(*earlier, plan).analysis.interface;
+  }
+
+  void adoptEarlierInterface() {
+    Interface interface =
+        earlierInterface({.composable = true, .publicKey = options.plan.publicKey});
     // Under another name, its parameters' types do not bind those of `main`.
     interface.entries.front().signature.name = "earlier";
     adoptInterface(options.plan, std::move(interface));
+  }
+
+  void compareUpgrade(mlir::ModuleOp module) {
+    Interface earlier = earlierInterface(options.plan);
+    options.plan.extends = true;
+    adoptInterface(options.plan, earlier);
+    stage = "planning an upgrade";
+    CheckedPlan checked = planAndCheck(module, options.plan);
+    zones = checked.plan.zones.size();
+    isExtended = checked.analysis.interface.keys != earlier.keys;
+    compareClear(checked);
+    if (options.encrypted)
+      expectPrinted(checked, [&](const lutc_program &code, std::ostream &out) {
+        runOnEarlier(code, earlier, out);
+      });
+  }
+
+  /// With the secret key and the ciphertexts of a client that knows only the earlier interface.
+  void runOnEarlier(const lutc_program &code, const Interface &earlier, std::ostream &out) const {
+    Interface interface = interfaceOf(code);
+    const EntryInterface &entry = interface.entries.front(), &old = earlier.entries.front();
+    Entropy entropy;
+    SecretKeys oldKey = generateSecretKeys(earlier.keys, entropy);
+    SecretKeys key{interface.keys, oldKey.secrets};
+    std::unique_ptr<LoadedKeys> keys = loadKeys(generateEvaluationKeys(key, entropy), Device::Cpu);
+    Evaluator evaluator(code, 0, *keys, 1);
+    CiphertextLayout results = resultLayout(interface, entry);
+    for (const Row &row : llvm::ArrayRef(program.rows).take_front(encryptedRows)) {
+      Row first(row.begin(), row.begin() + std::ssize(old.parameters));
+      EncryptedRow inputs = encryptRow(interface, entry, row, key, entropy);
+      llvm::copy(encryptRow(earlier, old, first, oldKey, entropy).parameters,
+                 inputs.parameters.begin());
+      printRow(out, results, storedRow(results, evaluator.evaluate({&inputs, 1})[0]), 0, oldKey);
+    }
   }
 
   void requireKept(const Interface &planned) const {
     const std::optional<Interface> &existing = options.plan.interface;
     if (!existing)
       return;
-    bool isKept = planned.keys == existing->keys;
+    bool isKept = options.plan.extends ? includesKeys(planned.keys, existing->keys)
+                                       : planned.keys == existing->keys;
     if (existing->composable) {
       for (const Column &column : allColumns(planned))
         for (const Shape &type : leafTypes(column.shape))
-          isKept &= column.encoding == lastingEncoding(*existing, type);
-    } else {
-      isKept &=
-          parameterColumns(planned.entries.front()) == parameterColumns(existing->entries.front());
+          isKept &=
+              options.isUpgrade || column.encoding.unshrunk() == lastingEncoding(*existing, type);
     }
+    if (std::vector<Column> now = parameterColumns(planned.entries.front());
+        options.isUpgrade || !existing->composable)
+      for (const Column &column : parameterColumns(existing->entries.front()))
+        isKept &= llvm::is_contained(now, column);
     if (!isKept)
       throw Error("it changed the interface");
   }
@@ -182,26 +231,39 @@ private:
                                   formatValue(signature.result, expected)));
   }
 
-  Interface compareBelow(Plan plan, bool encrypted) {
-    std::string with = " with " + plan.alternatives.front().description;
-    stage = "the checking pass" + with;
-    CheckedPlan checked = checkPlan(std::move(plan), options.plan);
+  static std::string choiceOf(const Plan &plan) {
+    return " with " + plan.alternatives.front().description;
+  }
+
+  void compareClear(CheckedPlan &checked) {
+    std::string with = choiceOf(checked.plan);
     requireKept(checked.analysis.interface);
     expectRight("the digit interpreter" + with, DigitInterpreter(mainOf(*checked.plan.digits)));
     Simulator simulator(mainOf(*checked.tfhe), options.seed);
     expectRight("the simulator" + with, SimulatedLeaves{simulator});
-    if (!encrypted)
-      return checked.analysis.interface;
+  }
 
-    stage = "the encrypted run" + with;
+  void expectPrinted(CheckedPlan &checked,
+                     llvm::function_ref<void(const lutc_program &, std::ostream &)> run) {
+    stage = "the encrypted run" + choiceOf(checked.plan);
     lowerToLlvm(*checked.tfhe, options.plan);
     std::ostringstream printed, expected;
-    runEncrypted(JitProgram(*checked.tfhe).program(), "main",
-                 llvm::ArrayRef(program.rows).take_front(encryptedRows).vec(), {}, printed);
+    run(JitProgram(*checked.tfhe).program(), printed);
     for (const Leaves &leaves : llvm::ArrayRef(program.expected).take_front(encryptedRows))
       expected << formatValue(signature.result, leaves) << '\n';
     if (printed.str() != expected.str())
       throw Error("it gave\n" + printed.str() + "not\n" + expected.str());
+  }
+
+  Interface compareBelow(Plan plan, bool encrypted) {
+    stage = "the checking pass" + choiceOf(plan);
+    CheckedPlan checked = checkPlan(std::move(plan), options.plan);
+    compareClear(checked);
+    if (encrypted)
+      expectPrinted(checked, [&](const lutc_program &code, std::ostream &out) {
+        runEncrypted(code, "main", llvm::ArrayRef(program.rows).take_front(encryptedRows).vec(), {},
+                     out);
+      });
     return checked.analysis.interface;
   }
 
@@ -217,7 +279,7 @@ Comparison compareLevels(const RandomProgram &program, const ComparisonOptions &
   Comparer comparer(program, options);
   try {
     bool applies = comparer.run();
-    return {applies, comparer.zones};
+    return {applies, comparer.zones, comparer.isExtended};
   } catch (const std::exception &error) {
     return {.fault = comparer.stage + ": " + error.what()};
   }

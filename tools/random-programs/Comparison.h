@@ -19,6 +19,9 @@ struct ComparisonOptions {
   /// If not empty, the source of another program. Its composable interface is planned for, in place
   /// of new keys.
   std::string earlierSource;
+  /// Whether that is instead an earlier version of this one, with the same options. Its interface
+  /// is extended if it must be, and its ciphertexts are those that run.
+  bool isUpgrade = false;
   /// Whether the planner's choice is also planned again for its own interface.
   bool replans = false;
 };
@@ -28,6 +31,7 @@ struct Comparison {
   bool applies = true;
   /// Of the planner's choice.
   size_t zones = 0;
+  bool isExtended = false;
   /// The first disagreement or refusal; empty if there was none.
   std::string fault;
 };

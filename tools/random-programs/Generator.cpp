@@ -35,10 +35,13 @@ class ProgramWriter : Writer {
 public:
   using Writer::Writer;
 
-  RandomProgram write(int length, bool hasShapes) {
+  /// With `bodySeed`, all that follows the first parameters comes from that.
+  RandomProgram write(int length, bool hasShapes, std::optional<uint64_t> bodySeed = std::nullopt) {
     addNumberParameter();
     for (int count = between(0, 2) + (length - 1) / 2; count > 0; --count)
       addParameter();
+    if (bodySeed)
+      reseed(*bodySeed);
     size_t firstComputed = numbers.size();
     for (int count = length * between(2, 6); count > 0; --count)
       statement();
@@ -435,6 +438,10 @@ private:
 
 RandomProgram generateProgram(uint64_t seed, int length) {
   return ProgramWriter(seed).write(length, seed % 5 > 1);
+}
+
+RandomProgram generateRewrite(uint64_t seed, int length, int version) {
+  return ProgramWriter(seed).write(length, version > 0 && seed % 5 == 2, ~(4 * seed + version));
 }
 
 } // namespace lutc

@@ -19,6 +19,10 @@ struct RandomProgram {
 /// `length`, so many times as many.
 RandomProgram generateProgram(uint64_t seed, int length = 1);
 
+/// One of four versions of a program, which differ in their bodies and results. Each starts with
+/// the parameters of version 0, and has its values for them.
+RandomProgram generateRewrite(uint64_t seed, int length, int version);
+
 /// Each operator and built-in alone, on each `uN` and `iN` of up to `maxBits` bits that it accepts,
 /// with every input.
 std::vector<RandomProgram> operatorPrograms(unsigned maxBits = 4);

@@ -34,6 +34,8 @@ int main(int argc, char **argv) {
   app.add_flag("--deterministic", options.plan.deterministic, "Allow only exact back ends");
   app.add_flag("--earlier-interface", hasEarlier,
                "Plan for the composable interface of the program with the next seed");
+  app.add_flag("--upgrade", options.isUpgrade,
+               "Rewrite each program's body, and run it on the first one's keys and ciphertexts");
   app.add_flag("--own-interface", options.replans, "Plan each again for its own interface");
   app.add_flag("--verbose", isVerbose, "Print each program before it runs");
   CLI11_PARSE(app, argc, argv);
@@ -45,7 +47,7 @@ int main(int argc, char **argv) {
     count = (operators = operatorPrograms(operatorBits)).size();
 
   // The bound on seeds ends the search for programs that a technique applies to.
-  size_t passed = 0, failed = 0, withZones = 0;
+  size_t passed = 0, failed = 0, withZones = 0, extended = 0;
   for (size_t i = 0; passed + failed < count && i < (operators.empty() ? 100 * count : count);
        ++i) {
     options.seed = seed + i;
@@ -58,20 +60,30 @@ int main(int argc, char **argv) {
     options.plan.publicKey = options.seed % 7 == 2 && !use.starts_with("input-ggsw");
     if (hasEarlier)
       options.earlierSource = generateProgram(options.seed + 1).source;
+    if (options.isUpgrade) {
+      program = generateRewrite(options.seed, length.value_or(1), 1);
+      options.earlierSource = generateRewrite(options.seed, length.value_or(1), 0).source;
+    }
+    options.plan.compactState = !hasEarlier && options.seed % 6 == 0;
     options.encrypted = encryptEvery > 0 && (passed + failed + 1) % encryptEvery == 0;
     if (isVerbose)
-      std::cout << "seed " << options.seed << "\n" << program.source << '\n' << std::flush;
+      std::cout << "seed " << options.seed << "\n"
+                << options.earlierSource << program.source << '\n'
+                << std::flush;
     Comparison comparison = compareLevels(program, options);
     if (comparison.fault.empty()) {
       passed += comparison.applies;
       withZones += comparison.zones > 1;
+      extended += comparison.isExtended;
       continue;
     }
     ++failed;
     std::cout << "seed " << options.seed << ": " << comparison.fault << "\n"
-              << program.source << '\n'
+              << options.earlierSource << program.source << '\n'
               << std::flush;
   }
+  if (options.isUpgrade)
+    std::cout << extended << " added keys\n";
   std::cout << withZones << " had plans with several zones\n";
   std::cout << passed << " passed, " << failed << " failed\n";
   return passed < count && (failed > 0 || operators.empty());

@@ -12,6 +12,7 @@ class Operands {
 public:
   explicit Operands(uint64_t seed) : engine(seed) {}
 
+  void reseed(uint64_t seed) { engine.seed(seed); }
   int between(int lo, int hi) { return lo + int(engine() % (hi - lo + 1)); }
   bool oneIn(int count) { return between(1, count) == 1; }
   template <class Item>

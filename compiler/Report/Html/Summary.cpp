@@ -27,6 +27,9 @@ static Markup figuresOf(const Report &report) {
   add("Memory", formatBytes(report.memoryBytes), "on the server, while it runs");
   add("Encrypted inputs", formatBytes(report.inputBytes), "sent for each row");
   add("Encrypted result", formatBytes(report.resultBytes), "returned for each row");
+  if (report.stateBytes > 0)
+    add("Lasting state", formatBytes(report.stateBytes),
+        "of the result; " + formatSeconds(report.unpackSeconds) + " to unpack");
   return markup("<dl class='figures'>\n{0}</dl>\n", figures);
 }
 

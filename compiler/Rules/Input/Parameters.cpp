@@ -8,15 +8,32 @@ namespace lutc {
 /// Separate entries take about a kilobyte each to plan.
 constexpr size_t maxSeparateEntries = 1 << 20;
 
+static BigInt largestDigit(DigitMap::Leaf leaf, unsigned digit, unsigned width) {
+  return std::min<BigInt>((leaf.range.hi - leaf.layout.offset) >> (digit * width),
+                          powerOfTwo(width) - 1);
+}
+
 Integer ParameterDigits::assemble(DigitMap::Leaf leaf,
                                   llvm::function_ref<Digit(int, Interval)> digit) {
   unsigned width = encoding.digitBits;
   Integer value{{}, leaf.layout.offset, leaf.range};
   for (unsigned i = 0; i < leaf.layout.count; ++i) {
-    BigInt top = (leaf.range.hi - leaf.layout.offset) >> (i * width);
-    Interval span{0, i + 1 < leaf.layout.count ? (1 << width) - 1 : int(top.get_si())};
+    Interval span{0, int(largestDigit(leaf, i, width).get_si())};
     value.terms.push_back(
         {span.hi == 0 ? Digit::constant(0) : digit(int(leaf.position + i), span), i * width});
+  }
+  return normalize(builder, value);
+}
+
+Integer ParameterDigits::cutUp(DigitMap::Leaf leaf) {
+  unsigned width = encoding.digitBits;
+  Integer value{{}, leaf.layout.offset, leaf.range};
+  for (unsigned i = 0; i < leaf.layout.count; ++i) {
+    Integer whole{.range = {0, largestDigit(leaf, i, width)},
+                  .validBits = unsigned(encoding.phaseBits),
+                  .wide = {builder.wideInput(placeOf(leaf.position + i))}};
+    for (auto [digit, shift] : normalize(builder, whole).terms)
+      value.terms.push_back({digit, shift + i * width});
   }
   return normalize(builder, value);
 }
@@ -24,14 +41,18 @@ Integer ParameterDigits::assemble(DigitMap::Leaf leaf,
 Integer ParameterDigits::leaf(size_t position) {
   const Zone &zone = builder.zone;
   DigitMap::Leaf leaf = map.find(position);
-  int phaseBits = liftsFreely ? encoding.phaseBits : 0;
-  if (encoding.digitBits > zone.selectorBits && leaf.range.size() > zone.selectorSize())
+  bool isWhole = leaf.layout.count == 1;
+  if (encoding.digitBits > zone.selectorBits &&
+      (!isWhole || leaf.range.size() > zone.selectorSize())) {
+    if (!isWhole || !liftsFreely)
+      return cutUp(leaf);
     return {.constant = leaf.layout.offset,
             .range = leaf.range,
-            .wide = {builder.wideInput({number, int(leaf.position), phaseBits})}};
+            .wide = {builder.wideInput(placeOf(leaf.position))}};
+  }
   return assemble(leaf, [&](int at, Interval span) {
     return encoding.isGgsw() ? builder.inputBit(number, at, encoding.hasLevels())
-                             : builder.input({number, at, phaseBits}, span);
+                             : builder.input(placeOf(at), span);
   });
 }
 
@@ -58,7 +79,8 @@ std::optional<Integer> ParameterDigits::readPacked(lut::ReadOp op,
 }
 
 Integer ParameterDigits::read(lut::ReadOp op, llvm::ArrayRef<Integer> indexes) {
-  if (encoding.form == Form::GlwePacked && builder.limits.allowed[idOf(inputTable)])
+  if (encoding.form == Form::GlwePacked && encoding.phaseBits == builder.zone.selectorBits + 1 &&
+      builder.limits.allowed[idOf(inputTable)])
     if (std::optional<Integer> element = readPacked(op, indexes))
       return *element;
   llvm::SmallVector<size_t> strides(indexes.size(), 1), reaches;
@@ -71,7 +93,7 @@ Integer ParameterDigits::read(lut::ReadOp op, llvm::ArrayRef<Integer> indexes) {
   if (last - first >= maxSeparateEntries)
     throw Unfit(
         "an array of over 2^20 inputs can be read at an index only by 'vertical-packing' with "
-        "'input-glwe-packed', which --composable rules out");
+        "'input-glwe-packed', which a lasting parameter cannot have");
   std::vector<Integer> entries(last + 1);
   for (size_t i = first; i <= last; ++i) {
     size_t at = op.getLeaf();

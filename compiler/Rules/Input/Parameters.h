@@ -23,6 +23,11 @@ private:
   /// Positions have 31 bits, and the packed GGSW form has up to eight for each digit.
   static constexpr size_t maxDigits = size_t(1) << 28;
 
+  InputPlace placeOf(size_t position) const {
+    return {number, int(position), encoding.phaseBits, liftsFreely};
+  }
+  /// A leaf whose digits are wider than a selector, in digits that are not.
+  Integer cutUp(DigitMap::Leaf leaf);
   std::optional<Integer> readPacked(lut::ReadOp op, llvm::ArrayRef<Integer> indexes);
   Integer assemble(DigitMap::Leaf leaf, llvm::function_ref<Digit(int position, Interval)> digit);
 

@@ -53,12 +53,25 @@ std::string formatShape(const Shape &shape) {
   return "int<" + shape.range.lo.get_str() + ", " + shape.range.hi.get_str() + ">";
 }
 
+static std::string formatResultType(const Signature &signature) {
+  auto marked = [&](const Shape &shape, size_t member) {
+    return (signature.isResultLasting(member) ? "lasting " : "") + formatShape(shape);
+  };
+  if (signature.lastingResults.size() < 2)
+    return marked(signature.result, 0);
+  std::string members;
+  for (size_t i = 0; i < signature.lastingResults.size(); ++i)
+    members += (i > 0 ? ", " : "") + marked(signature.result.members[i], i);
+  return "(" + members + ")";
+}
+
 std::string formatSignature(const Signature &signature) {
   std::string parameters;
   for (const Parameter &parameter : signature.parameters)
     parameters += (parameters.empty() ? "" : ", ") + parameter.name + ": " +
-                  (parameter.isPublic ? "public " : "") + formatShape(parameter.shape);
-  return signature.name + "(" + parameters + ") -> " + formatShape(signature.result);
+                  (parameter.isPublic ? "public " : "") + (parameter.isLasting ? "lasting " : "") +
+                  formatShape(parameter.shape);
+  return signature.name + "(" + parameters + ") -> " + formatResultType(signature);
 }
 
 } // namespace lutc

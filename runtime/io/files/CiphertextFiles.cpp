@@ -36,8 +36,8 @@ void validateLayout(const CiphertextLayout &layout) {
     if ((encoding.form != Form::Lwe && !isBinaryRing) ||
         (encoding.shrinking.isPacked && !isRingSecret(secret)))
       throw Error("bad description: only LWE ciphertexts can be under a small secret");
-    if (encoding.isShrunk() && (!layout.isResult || layout.composable))
-      throw Error("bad description: only a result that is no input can be shrunk");
+    if (encoding.isShrunk() && !layout.isResult)
+      throw Error("bad description: only a result can be shrunk");
     words += double(ciphertextCount(column.shape, encoding, secret)) *
              double(std::max(bodyWords(encoding, secret), lweWords(secret)));
   }

@@ -1,5 +1,6 @@
 #include "runtime/io/files/KeyFiles.h"
 
+#include "runtime/model/Generations.h"
 #include "runtime/model/Json.h"
 #include "runtime/model/KeySize.h"
 #include "runtime/model/Names.h"
@@ -14,14 +15,6 @@ constexpr std::array<std::string_view, keyLists.size()> keyTags{"KSWI", "ROTA", 
                                                                 "GGSW", "SCHE", "ZERO"};
 static_assert(sizeof(Seed) == seedBytes);
 
-void requireParameters(const ContainerReader &reader, const std::string &path,
-                       const KeyParameters &expected) {
-  if (reader.parseHeader(keyParametersFromJson) != expected)
-    throw Error("wrong interface: " + path +
-                " was made for other parameters than this program's; use the program that made "
-                "it, or make new keys with 'keygen'");
-}
-
 KeyParameters readParameters(const ContainerReader &reader) {
   return reader.parseHeader([](std::string_view header) {
     KeyParameters parameters = keyParametersFromJson(header);
@@ -30,19 +23,34 @@ KeyParameters readParameters(const ContainerReader &reader) {
   });
 }
 
+void requireSameSecrets(const ContainerReader &reader, const std::string &path,
+                        const KeyParameters &expected) {
+  if (heldSecrets(readParameters(reader)) != heldSecrets(expected))
+    throw Error("wrong interface: " + path +
+                " was made for other parameters than this program's; use the program that made "
+                "it, or make new keys with 'keygen'");
+}
+
 void openKey(ContainerReader &reader, const KeyPlace &place) {
   reader.expectSection(keyTags[size_t(place.list)], seedBytes + place.bodyBytes);
 }
 
+/// The file may also hold keys that later extensions added, which it passes over.
 class FileSource final : public KeySource {
 public:
   FileSource(const std::string &path, const KeyParameters &expected)
       : KeySource(expected), reader(path, FileKind::EvalKey) {
-    requireParameters(reader, path, expected);
+    requireSameSecrets(reader, path, expected);
+    KeyParameters own = readParameters(reader);
+    if (!includesKeys(own, expected))
+      throw Error("wrong interface: " + path +
+                  " lacks keys that this program needs\nnote: the owner of the secret key makes "
+                  "them with 'evalkey', from this program's interface");
+    places = placesOf(own);
   }
 
   Seed open(const KeyPlace &place) override {
-    openKey(reader, place);
+    moveTo(&place);
     Seed seed;
     reader.read(writableBytesOf(seed));
     return seed;
@@ -50,14 +58,33 @@ public:
 
   void read(std::span<uint8_t> out) override { reader.read(writableBytesOf(out)); }
   void close() override { reader.closeSection(); }
-  void finish() override { reader.expectEnd(); }
+
+  void finish() override {
+    moveTo(nullptr);
+    reader.expectEnd();
+  }
 
   void skip(const KeyPlace &place) override {
-    openKey(reader, place);
+    moveTo(&place);
     reader.jumpOverSection();
   }
 
   ContainerReader reader;
+
+private:
+  /// Opens a key's section, or with null passes all that are left.
+  void moveTo(const KeyPlace *wanted) {
+    while (next < places.size()) {
+      const KeyPlace &place = places[next++];
+      openKey(reader, place);
+      if (wanted && place.list == wanted->list && place.index == wanted->index)
+        return;
+      reader.jumpOverSection();
+    }
+  }
+
+  std::vector<KeyPlace> places;
+  size_t next = 0;
 };
 
 } // namespace
@@ -70,7 +97,7 @@ KeySetId newKeySetId(Entropy &entropy) {
 
 void writeSecretKey(OutputFile &file, const KeySetId &id, const SecretKeys &keys) {
   ContainerWriter writer(file, FileKind::SecretKey, id, toJson(keys.parameters));
-  for (const SecretKey &secret : keys.secrets)
+  for (const SecretKey &secret : std::span(keys.secrets).first(heldSecrets(keys.parameters).size()))
     writer.writeSection(secretTag, {bytesOf(secret.coefficients)});
   writer.finish();
 }
@@ -85,7 +112,7 @@ void writeEvalKey(OutputFile &file, const KeySetId &id, const SeededKeys &keys) 
 
 static KeyFile<SecretKeys> readSecrets(ContainerReader &reader, const KeyParameters &expected) {
   SecretKeys keys{expected};
-  for (const SecretParameters &parameters : expected.secrets) {
+  for (const SecretParameters &parameters : heldSecrets(expected)) {
     reader.expectSection(secretTag, parameters.dimension());
     SecretKey secret{parameters, SecretVector<uint8_t>(parameters.dimension())};
     reader.read(writableBytesOf(secret.coefficients));
@@ -105,7 +132,7 @@ static KeyFile<SecretKeys> readSecrets(ContainerReader &reader, const KeyParamet
 
 KeyFile<SecretKeys> readSecretKey(const std::string &path, const KeyParameters &expected) {
   ContainerReader reader(path, FileKind::SecretKey);
-  requireParameters(reader, path, expected);
+  requireSameSecrets(reader, path, expected);
   return readSecrets(reader, expected);
 }
 
@@ -135,7 +162,10 @@ static KeyFile<PublicKey> readZeros(ContainerReader &reader, const KeyParameters
 
 KeyFile<PublicKey> readPublicKey(const std::string &path, const KeyParameters &expected) {
   ContainerReader reader(path, FileKind::PublicKey);
-  requireParameters(reader, path, expected);
+  requireSameSecrets(reader, path, expected);
+  if (!expected.hasPublicKey)
+    throw Error("wrong interface: " + path + " is a public key, but this program takes none; " +
+                "build it with --public-key");
   return readZeros(reader, expected);
 }
 

@@ -20,7 +20,8 @@ void writeSecretKey(OutputFile &file, const KeySetId &id, const SecretKeys &keys
 void writeEvalKey(OutputFile &file, const KeySetId &id, const SeededKeys &keys);
 void writePublicKey(OutputFile &file, const KeySetId &id, const PublicKey &key);
 
-/// Each refuses a file that was not made for `expected`, before it reads the keys.
+/// Each refuses a file that does not serve `expected`, before it reads the keys. A secret or public
+/// key serves any parameters with its secrets, and an evaluation key any that its own include.
 KeyFile<SecretKeys> readSecretKey(const std::string &path, const KeyParameters &expected);
 KeyFile<SeededKeys> readEvalKey(const std::string &path, const KeyParameters &expected);
 KeyFile<std::unique_ptr<KeySource>> openEvalKey(const std::string &path,

@@ -1,5 +1,6 @@
 #include "compiler/Checker/Checker.h"
 #include "runtime/model/FileSize.h"
+#include "runtime/model/Generations.h"
 #include "runtime/model/Noise.h"
 #include "tests/compiler/TfhePlan.h"
 
@@ -226,6 +227,32 @@ TEST(Checker, HoldsAComposableResultToItsEncoding) {
   interface.entries[0].parameters[0].phaseBits = 5;
   EXPECT_THAT(violationsOfOneLookup(interface),
               ElementsAre(HasSubstr("'x' of 'main' shares a type with the result of 'main'")));
+}
+
+TEST(Checker, CountsWhatShrinkingAddsToALastingResult) {
+  Interface interface = composable(1, 2 * rotated.total());
+  interface.composable = false;
+  EntryInterface &entry = interface.entries[0];
+  entry.results[0].isLasting = entry.parameters[0].isLasting = true;
+  entry.results[0].shrinking = {40};
+  EXPECT_THAT(violationsOfOneLookup(interface), IsEmpty());
+  entry.results[0].shrinking = {14};
+  EXPECT_THAT(violationsOfOneLookup(interface), ElementsAre(HasSubstr("result digit 0")));
+  entry.results[0].isLasting = false;
+  EXPECT_THAT(violationsOfOneLookup(interface), IsEmpty());
+}
+
+TEST(Checker, HoldsOnlyAddedSecretsToTheRuleForNewOnes) {
+  Interface interface = composable(1, rotated.total());
+  KeyCounts existing = countsOf(interface.keys);
+  SecretParameters old{.rank = 4, .degree = 512, .log2Sigma = -50.1};
+  interface.keys.extensions = {existing};
+  interface.keys.secrets.push_back(old);
+  Plan plan(interface);
+  plan.finish({plan.lookUp(plan.x(0), identityTable())});
+  EXPECT_THAT(violationsOf(plan, {.existing = existing}),
+              testing::Contains(HasSubstr("has less than 128 bits")));
+  EXPECT_THAT(violationsOf(plan, {.existing = countsOf(interface.keys)}), IsEmpty());
 }
 
 /// Returns a lookup, and then `x[0]` as a second member, in an encoding of its own.

@@ -54,6 +54,9 @@ static void keysSurviveTheirFiles(void) {
   EXPECT_FAILURE(lutc_secret_key_load(interface, "key", &secret), LUTC_BAD_DATA, "wrong kind");
   EXPECT(secret == NULL);
   EXPECT_OK(lutc_secret_key_load(interface, "secret", &secret));
+  EXPECT_OK(lutc_eval_key_create(secret, NULL, 2, &key));
+  EXPECT_OK(lutc_eval_key_replace(key, "key"));
+  lutc_eval_key_free(key);
   EXPECT_OK(lutc_eval_key_load(interface, "key", &key));
   EXPECT_OK(lutc_server_create(sample_program(), key, 2, &server));
 }

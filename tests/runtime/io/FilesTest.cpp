@@ -200,6 +200,8 @@ TEST_F(Files, OtherFilesAreNamed) {
   KeyParameters other = tiny;
   other.keySwitches[0].gadget.baseLog = 5;
   EXPECT_THAT(errorOf([&] { readEvalKey("eval", other); }), HasSubstr("wrong interface"));
+  EXPECT_EQ(readSecretKey("secret", other).keys.parameters, other);
+  other.secrets[0].log2Sigma -= 1;
   EXPECT_THAT(errorOf([&] { readSecretKey("secret", other); }), HasSubstr("wrong interface"));
 }
 
@@ -331,7 +333,7 @@ TEST_F(Files, AnInterfaceIsCheckedBeyondItsChecksum) {
       faultAfter([](Interface &it) { it.entries[0].parameters[0].form = Form::GlwePacked; }),
       HasSubstr("only LWE ciphertexts"));
   EXPECT_THAT(faultAfter([](Interface &it) { it.entries[0].parameters[0].shrinking = {9}; }),
-              HasSubstr("only a result that is no input can be shrunk"));
+              HasSubstr("only a result can be shrunk"));
   EXPECT_THAT(faultAfter([](Interface &it) { it.keys.hasPublicKey = true; }),
               HasSubstr("a ring's degree"));
   EXPECT_THAT(faultInInterface(R"({"a": 1})"), HasSubstr("bad is not a lutc interface"));

@@ -22,6 +22,10 @@ class EvalKey:
         _native.call("eval_key_replace" if force else "eval_key_save", self._handle, c_path(path))
 
 
+def _c_chance(failure: str | float | None) -> bytes | None:
+    return None if failure is None else str(failure).encode()
+
+
 def _encrypt(
     function: str, key: Handle, interface: Interface, inputs: Inputs, entry: str | None
 ) -> Ciphertexts:
@@ -72,6 +76,15 @@ class Client:
         """Encrypts rows of all or some of the parameters that are not public."""
         return _encrypt("encrypt", self._handle, self.interface, inputs, entry)
 
+    def eval_key(
+        self, *, threads: int | None = None, failure: str | float | None = None
+    ) -> EvalKey:
+        """A new evaluation key for this client's interface, with the options of `keygen`."""
+        accepted = _c_chance(failure)
+        return EvalKey(
+            Handle.make("eval_key", "create", self._handle, accepted, c_threads(threads))
+        )
+
     def public_key(self) -> PublicKey:
         """A new public key. The program must have been compiled with `public_key=True`."""
         return PublicKey(self.interface, Handle.make("public_key", "create", self._handle))
@@ -102,7 +115,7 @@ def keygen(
     A failure budget weaker than 2^-128 is refused, unless `failure` is at least as large.
     """
     secret, key = Handle("secret_key"), Handle("eval_key")
-    accepted = None if failure is None else str(failure).encode()
+    accepted = _c_chance(failure)
     _native.call(
         "keygen_accepting", interface._handle, accepted, c_threads(threads), secret.out, key.out
     )

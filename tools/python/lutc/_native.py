@@ -49,6 +49,7 @@ _RETURNING_STATUS: dict[str, list[Any]] = {
     "keygen_accepting": [c_void_p, c_char_p, c_int, _OUT, _OUT],
     "secret_key_load": [c_void_p, c_char_p, _OUT],
     "secret_key_save": [c_void_p, c_char_p, c_int],
+    "eval_key_create": [c_void_p, c_char_p, c_int, _OUT],
     "eval_key_load": [c_void_p, c_char_p, _OUT],
     "eval_key_save": [c_void_p, c_char_p],
     "eval_key_replace": [c_void_p, c_char_p],

@@ -77,9 +77,9 @@ class Program(Library):
             # The caller chose the budget when compiling.
             budget = f"2^{self.interface.data['failure_budget_log2']}"
             client, key = keygen(self.interface, threads=threads, failure=budget)
-            encrypted = client.encrypt(hidden, entry=entry)
+            encrypted = [client.encrypt(hidden, entry=entry)] if hidden else []
             with Server(self, key, threads=threads, device=device, cluster=cluster) as server:
-                results = server.evaluate(encrypted, public=public, entry=entry, progress=progress)
+                results = server.evaluate(*encrypted, public=public, entry=entry, progress=progress)
             value = client.decrypt(results)
         elif cluster is not None:
             raise UsageError(f"only the mode 'encrypted' runs on a cluster, not '{mode}'")

@@ -69,9 +69,11 @@ class Parameter:
     name: str
     type: Type
     public: bool
+    lasting: bool = False
 
     def __str__(self) -> str:
-        return f"{self.name}: {'public ' if self.public else ''}{self.type}"
+        mark = "public " if self.public else "lasting " if self.lasting else ""
+        return f"{self.name}: {mark}{self.type}"
 
 
 @dataclass(frozen=True)
@@ -79,14 +81,22 @@ class Signature:
     name: str
     parameters: tuple[Parameter, ...]
     result: Type
+    # Empty, or a flag for the whole result, or one for each member of a tuple.
+    lasting_results: tuple[bool, ...] = ()
 
     def __str__(self) -> str:
-        return f"{self.name}({', '.join(map(str, self.parameters))}) -> {self.result}"
+        marks = ["lasting " if each else "" for each in self.lasting_results]
+        result = f"{''.join(marks)}{self.result}"
+        if isinstance(self.result, Tuple) and len(marks) > 1:
+            members = zip(marks, self.result.members, strict=True)
+            result = f"({', '.join(f'{mark}{member}' for mark, member in members)})"
+        return f"{self.name}({', '.join(map(str, self.parameters))}) -> {result}"
 
 
 def signature_from_json(signature: dict[str, Any]) -> Signature:
     parameters = tuple(
-        Parameter(each["name"], type_from_json(each["shape"]), each["public"])
+        Parameter(each["name"], type_from_json(each["shape"]), each["public"], "lasting" in each)
         for each in signature["parameters"]
     )
-    return Signature(signature["name"], parameters, type_from_json(signature["result"]))
+    lasting = tuple(signature.get("lasting_results", ()))
+    return Signature(signature["name"], parameters, type_from_json(signature["result"]), lasting)
