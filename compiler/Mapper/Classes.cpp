@@ -217,11 +217,18 @@ void Program::addPorts(const PlanOptions &options) {
     /// The port that a member of a result goes with, if it has no leaves.
     size_t leader = 0;
     const Encoding *former = nullptr;
+    /// For a new, fresh parameter: its entry point, and whether that reads it.
+    const EntryPoint *freshIn = nullptr;
+    bool isRead = false;
   };
   const Interface *existing = options.interface ? &*options.interface : nullptr;
   std::vector<Port> ports;
   for (EntryPoint &entry : entries) {
     entry.parameterClasses.assign(entry.signature.parameters.size(), -1);
+    llvm::BitVector isRead(entry.parameterClasses.size());
+    for (const Site &site : entry.sites)
+      if (std::optional<size_t> parameter = parameterOf(site.op))
+        isRead.set(*parameter);
     for (auto [i, parameter] : llvm::enumerate(entry.signature.parameters)) {
       if (parameter.isPublic)
         continue;
@@ -230,6 +237,8 @@ void Program::addPorts(const PlanOptions &options) {
       bool &lasts = entry.parameterUses[i].isLasting;
       lasts = options.composable || parameter.isLasting || (old && old->isLasting);
       ports.push_back({&entry.parameterClasses[i], parameter.shape, true, lasts, old});
+      ports.back().freshIn = lasts || old ? nullptr : &entry;
+      ports.back().isRead = isRead[i];
     }
     entry.results = partsOf(entry.signature.result);
     auto filled = llvm::find_if(entry.results,
@@ -250,6 +259,15 @@ void Program::addPorts(const PlanOptions &options) {
   for (auto [i, port] : llvm::enumerate(ports)) {
     if (!port.isParameter && port.shape.leafCount() == 0)
       alike.join(port.leader, i);
+    // A parameter that is not read is encrypted as one like it is, in case a later program reads
+    // it.
+    auto isModel = [&, &port = port](const Port &other) {
+      return other.freshIn == port.freshIn && other.isRead &&
+             (other.shape == port.shape || (other.shape.isLeaf() && port.shape.isLeaf()));
+    };
+    if (port.freshIn && !port.isRead)
+      if (auto model = llvm::find_if(ports, isModel); model != ports.end())
+        alike.join(model - ports.begin(), i);
     // A lasting result must be a valid input for any lasting parameter of its type.
     for (size_t earlier = 0; port.isLasting && earlier < i; ++earlier)
       if (const Port &other = ports[earlier];

@@ -5,10 +5,10 @@
 namespace lutc {
 
 /// The most first. One more bit in a wide value makes its lifts four times as noisy.
-constexpr double noiseFactors[] = {64, 16, 4, 2};
+constexpr double noiseFactors[] = {64, 16, 4, 2, 1.4};
 /// So many times as many roundings, as log2.
 constexpr double log2MoreRoundings = 3;
-constexpr double mostExtraTime = 1.04, mostExtraKey = 1.25;
+constexpr double mostExtraTime = 1.04, mostExtraKey = 1.25, freeKeyBytes = 4 << 20;
 constexpr int mostSpareBits = 4;
 
 void quietenKeys(Workshop &shop, Realization &realized) {
@@ -23,7 +23,7 @@ void quietenKeys(Workshop &shop, Realization &realized) {
       std::optional<FittedKeys> quieter = shop.parameters.fit(demand, fit.work);
       if (quieter && quieter->seconds <= mostExtraTime * fit.fitted.seconds &&
           double(evalKeyFileBytes(quieter->keys)) <=
-              mostExtraKey * double(evalKeyFileBytes(fit.fitted.keys))) {
+              mostExtraKey * double(evalKeyFileBytes(fit.fitted.keys)) + freeKeyBytes) {
         fit.fitted = std::move(*quieter);
         break;
       }

@@ -125,6 +125,24 @@ std::vector<std::string> InputFiles::irreplaceablePaths() const {
   return paths;
 }
 
+void InputFiles::requireWhollyRead(const std::string &output) const {
+  for (const File &file : files) {
+    if (std::error_code ignored; !std::filesystem::equivalent(file.path, output, ignored))
+      continue;
+    const std::vector<Column> &columns = file.reader.layout().columns;
+    for (size_t i = 0; i < columns.size(); ++i) {
+      std::vector<bool> isRead(digitCount(columns[i].shape, columns[i].encoding));
+      for (const auto &[from, column, firstDigit, digits] : sources)
+        if (from && column == i && from->reader.checksum() == file.reader.checksum())
+          std::fill_n(isRead.begin() + ptrdiff_t(firstDigit), std::min(digits, isRead.size()),
+                      true);
+      if (columns[i].encoding.isLasting && std::ranges::count(isRead, false) > 0)
+        throw UsageError(output + " holds lasting values that this call does not read, and that " +
+                         "its result would destroy; write that to another file");
+    }
+  }
+}
+
 std::vector<size_t> InputFiles::remaining() const {
   std::vector<size_t> found;
   for (size_t i = 0; i < sources.size(); ++i)

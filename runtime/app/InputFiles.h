@@ -35,6 +35,8 @@ public:
   std::vector<std::string> paths() const;
   /// Those that results must not be written over: all but lasting state.
   std::vector<std::string> irreplaceablePaths() const;
+  /// Throws a `UsageError` if the output is one of the files, and holds state that is not read.
+  void requireWhollyRead(const std::string &output) const;
   /// Adds what tells these inputs from any others.
   void addTo(ChecksumChain &chain) const;
 

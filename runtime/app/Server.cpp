@@ -51,6 +51,7 @@ void evalCommand(const lutc_program &program, const CommandOptions &options) {
   InputFiles inputs(interface, entry, options.files, bindings);
   requireDistinct(options.stats, inputs.paths());
   requireDistinct(options.output, inputs.irreplaceablePaths());
+  inputs.requireWhollyRead(options.output);
   RowStream publicRows(entry.signature, publicSource, Wanted::Public);
   size_t rows = inputs.rowCount() == 1 ? publicRows.size() : inputs.rowCount();
   if (publicRows.size() != 1 && publicRows.size() != rows)

@@ -112,6 +112,7 @@ lutc_status lutc_evaluate(const lutc_server *server, const lutc_job *job, const 
     for (const std::string &input : open.inputs.irreplaceablePaths())
       if (std::error_code ignored; std::filesystem::equivalent(input, output, ignored))
         throw UsageError(output + " is an input, so it cannot be the output");
+    open.inputs.requireWhollyRead(output);
     CiphertextLayout layout = resultLayout(interface, entry);
     CiphertextWriter writer(file, server->id, layout);
 

@@ -27,8 +27,8 @@ void requireSameSecrets(const ContainerReader &reader, const std::string &path,
                         const KeyParameters &expected) {
   if (heldSecrets(readParameters(reader)) != heldSecrets(expected))
     throw Error("wrong interface: " + path +
-                " was made for other parameters than this program's; use the program that made "
-                "it, or make new keys with 'keygen'");
+                " was made for other parameters than this program's; use the key that belongs "
+                "to this program, or build it with the --interface that the key was made for");
 }
 
 void openKey(ContainerReader &reader, const KeyPlace &place) {
