@@ -28,7 +28,7 @@ from suite import (
     describe_processor,
     format_seconds,
 )
-from turns import ENOUGH_SECONDS, Settings, measure
+from turns import Settings, measure
 
 # Those that take TFHE-rs over 20 s on one thread.
 SLOW_CASES = "aes128 dense edit_distance sha256 table12 tanh16".split() + cases_in(APPS)
@@ -68,6 +68,7 @@ def run_cases(args: argparse.Namespace, results: Results) -> None:
         with_composable=not args.one_shot,
         options=[word for technique in args.use for word in ("--use", technique)],
         runs=args.runs,
+        enough_seconds=args.enough,
         limit=args.limit,
     )
 
@@ -139,12 +140,8 @@ def parse_arguments() -> argparse.Namespace:
         help=f"in examples/, or {' or '.join(NOTES)} (default: the suite, the apps and those two)",
     )
     add("--threads", type=thread_counts, default=[1, 2], help="for all sides (default: 1,2)")
-    add(
-        "--runs",
-        type=int,
-        default=5,
-        help=f"of each side, until they have taken {ENOUGH_SECONDS} s (default: 5)",
-    )
+    add("--runs", type=int, default=5, help="of each side (default: 5)")
+    add("--enough", type=float, default=30, metavar="SECONDS", help="ends a side's runs (30)")
     add("--limit", type=float, metavar="SECONDS", help="stop a peer then, for a lower bound")
     add("--quick", action="store_true", help="leave out what takes TFHE-rs over 20 s")
     add("--without-concrete", action="store_true", help="compare only with TFHE-rs")
@@ -165,8 +162,8 @@ def parse_arguments() -> argparse.Namespace:
     args = parser.parse_intermixed_args()
     if min(*args.threads, args.runs) < 1:
         parser.error("--threads and --runs must be at least 1")
-    if args.limit is not None and not args.limit > 0:
-        parser.error("--limit must be above 0")
+    if not (args.enough > 0 and (args.limit is None or args.limit > 0)):
+        parser.error("--enough and --limit must be above 0")
     if args.report and not args.results:
         parser.error("--report needs --results")
     if args.results and (args.use or args.one_shot):

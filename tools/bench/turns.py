@@ -15,8 +15,6 @@ from suite import APPS, SUITE, Evaluation, Program, ServerStopped, cases_in
 
 # Every case is also timed beside one bootstrap.
 UNIT_CASE = "table4"
-# A side whose runs of a case have taken so many seconds takes no more turns.
-ENOUGH_SECONDS = 30
 # A peer's limit is set by lutc's first run, and this allows for a slower median.
 LIMIT_MARGIN = 1.5
 # To stop a peer sooner would save less than it takes to start it again.
@@ -35,6 +33,8 @@ class Settings:
     with_composable: bool
     options: Sequence[str]
     runs: int
+    # A side whose runs of a case have taken so long takes no more turns.
+    enough_seconds: float
     limit: float | None
 
 
@@ -43,8 +43,8 @@ class OurSide:
         self.program, self.threads = program, threads
         self.runs: list[Evaluation] = []
 
-    def take_turn(self) -> None:
-        if sum(run.seconds for run in self.runs) < ENOUGH_SECONDS:
+    def take_turn(self, enough: float) -> None:
+        if sum(run.seconds for run in self.runs) < enough:
             self.runs.append(self.program.evaluate(self.threads))
 
     def median(self) -> Evaluation:
@@ -59,8 +59,8 @@ class TheirSide:
         self.time = time
         self.runs = [time(min(own_limit, limit or own_limit))]
 
-    def take_turn(self) -> None:
-        if not self.runs[0].was_stopped and sum(run.seconds for run in self.runs) < ENOUGH_SECONDS:
+    def take_turn(self, enough: float) -> None:
+        if not self.runs[0].was_stopped and sum(run.seconds for run in self.runs) < enough:
             self.runs.append(self.time(None))
 
     def median(self) -> Timing:
@@ -105,7 +105,7 @@ def measure(settings: Settings, tfhe_rs: Peer, case: str, threads: int) -> Resul
         ]
         one_shot, composable = ours[0], ours[-1]
         for side in ours:
-            side.take_turn()
+            side.take_turn(settings.enough_seconds)
         first = second = plan = None
         if settings.with_tfhe_rs and case in cases_in(SUITE) + cases_in(APPS):
             first = TheirSide(partial(tfhe_rs.time, case), composable, settings.limit)
@@ -117,9 +117,9 @@ def measure(settings: Settings, tfhe_rs: Peer, case: str, threads: int) -> Resul
         units = [tfhe_rs.time(UNIT_CASE).seconds]
         for _ in range(settings.runs - 1):
             for side in ours:
-                side.take_turn()
+                side.take_turn(settings.enough_seconds)
             for peer_side in filter(None, (first, second)):
-                peer_side.take_turn()
+                peer_side.take_turn(settings.enough_seconds)
             units.append(tfhe_rs.time(UNIT_CASE).seconds)
     return Result(
         case=case,
