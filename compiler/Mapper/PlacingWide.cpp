@@ -42,6 +42,7 @@ void Placing::placeWide(NodeId id) {
     result.demand.addProduct(bits, pairs, allowed / productInflation);
     noise = noise.scaledByAtMost(std::sqrt(productGain(bits)));
     noise.add(1, NoiseForm::independent(++lastSource, {allowed}));
+    noise = noise.scaledByAtMost(1);
     ledger.batch.addProduct(pairs, ledger.weight);
     ledger.ofClass.addProduct(pairs, ledger.weight);
     ++result.techniques[Technique::TensorProduct];

@@ -87,9 +87,14 @@ void WideScales::findGains(NodeId id, double weight) {
   auto totalOf = [&](Digit operand) -> double & {
     return totals[circuit.nodes[operand.node].kind == Kind::WideInput];
   };
+  // The errors of products are not known to be independent, so their deviations add.
+  double ofProducts = 0;
   for (auto [i, operand] : llvm::enumerate(node.operands))
-    if (circuit.nodes[operand.node].kind != Kind::WidePublic)
+    if (Kind kind = circuit.nodes[operand.node].kind; kind == Kind::Product)
+      ofProducts += std::abs(double(multiplier(id, i)));
+    else if (kind != Kind::WidePublic)
       totalOf(operand) += std::pow(double(multiplier(id, i)), 2);
+  totals[0] += ofProducts * ofProducts;
   for (Digit operand : node.operands)
     scales[operand.node].gain = std::max({gainOf(operand.node), gain * totalOf(operand), 1.0});
 }
