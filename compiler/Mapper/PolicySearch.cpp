@@ -223,8 +223,11 @@ Outcome PolicySearch::bestPolicyWith(double cmuxNoise) {
       loosest.ruledOut = brokenOption(loosest.techniques);
       return loosest;
     }
-  if (existing && !(loosest.ruledOut = existing->missingKey(loosest.demand, loosest.work)).empty())
-    return loosest;
+  if (existing) {
+    loosest.ruledOut = existing->missingKey(loosest.demand, loosest.work);
+    if (!loosest.ruledOut.empty())
+      return loosest;
+  }
   policy.limitsResults = true;
   auto consider = [&](const NoisePolicy &trial) {
     Outcome outcome = evaluate(trial);

@@ -1,4 +1,4 @@
-"""cost_ratio.py MOST REPORT OTHER: fails if one report predicts over MOST times the other's time."""
+"""cost_ratio.py MOST REPORT OTHER: fails if REPORT predicts over MOST times OTHER's time."""
 
 import json
 import shlex
