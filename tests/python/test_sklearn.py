@@ -2,7 +2,8 @@ from typing import Any
 
 import numpy as np
 import pytest
-from sklearn import datasets, ensemble, linear_model, preprocessing, svm, tree
+from converting import predict
+from sklearn import datasets, ensemble, linear_model, neighbors, preprocessing, svm, tree
 from sklearn.pipeline import make_pipeline
 
 import lutc
@@ -18,10 +19,7 @@ ALCOHOL = WINE[:, 0]
 def run(model: Any, target: Any) -> tuple[Any, float]:
     """The program's predictions, and its bound on the error."""
     converted = convert(model.fit(FEATURES, target), FEATURES)
-    results = lutc.compile(converted.source, digit_bits=2).run(
-        converted.inputs(FEATURES), mode="clear"
-    )
-    return converted.predictions(results), converted.max_error
+    return predict(converted, FEATURES), converted.max_error
 
 
 @pytest.mark.parametrize(
@@ -84,8 +82,7 @@ def test_a_named_tree_runs_encrypted() -> None:
 @pytest.mark.parametrize(
     ("model", "target", "words"),
     [
-        (ensemble.GradientBoostingRegressor(n_estimators=1), ALCOHOL, "must be a decision tree"),
-        (linear_model.PoissonRegressor(solver="newton-cholesky"), ALCOHOL, "weighted sums"),
+        (neighbors.KNeighborsRegressor(), ALCOHOL, "cannot convert KNeighborsRegressor"),
         (svm.SVC(kernel="linear", C=0.001), NAMES, "weighted sums"),
         (linear_model.Ridge(), WINE[:, :2], "several outputs"),
         (tree.DecisionTreeRegressor(), np.ones(len(WINE)), "one result for every input"),

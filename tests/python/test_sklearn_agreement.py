@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pytest
+from converting import predict, run_source
 from numpy.typing import NDArray
 from sklearn import datasets
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
@@ -16,7 +17,7 @@ from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import lutc
-from lutc.sklearn import ConvertedModel, convert
+from lutc.sklearn import convert
 
 Rows = NDArray[Any]
 
@@ -38,15 +39,6 @@ def with_outliers(rows: Rows, largest: float) -> Rows:
 TRAINING, UNSEEN = uniform(2000, 0), uniform(1000, 1)
 
 
-def compiled(converted: ConvertedModel) -> lutc.Program:
-    return lutc.compile(converted.source, digit_bits=2)
-
-
-def predict(converted: ConvertedModel, rows: Rows, clip: bool = False) -> Rows:
-    inputs = converted.inputs(rows, clip=clip)
-    return converted.predictions(compiled(converted).run(inputs, mode="clear"))
-
-
 def small_tree() -> Any:
     return DecisionTreeClassifier(max_depth=5, random_state=0)
 
@@ -65,12 +57,11 @@ def small_tree() -> Any:
 def test_a_tree_takes_its_precision_from_its_thresholds(training: Rows, samples: Any) -> None:
     model = small_tree().fit(training, score(TRAINING) > 0)
     converted = convert(model, training if samples is None else samples)
-    program, expected = compiled(converted), model.predict(UNSEEN)
-    inputs = converted.inputs(UNSEEN)
+    expected = model.predict(UNSEEN)
     assert converted.max_error == 0
-    assert program.run(inputs, mode="clear").tolist() == expected.tolist()
+    assert predict(converted, UNSEEN).tolist() == expected.tolist()
     # The source also stands alone, given the values as they are.
-    alone = program.run({name: UNSEEN[:, int(name[1:])] for name in inputs}, mode="clear")
+    alone = run_source(converted, {f"x{i}": UNSEEN[:, i] for i in range(3)})
     assert np.mean(alone == expected) >= 0.99
 
 
@@ -97,7 +88,7 @@ def test_a_value_on_a_threshold_goes_where_float32_sends_it() -> None:
     assert model.predict(rows)[0] == 0
     assert predict(convert(model, samples), rows).tolist() == model.predict(rows).tolist()
     for converted in (convert(model, samples), convert(model, samples, input_bits=8)):
-        alone = compiled(converted).run({"x0": [2, 4]}, mode="clear")
+        alone = run_source(converted, {"x0": np.array([2, 4])})
         assert alone.tolist() == model.predict(rows[:2]).tolist()
 
 
@@ -139,7 +130,7 @@ def test_classes_agree_on_the_breast_cancer_data(model: Any) -> None:
         make_pipeline(StandardScaler(), Ridge()),
     ],
 )
-def test_max_error_covers_the_rounding_of_inputs(model: Any, bits: dict[str, int]) -> None:
+def test_max_error_covers_the_rounding_of_inputs(model: Any, bits: Any) -> None:
     converted = convert(model.fit(TRAINING, score(TRAINING)), TRAINING, **bits)
     errors = np.abs(predict(converted, UNSEEN) - model.predict(UNSEEN))
     assert errors.max() <= converted.max_error
@@ -170,7 +161,7 @@ def test_clipping_changes_no_branch_even_if_thresholds_lie_beyond_the_samples() 
 
 
 def test_ordinary_features_stay_narrow() -> None:
-    def types(rows: Rows, **bits: int) -> list[str]:
+    def types(rows: Rows, **bits: Any) -> list[str]:
         source = convert(small_tree().fit(rows, score(TRAINING) > 0), rows, **bits).source
         return re.findall(r"x\d: (.*),", source)
 

@@ -11,6 +11,7 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
+from models import describe_models
 from peer import Peer
 from plot import plot_ratios
 from report import describe_threads, print_result, print_summary, print_tables, start_table
@@ -56,8 +57,12 @@ def time_scaling(args: argparse.Namespace) -> str:
     )
 
 
-# The cases that are not programs. Each gives a sentence.
-NOTES = {"rotation": time_rotation, "scaling": time_scaling}
+def time_models(args: argparse.Namespace) -> str:
+    return describe_models(args.lutc, args.concrete_ml, args.runs)
+
+
+# The cases that are not programs. Each gives a sentence or a table.
+NOTES = {"rotation": time_rotation, "scaling": time_scaling, "models": time_models}
 
 
 def run_cases(args: argparse.Namespace, results: Results) -> None:
@@ -137,7 +142,7 @@ def parse_arguments() -> argparse.Namespace:
         "cases",
         nargs="*",
         metavar="CASE",
-        help=f"in examples/, or {' or '.join(NOTES)} (default: the suite, the apps and those two)",
+        help=f"in examples/, or {' or '.join(NOTES)} (default: the suite, the apps and those)",
     )
     add("--threads", type=thread_counts, default=[1, 2], help="for all sides (default: 1,2)")
     add("--runs", type=int, default=5, help="of each side (default: 5)")
@@ -158,6 +163,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--procedures", type=Path, default=ROOT / "build/bin/procedure-bench")
     add("--peer", type=Path, default=ROOT / "build/tfhe-rs/release/tfhe-peer")
     add("--concrete", type=Path, default=ROOT / "build/concrete", help="its Python environment")
+    add("--concrete-ml", type=Path, default=ROOT / "build/concrete-ml", help="its environment")
     add("--check-arguments", action="store_true", help=argparse.SUPPRESS)
     args = parser.parse_intermixed_args()
     if min(*args.threads, args.runs) < 1:
@@ -171,12 +177,26 @@ def parse_arguments() -> argparse.Namespace:
     check_cases(parser, [case for case in args.cases if case not in NOTES])
     cases = args.cases or [*NOTES, *cases_in(SUITE), *cases_in(APPS)]
     args.cases = [case for case in cases if not (args.quick and case in SLOW_CASES)]
+    if args.without_concrete or args.alone or args.quick:
+        args.cases = [case for case in args.cases if case != "models"]
     return args
+
+
+def needs_of(args: argparse.Namespace) -> list[str]:
+    """What `tools/dev` must install first."""
+    has_programs = bool(set(args.cases) - NOTES.keys())
+    needs = {
+        "tfhe-rs": has_programs or "rotation" in args.cases,
+        "concrete": has_programs and not (args.alone or args.check_peer or args.without_concrete),
+        "concrete-ml": "models" in args.cases and not args.check_peer,
+    }
+    return [name for name, is_needed in needs.items() if is_needed]
 
 
 def main() -> int:
     args = parse_arguments()
     if args.check_arguments:
+        print(*needs_of(args))
         return 0
     try:
         (check_peer if args.check_peer else run_and_report)(args)

@@ -333,6 +333,8 @@ def main() -> int:
     if args.runs < 1 or not set(args.tables) <= set(TABLES):
         parser.error(f"--runs must be at least 1, and the tables are {', '.join(TABLES)}")
     if args.check_arguments:
+        # What `tools/dev` must install first.
+        print("tfhe-rs" * ("lee8" in (args.tables or TABLES)))
         return 0
     print(f"{describe_processor()}; median of {args.runs} runs.")
     try:

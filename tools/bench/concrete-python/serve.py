@@ -8,42 +8,16 @@ folder. `OMP_NUM_THREADS` sets the threads.
 import json
 import os
 import sys
-import time
-from queue import SimpleQueue
-from threading import Thread
-from typing import TextIO
 
 import numpy as np
 from choice import Choice, Refusal, choose, key_bytes
 from formulations import CASES, Tensor
+from stopwatch import Stopwatch
 
 
 def parse(line: str) -> tuple[str, Tensor, Tensor]:
     request, constants = (part.split() for part in line.split("|"))
     return request[0], np.array(request[1:], np.int64), np.array(constants, np.int64)
-
-
-class Stopwatch:
-    """Times a circuit by its progress bar.
-
-    Each call of a circuit first takes all its keys to the Fourier domain, which can take longer
-    than the evaluation. The bar starts after that.
-    """
-
-    def __init__(self, replies: TextIO) -> None:
-        self.replies = replies
-        self.seconds: SimpleQueue[float] = SimpleQueue()
-        self.bar, end = os.pipe()
-        os.dup2(end, sys.stdout.fileno())
-        Thread(target=self.watch, daemon=True).start()
-
-    def watch(self) -> None:
-        while drawn := os.read(self.bar, 4096):
-            start = time.perf_counter()
-            print("started 1", file=self.replies, flush=True)
-            while b"100%" not in drawn:
-                drawn += os.read(self.bar, 4096)
-            self.seconds.put(time.perf_counter() - start)
 
 
 def evaluate(choice: Choice, row: Tensor, stopwatch: Stopwatch) -> list[object]:
@@ -54,7 +28,7 @@ def evaluate(choice: Choice, row: Tensor, stopwatch: Stopwatch) -> list[object]:
 
 def main() -> None:
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "w")
-    stopwatch = Stopwatch(replies)
+    stopwatch = Stopwatch(lambda: print("started 1", file=replies, flush=True))
     name, _, constants = parse(sys.stdin.readline())
     try:
         choice = choose(

@@ -5,6 +5,7 @@ from ._client import Client, EvalKey, PublicKey, keygen
 from ._errors import CompileError, Error, LutcWarning, NotInstalledError, UsageError
 from ._interface import Interface
 from ._library import Library, load
+from ._preprocessor import Preprocessor
 from ._program import Program, compile, compile_file
 from ._report import Report
 from ._server import Server
@@ -21,6 +22,7 @@ __all__ = [
     "Library",
     "LutcWarning",
     "NotInstalledError",
+    "Preprocessor",
     "Program",
     "PublicKey",
     "Report",

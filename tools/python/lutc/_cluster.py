@@ -10,7 +10,7 @@ import distributed
 from . import _native
 from ._ciphertexts import join_files
 from ._client import EvalKey
-from ._installation import CUDA_PLUGIN, FFTW_PLUGIN, RUNTIME, find_fftw_plugin
+from ._installation import runtime_files
 from ._job import Job, Progress
 from ._library import Library
 from ._scratch import Scratch
@@ -25,10 +25,10 @@ _MAX_TASK_ROWS = 256
 def _program_files(library: Library, key: EvalKey) -> dict[str, bytes]:
     scratch = Scratch()
     key.save(scratch.path / KEY)
-    runtime = _native.runtime().path
-    paths = {RUNTIME: runtime, LIBRARY: library._path, KEY: scratch.path / KEY}
-    plugins = {FFTW_PLUGIN: find_fftw_plugin(runtime), CUDA_PLUGIN: runtime.parent / CUDA_PLUGIN}
-    paths |= {name: path for name, path in plugins.items() if path.exists()}
+    paths = runtime_files(_native.runtime().path) | {
+        LIBRARY: library._path,
+        KEY: scratch.path / KEY,
+    }
     return {name: path.read_bytes() for name, path in paths.items()}
 
 

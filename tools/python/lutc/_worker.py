@@ -10,7 +10,6 @@ from distributed import Worker, WorkerPlugin, get_worker
 
 from . import _native
 from ._client import EvalKey
-from ._installation import CUDA_PLUGIN, FFTW_PLUGIN, RUNTIME
 from ._job import Job
 from ._library import Library
 from ._native import Handle
@@ -28,9 +27,9 @@ def _load_runtime(folder: Path) -> None:
     if not _runtime_folder:
         # Dask clears a worker's own folder, even after a kill.
         _runtime_folder = Scratch(str(folder.parent))
-        for name in (RUNTIME, FFTW_PLUGIN, CUDA_PLUGIN):
-            if (folder / name).exists():
-                shutil.copy(folder / name, _runtime_folder.path)
+        for path in folder.iterdir():
+            if path.name not in (LIBRARY, KEY):
+                shutil.copy(path, _runtime_folder.path)
     _native.runtime(near=_runtime_folder.path)
 
 

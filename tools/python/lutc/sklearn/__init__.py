@@ -1,5 +1,6 @@
-"""Converts scikit-learn's trees, forests and linear models to lutc programs."""
+"""Converts fitted models of scikit-learn, XGBoost and LightGBM to lutc programs."""
 
-from ._convert import ConvertedModel, convert
+from .._models.converted import ConvertedModel
+from ._convert import convert
 
 __all__ = ["ConvertedModel", "convert"]

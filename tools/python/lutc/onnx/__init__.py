@@ -1,0 +1,6 @@
+"""Converts ONNX models to lutc programs."""
+
+from .._models.converted import ConvertedModel
+from ._convert import convert
+
+__all__ = ["ConvertedModel", "convert"]
