@@ -63,6 +63,8 @@ def task_of(name: str) -> Task:
 def serve(prepare: Callable[[str, Task], Prepared]) -> None:
     warnings.simplefilter("ignore")
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "w")
+    # Concrete draws its progress there.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     name = sys.stdin.readline().strip()
     side = prepare(name, task_of(name))
     print(side.float_accuracy, side.accuracy, side.settings, file=replies, flush=True)
