@@ -39,6 +39,8 @@ Printable printable(std::string_view text) {
 } // namespace
 
 void Diagnostics::error(Span span, const std::string &message, const Notes &notes) {
+  if (makesWarnings && !errors.contains({span.begin, span.end}))
+    return warning(span, message, notes);
   if (!errors.emplace(span.begin, span.end).second)
     return;
   print(span, "error", message, notes);
@@ -55,6 +57,7 @@ void Diagnostics::warning(Span span, const std::string &message, const Notes &no
 
 void Diagnostics::print(Span span, std::string_view severity, const std::string &message,
                         const Notes &notes) {
+  printed.push_back({severity == "error", span, message, notes});
   printHeading(span, severity, message);
   printLine(span);
   for (const Note &note : notes) {
@@ -66,11 +69,7 @@ void Diagnostics::print(Span span, std::string_view severity, const std::string 
 }
 
 void Diagnostics::printHeading(Span span, std::string_view severity, const std::string &message) {
-  Position position = sources.positionOf(span);
-  std::string_view before = position.lineText.substr(0, position.bytesBefore);
-  size_t column = 1 + before.size() - std::ranges::count_if(before, continuesCharacter);
-  out << position.file->name << ':' << position.line << ':' << column << ": " << severity << ": "
-      << printable(message).text << '\n';
+  out << sources.placeOf(span) << ": " << severity << ": " << printable(message).text << '\n';
 }
 
 void Diagnostics::printLine(Span span) {
@@ -104,7 +103,8 @@ std::string pastLimit(const std::string &subject, uint64_t limit, const std::str
   return subject + " exceeds the limit of " + digits + " " + unit;
 }
 
-std::string suggestName(std::string_view name, const std::vector<std::string_view> &candidates) {
+Note suggestName(std::string_view name, Span span,
+                 const std::vector<std::string_view> &candidates) {
   constexpr size_t longestName = 64;
   if (name.size() > longestName)
     return "";
@@ -120,7 +120,10 @@ std::string suggestName(std::string_view name, const std::vector<std::string_vie
       nearest = distance;
     }
   }
-  return best ? "did you mean " + inQuotes(*best) + "?" : "";
+  if (!best)
+    return "";
+  return Note("did you mean " + inQuotes(*best) + "?")
+      .withFix("Write " + inQuotes(*best), span, std::string(*best));
 }
 
 } // namespace lutc::frontend

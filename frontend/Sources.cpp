@@ -35,8 +35,14 @@ Position Sources::positionOf(Span span) const {
   return {&file, static_cast<unsigned>(next - file.lineStarts.begin()), line, offset - start};
 }
 
-std::string Sources::excerpt(Span span) const {
-  constexpr size_t longest = 48;
+std::string Sources::placeOf(Span span) const {
+  Position position = positionOf(span);
+  std::string_view before = position.lineText.substr(0, position.bytesBefore);
+  size_t column = 1 + before.size() - std::ranges::count_if(before, continuesCharacter);
+  return position.file->name + ':' + std::to_string(position.line) + ':' + std::to_string(column);
+}
+
+std::string Sources::excerpt(Span span, size_t longest) const {
   std::string result;
   for (char c : textOf(span)) {
     if (result.size() >= longest && !continuesCharacter(c))

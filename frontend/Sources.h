@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -49,9 +50,14 @@ public:
   Position positionOf(Span span) const;
   std::string_view textOf(Span span) const { return fileOf(span).textOf(span); }
   /// The text on one line, cut short if it is long.
-  std::string excerpt(Span span) const;
+  std::string excerpt(Span span, size_t longest = 48) const;
+  /// Like `main.lut:3:14`, with the column counted in characters.
+  std::string placeOf(Span span) const;
   /// Resolves a path written at `span` against the folder of its file.
   std::string resolvePath(Span span, const std::string &path) const;
+
+  /// Text to read in the place of some files, by their canonical paths.
+  std::map<std::string, std::string> unsaved;
 
 private:
   std::deque<SourceFile> files;

@@ -1,8 +1,10 @@
 #include "compiler/Codegen/LibraryHeader.h"
 
+#include "runtime/base/Error.h"
 #include "runtime/io/data/Format.h"
 
-#include <llvm/ADT/StringRef.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSet.h>
 #include <llvm/Support/FormatVariadic.h>
 
 namespace lutc {
@@ -20,6 +22,36 @@ static std::string describeEntry(const Signature &signature, const std::string &
                        signature.result.leafCount());
 }
 
+/// Where each field's values start among its struct's, or the number that stands for each variant.
+static std::string describeNames(const Shape &shape, const std::string &macroPrefix) {
+  std::string text = "/* " + formatDefinition(shape) + " */\n";
+  size_t position = 0;
+  for (auto [index, label] : llvm::enumerate(shape.labels)) {
+    text += llvm::formatv("#define {0}_{1}_{2} {3}\n", macroPrefix, shape.name, label, position);
+    position += shape.isStruct() ? shape.members[index].leafCount() : 1;
+  }
+  return text + "\n";
+}
+
+static std::string describeNamedShapes(const Interface &interface, const std::string &macroPrefix) {
+  std::vector<Shape> named = namedShapesOf(interface);
+  std::string text = named.empty() ? ""
+                                   : "/* The place of each field among the numbers of its struct, "
+                                     "and the number of each variant. */\n\n";
+  for (const Shape &shape : named)
+    text += describeNames(shape, macroPrefix);
+  return text;
+}
+
+/// Underscores in names can make two macros one, and C would take the second with only a warning.
+static void requireDistinctMacros(llvm::StringRef text) {
+  llvm::StringSet<> names;
+  for (llvm::StringRef line : llvm::split(text, '\n'))
+    if (line.consume_front("#define ") && !names.insert(line.split(' ').first).second)
+      throw Error("the library's header would define " + line.split(' ').first.str() +
+                  " twice\nnote: rename one of the types, fields or variants that it is made from");
+}
+
 std::string formatLibraryHeader(const Interface &interface, const std::string &prefix) {
   std::string macroPrefix = llvm::StringRef(prefix).upper();
   std::string text = llvm::formatv("{0}\n"
@@ -30,6 +62,8 @@ std::string formatLibraryHeader(const Interface &interface, const std::string &p
                                    libraryHeaderMark, macroPrefix);
   for (const EntryInterface &entry : interface.entries)
     text += describeEntry(entry.signature, macroPrefix);
+  text += describeNamedShapes(interface, macroPrefix);
+  requireDistinctMacros(text);
   return text + "#ifdef __cplusplus\nextern \"C\"\n#endif\nconst lutc_program *" + prefix +
          "_program(void);\n\n#endif\n";
 }

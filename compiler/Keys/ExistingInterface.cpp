@@ -190,9 +190,11 @@ void requireSameParameters(const Interface &existing, const Signature &signature
                         : now->isPublic                   ? "makes it public"
                         : now->shape == old.shape         ? "makes it lasting"
                                                           : "takes " + formatShape(now->shape);
-    throw Error(llvm::formatv("the interface encrypts '{0}' of '{1}' as {2}, but the program {3}\n"
-                              "note: keep the parameter, or give the entry point a new name",
-                              old.name, signature.name, formatShape(old.shape), found));
+    throw Error(llvm::formatv(
+        "the interface encrypts '{0}' of '{1}' as {2}, but the program {3}\n"
+        "note: keep the parameter, or give the entry point a new name{4}",
+        old.name, signature.name, formatShape(old.shape), found,
+        now == signature.parameters.end() ? "" : describeNamesakes(old.shape, now->shape)));
   }
 }
 

@@ -1,6 +1,7 @@
 #include "compiler/Transforms/Implications.h"
 
 #include "compiler/Transforms/Rewriter.h"
+#include "dialect/Lut/Relations.h"
 
 #include <llvm/ADT/TypeSwitch.h>
 
@@ -21,10 +22,23 @@ public:
     bounds[subject.value] = subject.range;
     learn(condition.value, condition.range);
     learnOperands(subject.value.getDefiningOp(), boundOf(subject.value));
+    if (subject.value.getDefiningOp<SumOp>() && !contradictory)
+      learnFromDifferences(subject.value);
     return contradictory ? std::nullopt : std::optional(boundOf(subject.value));
   }
 
 private:
+  void learnFromDifferences(Value sum) {
+    Relations relations(/*trustsNarrows=*/false);
+    for (const Difference &difference : differences)
+      relations.assume(difference);
+    if (std::optional<Relations::Bound> bound = relations.bound(relations.formOf(sum))) {
+      std::optional<Range> common = intersect(boundOf(sum), bound->range);
+      contradictory = !common;
+      bounds[sum] = common.value_or(bound->range);
+    }
+  }
+
   void learn(Value value, const Range &range) {
     if (contradictory || range.contains(boundOf(value)))
       return;
@@ -107,12 +121,16 @@ private:
 
   void learnOrder(Value a, Value b, bool isLess) {
     auto [small, large] = isLess ? std::pair(a, b) : std::pair(b, a);
+    differences.push_back({large, small, {int(isLess), rangeOf(large).hi - rangeOf(small).lo}});
+    contradictory |= differences.back().range.lo > differences.back().range.hi;
     learn(small, {boundOf(small).lo, boundOf(large).hi - int(isLess)});
     learn(large, {boundOf(small).lo + int(isLess), boundOf(large).hi});
   }
 
   void learnEquality(Value value, Value other, bool isEqual) {
     Range bound = boundOf(value), otherBound = boundOf(other);
+    if (isEqual)
+      differences.push_back({value, other, {0, 0}});
     if (isEqual)
       learn(value, otherBound);
     else if (otherBound.isSingle())
@@ -121,6 +139,7 @@ private:
   }
 
   llvm::SmallDenseMap<Value, Range, 8> bounds;
+  SmallVector<Difference, 2> differences;
   /// Shared with the copies that try cases.
   unsigned *stepsLeft;
   bool contradictory = false;

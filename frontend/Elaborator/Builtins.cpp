@@ -1,4 +1,6 @@
-// The built-in functions of integer and fixed-point code.
+// Evaluates the built-in functions of integer and fixed-point code.
+#include "frontend/Builtins.h"
+
 #include "frontend/Elaborator/Elaborator.h"
 #include "frontend/Elaborator/RealFunction.h"
 #include "runtime/io/data/Text.h"
@@ -7,60 +9,9 @@ namespace lutc::frontend {
 
 using lut::Binary;
 
-namespace {
-
-enum class Builtin {
-  Abs,
-  Argmax,
-  Clamp,
-  Div,
-  Dot,
-  Len,
-  Load,
-  Max,
-  Min,
-  Popcount,
-  Rotl,
-  Rotr,
-  Saturate,
-  Sign,
-  Sum
-};
-
-struct BuiltinInfo {
-  std::string_view name;
-  Builtin kind;
-  /// 0 for any number but none.
-  size_t arguments;
-  /// A call to show, for those that take a type.
-  const char *example = nullptr;
-};
-
-constexpr BuiltinInfo builtins[] = {{"abs", Builtin::Abs, 1},
-                                    {"argmax", Builtin::Argmax, 1},
-                                    {"clamp", Builtin::Clamp, 3},
-                                    {"div", Builtin::Div, 2, "div<fix<8, 8>>(a, b)"},
-                                    {"dot", Builtin::Dot, 2},
-                                    {"len", Builtin::Len, 1},
-                                    {"load", Builtin::Load, 1},
-                                    {"max", Builtin::Max, 0},
-                                    {"min", Builtin::Min, 0},
-                                    {"popcount", Builtin::Popcount, 1},
-                                    {"rotl", Builtin::Rotl, 2, "rotl<u32>(x, k)"},
-                                    {"rotr", Builtin::Rotr, 2, "rotr<u32>(x, k)"},
-                                    {"saturate", Builtin::Saturate, 1, "saturate<u8>(x)"},
-                                    {"sign", Builtin::Sign, 1},
-                                    {"sum", Builtin::Sum, 1}};
-
-} // namespace
-
-bool isBuiltIn(std::string_view name) {
-  return std::ranges::find(builtins, name, &BuiltinInfo::name) != std::end(builtins);
-}
-
-Value Elaborator::builtIn(const ast::Call &call, Span span, Hint hint) {
-  const BuiltinInfo *info = std::ranges::find(builtins, call.name, &BuiltinInfo::name);
-  if (info == std::end(builtins)) {
+void Elaborator::checkBuiltIn(const ast::Call &call, Span span) {
+  const BuiltinInfo *info = findBuiltIn(call.name);
+  if (!info) {
     if (isRealFunction(call.name) && !find(call.name))
       context.fail(call.nameSpan, inQuotes(call.name) + " exists only inside a 'lut fn'",
                    {call.name == "floor" || call.name == "ceil" || call.name == "round"
@@ -71,21 +22,51 @@ Value Elaborator::builtIn(const ast::Call &call, Span span, Hint hint) {
       names.push_back(builtin.name);
     failAtFunction(call, std::move(names));
   }
-  if (info->example && !call.typeArgument)
+  if (info->takesType() && !call.typeArgument)
     context.fail(call.nameSpan, inQuotes(call.name) + " needs a type",
                  {"write it like " + inQuotes(info->example)});
-  if (!info->example && call.typeArgument)
+  if (!info->takesType() && call.typeArgument)
     context.fail(call.typeArgument->span, inQuotes(call.name) + " takes no type argument");
   if (info->arguments)
     requireArguments(call, span, info->arguments);
+}
+
+Value Elaborator::builtIn(const ast::Call &call, Span span, Hint hint, const Value &receiver) {
+  const BuiltinInfo *info = findBuiltIn(call.name);
   if (info->kind == Builtin::Load)
     return load(call, span, hint);
+  if (info->kind == Builtin::Dbg) {
+    const ast::Expr &argument = *call.arguments.front();
+    Operand given{receiver ? receiver : evaluate(argument, hint), argument.span};
+    requireValue(given);
+    show(given, span);
+    return given.value;
+  }
 
-  const Type *type = call.typeArgument ? numberType(*call.typeArgument) : nullptr;
-  std::vector<Operand> arguments = evaluateAll(call.arguments);
+  const Type *type = nullptr;
+  bool isTyped =
+      !call.typeArgument || context.attempt([&] { type = numberType(*call.typeArgument); });
+  std::vector<Operand> arguments =
+      evaluateAll(llvm::ArrayRef(call.arguments).drop_front(call.isMethod));
+  if (!isTyped)
+    throw Failure();
+  if (receiver)
+    arguments.insert(arguments.begin(), {receiver, call.arguments.front()->span});
   switch (info->kind) {
   case Builtin::Abs:
     return arithmetic.abs(requireScalar(arguments[0]));
+  case Builtin::All:
+  case Builtin::Any:
+    return onArray(call.name, arguments[0], true);
+  case Builtin::Argmin:
+  case Builtin::Sort:
+    return onArray(call.name, arguments[0], false);
+  case Builtin::Ilog2:
+    return logarithm(arguments[0]);
+  case Builtin::Isqrt:
+    return squareRoot(arguments[0]);
+  case Builtin::Pow:
+    return power(arguments[0], arguments[1]);
   case Builtin::Argmax:
     return argmax(arguments[0]);
   case Builtin::Clamp: {
@@ -114,19 +95,21 @@ Value Elaborator::builtIn(const ast::Call &call, Span span, Hint hint) {
     return arithmetic.sign(requireScalar(arguments[0]));
   case Builtin::Sum:
     return arithmetic.sum(scalarsOf(arguments[0]));
+  case Builtin::Dbg:
   case Builtin::Load:
     break;
   }
-  llvm_unreachable("'load' has been handled");
+  llvm_unreachable("'dbg' and 'load' have been handled");
 }
 
 std::vector<Value> Elaborator::scalarsOf(const Operand &array) {
   const Type &shape = *requireArray(array).shape();
-  if (shape.member(0)->kind != Type::Kind::Number)
-    context.fail(array.span,
-                 "expected an array of numbers, but " + context.quote(array.span) + " is " +
-                     describeShape(shape),
-                 {shape.member(0)->isLeaf() ? "convert its elements with 'as u1'" : ""});
+  if (!shape.member(0)->isNumber())
+    context.fail(
+        array.span,
+        "expected an array of numbers, but " + context.quote(array.span) + " is " +
+            describeShape(shape),
+        {shape.member(0)->kind == Type::Kind::Bool ? "convert its elements with 'as u1'" : ""});
   std::vector<Value> elements = values.elements(array.value);
   for (Value &element : elements) {
     values.requireBinary(element);

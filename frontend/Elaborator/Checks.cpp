@@ -2,7 +2,19 @@
 #include "frontend/Elaborator/Elaborator.h"
 #include "runtime/io/data/Format.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 namespace lutc::frontend {
+
+std::string asOperand(const std::string &text) {
+  int depth = 0;
+  for (char c : text) {
+    depth += (c == '(' || c == '[') - (c == ')' || c == ']');
+    if (depth == 0 && !llvm::isAlnum(c) && !llvm::StringRef("_.:)]").contains(c))
+      return "(" + text + ")";
+  }
+  return text;
+}
 
 const Value &Elaborator::requireValue(const Operand &operand) {
   if (operand.value == values.unit())
@@ -16,7 +28,11 @@ const Value &Elaborator::requireBool(const Operand &operand) {
     context.fail(operand.span,
                  "expected a bool, but " + context.quote(operand.span) + " is " +
                      describeShape(*operand.value.shape()),
-                 {operand.value.isNumber() ? "compare it with '!= 0'" : ""});
+                 {operand.value.isNumber()
+                      ? Note("compare it with '!= 0'")
+                            .withFix("Compare it with 0", operand.span,
+                                     "(" + context.textOf(operand.span) + " != 0)")
+                      : Note("")});
   return operand.value;
 }
 
@@ -26,12 +42,18 @@ const Value &Elaborator::requireNumber(const Operand &operand) {
   std::string text = context.sources.excerpt(operand.span);
   if (text.find(' ') != std::string::npos && !text.starts_with('('))
     text = "(" + text + ")";
-  context.fail(operand.span,
-               "expected a number, but " + context.quote(operand.span) + " is " +
-                   describeShape(*operand.value.shape()),
-               {operand.value.isBool()    ? "write '" + text + " as u1' to get 0 or 1"
-                : operand.value.isArray() ? "work on its elements, as in '[for x in a { ... }]'"
-                                          : ""});
+  const Type &shape = *operand.value.shape();
+  std::string type = "u" + std::to_string(shape.range.bits());
+  context.fail(
+      operand.span,
+      "expected a number, but " + context.quote(operand.span) + " is " + describeShape(shape),
+      {shape.isLeaf()
+           ? Note("write '" + text + " as " + type + "' to get " +
+                  (shape.isEnum() ? "its position" : "0 or 1"))
+                 .withFix("Convert it with 'as " + type + "'", operand.span,
+                          "(" + asOperand(context.textOf(operand.span)) + " as " + type + ")")
+           : Note(operand.value.isArray() ? "work on its elements, as in '[for x in a { ... }]'"
+                                          : "")});
 }
 
 const Value &Elaborator::requireScalar(const Operand &operand) {
@@ -68,11 +90,14 @@ Value Elaborator::requireNotNegative(const Operand &operand, const char *role) {
   if (value.range().lo >= 0)
     return value;
   std::string text = context.sources.excerpt(operand.span);
-  return rangeFault(
-      value, 0, operand.span,
-      describeReach(inQuotes(text), value, value.range().lo) + ", but " + role +
-          " must not be negative",
-      {value.isConstant() ? "" : "write 'max(" + text + ", 0)', or convert it with 'as'"});
+  return rangeFault(value, 0, operand.span,
+                    describeReach(inQuotes(text), value, value.range().lo) + ", but " + role +
+                        " must not be negative",
+                    {value.isConstant()
+                         ? Note("")
+                         : Note("write 'max(" + text + ", 0)', or convert it with 'as'")
+                               .withFix("Raise it to at least 0", operand.span,
+                                        "max(" + context.textOf(operand.span) + ", 0)")});
 }
 
 Value Elaborator::requireWidth(Value value, Span span) {
@@ -96,7 +121,7 @@ BigInt Elaborator::constantInteger(const ast::Expr &expr, const char *role) {
         expr.span,
         role + (" must be a constant, but " + context.quote(expr.span)) + " depends on an input",
         {std::string_view(role) == "a loop's bound"
-             ? "loop up to the largest value that it can take, and guard the body with 'if'"
+             ? "loop up to the largest value that it can take, and leave early with 'break'"
              : ""});
   return value.range().lo;
 }

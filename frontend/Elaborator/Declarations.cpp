@@ -6,28 +6,6 @@
 
 namespace lutc::frontend {
 
-namespace {
-
-constexpr unsigned widestType = 256;
-
-/// The narrowest `uN`, `iN`, `ufix` or `fix` that holds a value, if there is one.
-std::string narrowestTypeFor(const Value &value) {
-  bool isSigned = value.range().lo < 0;
-  unsigned fraction = value.fraction(), bits = std::max(value.range().bits(), fraction);
-  if (bits > widestType)
-    return "";
-  if (fraction == 0)
-    return (isSigned ? "i" : "u") + std::to_string(bits);
-  return (isSigned ? "fix<" : "ufix<") + std::to_string(bits - fraction) + ", " +
-         std::to_string(fraction) + ">";
-}
-
-std::string describeStep(unsigned fraction) {
-  return fraction == 0 ? "1" : "2^-" + std::to_string(fraction);
-}
-
-} // namespace
-
 const Type *Elaborator::typeOf(const ast::TypeExpr &type) {
   if (const Type *known = fixedTypes.lookup(&type))
     return known;
@@ -43,11 +21,12 @@ const Type *Elaborator::typeOf(const ast::TypeExpr &type) {
 const Type *Elaborator::buildType(const ast::TypeExpr &type) {
   using Kind = ast::TypeExpr::Kind;
   if (type.kind == Kind::Named)
-    return namedType(type.span);
+    return namedType(type);
   std::vector<const Type *> members;
-  members.reserve(type.members.size());
   for (const ast::TypeExpr *member : type.members)
-    members.push_back(typeOf(*member));
+    context.attempt([&] { members.push_back(typeOf(*member)); });
+  if (members.size() < type.members.size())
+    throw Failure();
   if (type.kind == Kind::Tuple)
     return values.types.tuple(std::move(members));
   if (type.kind == Kind::Array)
@@ -72,30 +51,9 @@ const Type *Elaborator::buildType(const ast::TypeExpr &type) {
                              second.get_ui());
 }
 
-const Type *Elaborator::namedType(Span span) {
-  llvm::StringRef name = context.sources.textOf(span), digits = name.drop_front();
-  if (name == "bool")
-    return values.types.boolean();
-  if ((name[0] == 'u' || name[0] == 'i') && !digits.empty() &&
-      llvm::all_of(digits, llvm::isDigit)) {
-    unsigned bits = 0;
-    if (digits.getAsInteger(10, bits) || bits < 1 || bits > widestType)
-      context.fail(span, "there is no type " + inQuotes(name),
-                   {"integers have from 1 to 256 bits"});
-    return values.types.number(name[0] == 'i' ? lut::signedRange(bits) : lut::unsignedRange(bits),
-                               0);
-  }
-  std::string advice = suggestName(name, {"bool"});
-  if (name == "f32" || name == "f64" || name == "float" || name == "double")
-    advice = "there are no floating-point types: use fixed point, like 'fix<8, 8>'";
-  else if (advice.empty())
-    advice = "the types are bool, uN, iN, int<LO, HI>, ufix<I, F>, fix<I, F>, arrays and tuples";
-  context.fail(span, "there is no type " + inQuotes(name), {advice});
-}
-
 const Type *Elaborator::numberType(const ast::TypeExpr &type) {
   const Type *result = typeOf(type);
-  if (result->kind != Type::Kind::Number)
+  if (!result->isNumber())
     context.fail(type.span, "expected a number type, not " + context.quote(type.span));
   return result;
 }
@@ -147,6 +105,9 @@ Value Elaborator::tryFit(const Value &value, const Type &type) {
 }
 
 Value Elaborator::tryFitLeaf(const Value &leaf, const Type &type) {
+  // Outside its structs, a shape declares nothing.
+  if (&type == values.types.numberShape())
+    return leaf;
   if (leaf.isDecimal()) {
     BigInt units = nearestUnits(leaf.decimal().value, type.fraction);
     return type.fraction > 0 && type.range.contains(units) ? values.constant(units, type.fraction)
@@ -157,9 +118,15 @@ Value Elaborator::tryFitLeaf(const Value &leaf, const Type &type) {
   Value result = arithmetic.rescale(leaf, type.fraction);
   if (type.range.contains(result.range()))
     return result.scalar().looksDecimal ? values.constant(result.range().lo) : result;
-  if (!circuit.isDead() || leaf.isConstant())
+  if (leaf.isConstant())
     return nullptr;
+  // What follows holds only in the current branches.
   ++standIns;
+  result = arithmetic.rescale(circuit.refine(leaf), type.fraction);
+  if (type.range.contains(result.range()))
+    return result;
+  if (!circuit.isDead())
+    return nullptr;
   return values.known(type.shape, type.range.lo, type.fraction);
 }
 
@@ -176,7 +143,8 @@ void Elaborator::reportMisfit(Value value, const Type *type, const ast::Expr *so
   }
 
   const auto *list = source->as<ast::List>();
-  if (list && value.shape()->kind == type->kind && list->elements.size() == type->length) {
+  if (list && !type->names && value.shape()->kind == type->kind &&
+      list->elements.size() == type->length) {
     for (auto [index, element] : llvm::enumerate(list->elements))
       if (Value part = values.element(value, index); !tryFit(part, *type->member(index)))
         reportMisfit(part, type->member(index), element,
@@ -188,16 +156,26 @@ void Elaborator::reportMisfit(Value value, const Type *type, const ast::Expr *so
         source->span,
         context.quote(source->span) + (value == values.unit() ? " gives " : " is ") +
             describeShape(*value.shape()) + ", but " + role + " is " + nameOf(*type),
-        {value.isBool() && type->kind == Type::Kind::Number   ? "convert it with 'as u1'"
-         : value.isNumber() && type->kind == Type::Kind::Bool ? "compare it with '!= 0'"
-                                                              : ""});
+        {value.isBool() && type->isNumber()
+             ? Note("convert it with 'as u1'")
+                   .withFix("Convert it with 'as u1'", source->span,
+                            asOperand(context.textOf(source->span)) + " as u1")
+         : value.isNumber() && type->kind == Type::Kind::Bool
+             ? Note("compare it with '!= 0'")
+                   .withFix("Compare it with 0", source->span,
+                            asOperand(context.textOf(source->span)) + " != 0")
+         : type->isEnum() ? Note("write a variant, like '" + nameOf(*type) +
+                                 "::" + type->names->labels.front() + "'")
+                          : Note("")});
   std::string path;
   while (!type->isLeaf()) {
     size_t index = 0;
     while (tryFit(values.element(value, index), *type->member(index)))
       ++index;
-    path += value.isArray() ? "[" + std::to_string(index) + "]" : "." + std::to_string(index);
-    role = value.isArray() ? "the element type" : "the member type";
+    path += spellStep(*type, index);
+    role = value.isArray() ? "the element type"
+           : type->names   ? "the field type"
+                           : "the member type";
     value = values.element(value, index);
     type = type->member(index);
   }
@@ -236,7 +214,7 @@ void Elaborator::reportMisfitLeaf(const Value &leaf, const Type &type, const ast
   }
 
   Notes notes;
-  std::string wider = narrowestTypeFor(value);
+  std::string wider = narrowestTypeFor(value.range(), value.fraction());
   if (!value.range().isSingle())
     notes.emplace_back("its range is " + formatNumber(value.range().lo, value.fraction()) + " to " +
                        formatNumber(value.range().hi, value.fraction()) +
@@ -248,6 +226,25 @@ void Elaborator::reportMisfitLeaf(const Value &leaf, const Type &type, const ast
   notes.emplace_back("write '" + (needsParentheses ? "(" + text + ")" : text) + " as " + name +
                      (isTooFine ? "' to round down and wrap" : "' to wrap") + " or 'saturate<" +
                      name + ">(" + text + (isTooFine ? ")' to round and clamp" : ")' to clamp"));
+  if (path.empty()) {
+    const auto *assignment = source.as<ast::Assign>();
+    std::string whole = context.textOf(span), before;
+    if (assignment) {
+      // `x += e` becomes `x = ...(x + e)`.
+      std::string target = context.textOf(assignment->target->span);
+      llvm::StringRef op =
+          context.sources.textOf({assignment->target->span.end, assignment->value->span.begin});
+      before = target + " = ";
+      whole = target + " " + op.rsplit('=').first.ltrim().str() + " " +
+              asOperand(context.textOf(assignment->value->span));
+    } else if (source.isShorthand) {
+      before = whole + ": ";
+    }
+    notes.back().fixes = {
+        {"Clamp with 'saturate<" + name + ">'", span,
+         before + "saturate<" + name + ">(" + whole + ")"},
+        {"Wrap with 'as " + name + "'", span, before + asOperand(whole) + " as " + name}};
+  }
   context.report(span, message, std::move(notes));
 }
 

@@ -1,4 +1,5 @@
 // Literals, names, and making and taking apart arrays and tuples.
+#include "frontend/Builtins.h"
 #include "frontend/Elaborator/Elaborator.h"
 #include "runtime/io/data/Text.h"
 
@@ -6,12 +7,39 @@
 
 namespace lutc::frontend {
 
-Value Elaborator::evaluate(const ast::Expr &expr, Hint hint) {
+Value Elaborator::flow(const ast::Expr &expr, Hint hint) {
   llvm::SaveAndRestore site(context.site, expr.span);
   llvm::SaveAndRestore depth = context.descend(expr.span);
   context.spend();
-  Value value = std::visit([&](const auto &node) { return evaluate(node, expr, hint); }, expr.node);
-  return value.isScalar() ? requireWidth(circuit.refine(value), expr.span) : value;
+  Value value;
+  try {
+    value = std::visit([&](const auto &node) { return evaluate(node, expr, hint); }, expr.node);
+  } catch (const Left &) {
+    return values.never();
+  }
+  if (value.isScalar())
+    value = requireWidth(circuit.refine(value), expr.span);
+  if (!expr.as<ast::Block>())
+    watch(expr.span, value);
+  return value;
+}
+
+Value Elaborator::evaluate(const ast::Expr &expr, Hint hint) {
+  Value value = flow(expr, hint);
+  if (value == values.never())
+    throw Left();
+  return value;
+}
+
+void Elaborator::watch(Span span, const Value &value) {
+  if (options.watch && !circuit.isDead())
+    options.watch->see(span, value, values);
+}
+
+void Elaborator::checkOnly(llvm::ArrayRef<const ast::Expr *> exprs) {
+  for (const ast::Expr *expr : exprs)
+    if (expr)
+      tryEvaluate(*expr);
 }
 
 Value Elaborator::tryEvaluate(const ast::Expr &expr, Hint hint) {
@@ -25,9 +53,16 @@ std::vector<Operand> Elaborator::evaluateAll(llvm::ArrayRef<const ast::Expr *> e
   operands.reserve(exprs.size());
   for (const ast::Expr *expr : exprs)
     operands.push_back({tryEvaluate(*expr, hint.member(operands.size())), expr->span});
-  for (const Operand &operand : operands)
-    if (!operand.value)
-      throw Failure();
+  if (llvm::any_of(operands, [](const Operand &operand) { return !operand.value; })) {
+    // The list will never meet its type as a whole, so its other elements do so here.
+    for (size_t i = 0; i < operands.size(); ++i)
+      if (const Type *type = hint.member(i).type; type && operands[i].value)
+        context.attempt([&] {
+          fit(operands[i].value, *type, *exprs[i],
+              hint.type->kind == Type::Kind::Array ? "the element type" : "the member type");
+        });
+    throw Failure();
+  }
   for (const Operand &operand : operands)
     requireValue(operand);
   return operands;
@@ -99,39 +134,66 @@ Value Elaborator::evaluate(const ast::List &list, const ast::Expr &, Hint hint) 
 }
 
 Value Elaborator::evaluate(const ast::Repeat &repeat, const ast::Expr &, Hint hint) {
-  Value element = requireValue({evaluate(*repeat.element, hint.member(0)), repeat.element->span});
+  Value element = tryEvaluate(*repeat.element, hint.member(0));
   BigInt count = arrayLength(*repeat.count);
+  if (!element)
+    throw Failure();
+  requireValue({element, repeat.element->span});
   return values.repeat(element, values.types.array(element.shape(), count)->length);
 }
 
+void Elaborator::checkIndexes(llvm::ArrayRef<ast::Suffix> suffixes) {
+  for (const ast::Suffix &suffix : suffixes)
+    checkOnly({suffix.first, suffix.last});
+}
+
 Value Elaborator::evaluate(const ast::Access &access, const ast::Expr &, Hint) {
-  Value whole = evaluate(*access.base);
-  const Type *shape = whole.shape();
-  Span span = access.base->span;
+  Value whole;
   llvm::SmallVector<Step, 2> path;
-  for (const ast::Suffix &suffix : access.suffixes) {
-    if (suffix.kind == ast::Suffix::Kind::Slice) {
-      whole = slice(requireArray({indexing.read(whole, path), span}), suffix);
-      shape = whole.shape();
-      path.clear();
-    } else {
-      path.push_back(stepInto(*shape, suffix, span));
-      shape = shape->member(path.back().first);
+  llvm::ArrayRef<ast::Suffix> rest = access.suffixes;
+  bool isInside = context.attempt([&] {
+    whole = evaluate(*access.base);
+    const Type *shape = whole.shape();
+    for (Span span = access.base->span; !rest.empty();) {
+      const ast::Suffix &suffix = rest.consume_front();
+      if (suffix.kind == ast::Suffix::Kind::Slice) {
+        whole = slice(requireArray({indexing.read(whole, path), span}), suffix);
+        shape = whole.shape();
+        path.clear();
+      } else {
+        path.push_back(stepInto(*shape, suffix, span));
+        shape = shape->member(path.back().first);
+      }
+      span = span.to(suffix.span);
+      if (options.watch && !rest.empty() && options.watch->isWanted(span))
+        watch(span, circuit.refine(indexing.read(whole, path)));
     }
-    span = span.to(suffix.span);
-  }
-  return indexing.read(std::move(whole), path);
+  });
+  if (isInside)
+    return indexing.read(std::move(whole), path);
+  checkIndexes(rest);
+  throw Failure();
 }
 
 Step Elaborator::stepInto(const Type &shape, const ast::Suffix &suffix, Span whole) {
-  bool isMember = suffix.kind == ast::Suffix::Kind::Member;
-  if (shape.kind != (isMember ? Type::Kind::Tuple : Type::Kind::Array))
+  using Kind = ast::Suffix::Kind;
+  bool isField = suffix.kind == Kind::Field, isMember = suffix.kind == Kind::Member;
+  if (isField ? !shape.isStruct() : isMember ? !shape.isTuple() : shape.kind != Type::Kind::Array)
     context.fail(whole.to(suffix.span),
                  context.quote(whole) + " is " + describeShape(shape) + ", not " +
-                     (isMember ? "a tuple" : "an array"),
-                 {shape.isLeaf() ? ""
-                  : isMember     ? "an array is indexed with '[...]'"
-                                 : "the members of a tuple are '.0', '.1' and so on"});
+                     (isField    ? "a struct"
+                      : isMember ? "a tuple"
+                                 : "an array"),
+                 {isField && findBuiltIn(suffix.field.text) ? "a method is called with '(...)'"
+                  : shape.isLeaf()                          ? ""
+                  : shape.isStruct()
+                      ? "a field is read by its name, like '" + spellStep(shape, 0) + "'"
+                  : shape.isTuple() ? "the members of a tuple are '.0', '.1' and so on"
+                                    : "an array is indexed with '[...]'"});
+  if (isField) {
+    size_t position = positionOf(shape, suffix.field);
+    return {position, position};
+  }
   if (isMember) {
     if (suffix.member >= shape.length)
       context.fail(suffix.span, context.quote(whole) + " has only " +
@@ -150,11 +212,14 @@ Step Elaborator::stepInto(const Type &shape, const ast::Suffix &suffix, Span who
         index, 0, suffix.first->span,
         describeReach("the index " + inQuotes(text), index, range.lo < 0 ? range.lo : range.hi) +
             ", but the indexes of " + context.quote(whole) + " are 0 to " + last,
-        {index.isConstant() ? ""
-                            : (suffix.first->as<ast::Name>()
-                                   ? "guard the access with 'if " + guard + "', or write '"
-                                   : "write '") +
-                                  "clamp(" + text + ", 0, " + last + ")'"});
+        {index.isConstant()
+             ? Note("")
+             : Note((suffix.first->as<ast::Name>()
+                         ? "guard the access with 'if " + guard + "', or write '"
+                         : "write '") +
+                    "clamp(" + text + ", 0, " + last + ")'")
+                   .withFix("Clamp the index", suffix.first->span,
+                            "clamp(" + context.textOf(suffix.first->span) + ", 0, " + last + ")")});
   }
   return {index.range().lo.get_ui(), index.range().hi.get_ui(),
           index.isConstant() ? nullptr : index};

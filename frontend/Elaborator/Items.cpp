@@ -1,7 +1,6 @@
-// Constants, tables, entry points and calls.
+// Constants, tables and entry points.
 #include "frontend/Elaborator/Elaborator.h"
 #include "frontend/Elaborator/RealFunction.h"
-#include "runtime/io/data/Text.h"
 #include "runtime/model/Json.h"
 
 #include <llvm/Support/SaveAndRestore.h>
@@ -11,22 +10,29 @@ namespace lutc::frontend {
 using ItemKind = ast::Item::Kind;
 using llvm::SaveAndRestore;
 
-Elaborator::Elaborator(Context &context, mlir::ModuleOp module)
-    : context(context), values(context), module(module), circuit(values, module),
-      arithmetic(values, circuit), logic(values, circuit, arithmetic),
+Elaborator::Elaborator(Context &context, mlir::ModuleOp module, ElaborationOptions options)
+    : context(context), values(context), options(std::move(options)), module(module),
+      circuit(values, module), arithmetic(values, circuit), logic(values, circuit, arithmetic),
       indexing(values, circuit, arithmetic, logic) {}
 
 void Elaborator::elaborate(const ast::Program &program) {
+  this->program = &program;
   declare(program);
-  // Every constant comes first, so that none is ever evaluated inside a branch.
+  // Every constant and type comes first, so that none is ever evaluated inside a branch.
   for (bool entryPoints : {false, true}) {
+    if (entryPoints && buildHelper())
+      return;
     for (const ast::Item &item : program.items) {
       Definition &definition = *find(item.name);
       if (definition.item != &item || item.isEntryPoint != entryPoints)
         continue;
       context.site = item.nameSpan;
       context.attempt([&] {
-        if (item.kind == ItemKind::Constant)
+        if (item.owner)
+          checkOwner(item);
+        if (item.isType())
+          declaredType(definition, item.nameSpan);
+        else if (item.kind == ItemKind::Constant)
           constantOf(definition, item.nameSpan);
         else if (item.kind == ItemKind::Table)
           tableOf(definition, item.nameSpan);
@@ -35,9 +41,43 @@ void Elaborator::elaborate(const ast::Program &program) {
       });
     }
   }
-  if (llvm::none_of(program.items, [](const ast::Item &item) { return item.isEntryPoint; }))
+  if (options.triesUncalled)
+    tryUncalled();
+  else if (program.lostNames.empty() && !program.lacksFile &&
+           llvm::none_of(program.items, [](const ast::Item &item) { return item.isEntryPoint; }))
     context.report(context.sources.all().front().span(0, 0), "this program has no entry point",
                    {"add 'fn main(...) -> ...', or mark a function 'pub fn'"});
+}
+
+bool Elaborator::buildHelper() {
+  Definition *helper = find(options.helper);
+  if (!helper || !helper->item->isCallable() || helper->item->isEntryPoint)
+    return false;
+  context.site = helper->item->nameSpan;
+  context.attempt([&] { buildEntryPoint(*helper); });
+  return true;
+}
+
+void Elaborator::tryUncalled() {
+  // A caller's arguments may be narrower than the types, so a fault here need not be one.
+  SaveAndRestore lenient(context.diagnostics.makesWarnings, true);
+  // From the last, since a function tends to come after those that it calls.
+  for (const ast::Item &item : llvm::reverse(program->items)) {
+    Definition &definition = *find(item.name);
+    if (definition.item != &item || item.kind != ItemKind::Function || item.isEntryPoint ||
+        definition.isCalled || !item.type ||
+        !llvm::all_of(item.parameters, [](const ast::Parameter &parameter) {
+          return parameter.type && parameter.binding.slot != ast::noSlot;
+        }))
+      continue;
+    context.site = item.nameSpan;
+    context.attempt([&] { buildEntryPoint(definition); });
+  }
+}
+
+void Elaborator::requireNotLost(std::string_view name) const {
+  if (program->mayHaveLost(name))
+    throw Failure();
 }
 
 void Elaborator::declare(const ast::Program &program) {
@@ -53,11 +93,6 @@ void Elaborator::declare(const ast::Program &program) {
 Definition *Elaborator::find(std::string_view name) {
   auto found = definitions.find(name);
   return found == definitions.end() ? nullptr : &found->second;
-}
-
-void Elaborator::requireCallDepth(Span span) {
-  if (callDepth > context.limits.callDepth)
-    context.stop(span, pastLimit("this chain of calls", context.limits.callDepth, "levels"));
 }
 
 void Elaborator::define(Definition &definition, Span use, llvm::function_ref<void()> work) {
@@ -109,7 +144,7 @@ void Elaborator::buildTable(Definition &definition) {
   BigInt size = 1;
   for (const ast::Parameter &parameter : item.parameters) {
     table.parameters.push_back(declared(parameter.type, parameter.binding.span, "a parameter"));
-    if (!parameter.binding.members.empty())
+    if (parameter.binding.takesApart())
       context.fail(parameter.binding.span, "a parameter of a 'lut fn' must be one name");
     size *= table.parameters.back()->range.size();
     if (size > limits.tableEntries)
@@ -140,19 +175,22 @@ void Elaborator::buildEntryPoint(Definition &definition) {
   module.push_back(function);
   mlir::Block &block = *function.addEntryBlock();
   circuit.startBlock(block);
+  if (options.debugLines)
+    shown.emplace();
+  std::string role = item.isEntryPoint ? "an entry point" : "a function that is run alone";
 
   Signature signature{item.name};
   for (const ast::Parameter &parameter : item.parameters) {
     context.attempt([&] {
       Span span = parameter.binding.span;
       if (parameter.binding.slot == ast::noSlot)
-        context.fail(span, "a parameter of an entry point must be one name",
+        context.fail(span, "a parameter of " + role + " must be one name",
                      {"input rows give their values by name"});
       const ast::Local &local = item.locals[parameter.binding.slot];
       if (!parameter.type)
-        context.fail(span, "a parameter of an entry point needs a type",
+        context.fail(span, "a parameter of " + role + " needs a type",
                      {"write, for example, '" + std::string(local.name) + ": u8'"});
-      if (!local.isRead && !local.name.starts_with('_'))
+      if (item.isEntryPoint && local.uses.empty() && !local.name.starts_with('_'))
         context.diagnostics.warning(
             local.span, "the input " + inQuotes(local.name) + " is never used",
             {"remove it, or name it '_" + std::string(local.name) + "' if that is meant"});
@@ -166,11 +204,22 @@ void Elaborator::buildEntryPoint(Definition &definition) {
   const Type *resultType = nullptr;
   context.attempt([&] {
     if (!item.type)
-      context.fail(item.nameSpan, "an entry point needs a result type",
+      context.fail(item.nameSpan, role + " needs a result type",
                    {"write it after the parameters, as in '-> u8'"});
     resultType = typeOf(*item.type);
   });
-  Value result = evaluateAs(*item.body, resultType, "the result type");
+  Value result;
+  if (item.kind == ItemKind::Table) {
+    std::vector<Value> arguments;
+    for (const ast::Parameter &parameter : item.parameters)
+      if (parameter.binding.slot != ast::noSlot)
+        arguments.push_back(own.variables[parameter.binding.slot].value);
+    if (!definition.table || arguments.size() < item.parameters.size())
+      return;
+    result = lookUp(*definition.table, std::move(arguments), item.nameSpan);
+  } else {
+    result = evaluateBody(*item.body, resultType);
+  }
   if (!resultType)
     return;
   signature.result = toShape(*resultType);
@@ -184,94 +233,18 @@ void Elaborator::buildEntryPoint(Definition &definition) {
   context.site = last ? last->span : item.nameSpan;
   llvm::SmallVector<mlir::Value> leaves;
   values.forEachLeaf(result, [&](const Value &leaf) { leaves.push_back(circuit.emit(leaf)); });
+  if (options.debugLines && !context.diagnostics.hasErrors())
+    (*options.debugLines)[item.name] = finishDebugLines(leaves);
   mlir::OpBuilder builder = mlir::OpBuilder::atBlockEnd(&block);
   mlir::func::ReturnOp::create(builder, circuit.here(), leaves);
   function.setType(builder.getFunctionType({}, mlir::ValueRange(leaves).getTypes()));
   function->setAttr(lut::signatureAttrName, builder.getStringAttr(toJson(signature)));
 }
 
-Value Elaborator::evaluate(const ast::Call &node, const ast::Expr &expr, Hint hint) {
-  Definition *callee = find(node.name);
-  if (!callee || callee->item->kind == ItemKind::Constant)
-    return builtIn(node, expr.span, hint);
-  if (node.typeArgument)
-    context.fail(node.typeArgument->span, inQuotes(node.name) + " takes no type argument",
-                 {{"it is defined here", callee->item->nameSpan}});
-  const Definition &caller = frame->owner;
-  if (caller.item->kind == ItemKind::Constant && callee->position > caller.position)
-    context.fail(node.nameSpan, "a constant may call only functions declared before it",
-                 {{"move " + inQuotes(node.name) + " above " + inQuotes(caller.item->name),
-                   callee->item->nameSpan}});
-  requireArguments(node, expr.span, callee->item->parameters.size());
-  if (callee->item->kind == ItemKind::Table)
-    return lookUp(tableOf(*callee, node.nameSpan), node, expr.span);
-  return call(*callee, node, expr.span);
-}
-
-void Elaborator::requireArguments(const ast::Call &call, Span span, size_t count) {
-  if (call.arguments.size() != count)
-    context.fail(span, inQuotes(call.name) + " takes " + countOf(count, "argument") + ", not " +
-                           std::to_string(call.arguments.size()));
-}
-
-Value Elaborator::call(Definition &callee, const ast::Call &call, Span span) {
-  const ast::Item &item = *callee.item;
-  if (callee.isUnderWay)
-    context.fail(span, inQuotes(item.name) + " calls itself, but there is no recursion",
-                 {"write it as a 'for' loop with constant bounds"});
-  if (++calls > context.limits.calls)
-    context.stop(span, pastLimit("the unrolled program", context.limits.calls, "calls"));
-  context.spend(item.locals.size() / 8);
-
-  Frame own(callee);
-  bool isBound = true;
-  for (auto [parameter, argument] : llvm::zip_equal(item.parameters, call.arguments)) {
-    isBound &= context.attempt([&] {
-      // A parameter's type may use the parameters before it, so it belongs to the callee.
-      const Type *type = nullptr;
-      if (parameter.type) {
-        SaveAndRestore inCallee(frame, &own);
-        type = typeOf(*parameter.type);
-      }
-      Value value = evaluateAs(*argument, type, "the parameter type");
-      SaveAndRestore inCallee(frame, &own);
-      bind(parameter.binding, requireValue({value, argument->span}), type);
-    });
-  }
-  if (!isBound)
-    throw Failure();
-
-  SaveAndRestore depth(callDepth, callDepth + 1);
-  requireCallDepth(span);
-  SaveAndRestore current(frame, &own);
-  SaveAndRestore underWay(callee.isUnderWay, true);
-  Traced traced(context, {Activity::Kind::Call, span, item.name});
-  return evaluateAs(*item.body, item.type ? typeOf(*item.type) : nullptr, "the result type");
-}
-
-Value Elaborator::lookUp(const Table &table, const ast::Call &call, Span span) {
-  std::vector<Term> terms;
-  BigInt offset;
-  bool isBound = true;
-  for (auto [type, argument] : llvm::zip_equal(table.parameters, call.arguments)) {
-    for (Term &term : terms)
-      term.weight *= type->range.size();
-    offset = offset * type->range.size() - type->range.lo;
-    isBound &= context.attempt(
-        [&] { terms.push_back({evaluateAs(*argument, type, "the parameter type"), 1}); });
-  }
-  if (!isBound)
-    throw Failure();
-  Value index = arithmetic.linear(terms, offset, 0);
-  lut::TableOp entries = table.entries;
-  if (index.isConstant())
-    return values.constant(entries.entry(index.range().lo.get_ui()), table.result->fraction);
-  return circuit.adopt(
-      circuit.builder.lookup(circuit.locationOf(span), entries, circuit.emit(index)),
-      table.result->shape, table.result->fraction);
-}
-
 void Elaborator::failAtName(const ast::Name &name, Span span) {
+  requireNotLost(name.text);
+  if (Definition *found = find(name.text); found && found->item->isType())
+    context.fail(span, inQuotes(name.text) + " is a type, not a value");
   if (find(name.text))
     context.fail(span, inQuotes(name.text) + " is a function, not a value",
                  {"call it: '" + std::string(name.text) + "(...)'"});
@@ -283,31 +256,53 @@ void Elaborator::failAtName(const ast::Name &name, Span span) {
   for (ast::Slot slot = name.scope; slot != ast::noSlot; slot = locals[slot].previous)
     candidates.push_back(locals[slot].name);
   size_t localCount = candidates.size();
-  for (const auto &[key, definition] : definitions)
-    if (definition.item->kind == ItemKind::Constant)
-      candidates.emplace_back(key);
+  for (const ast::Item &item : program->items) {
+    if (item.kind == ItemKind::Constant)
+      candidates.emplace_back(item.name);
+    bool isField = frame->owner.item->takesSelf && item.name == frame->owner.item->owner->name;
+    if ((item.kind != ItemKind::Enum && !isField) ||
+        !llvm::is_contained(llvm::map_range(item.labels, std::mem_fn(&ast::Label::text)),
+                            name.text))
+      continue;
+    std::string meant =
+        (item.kind == ItemKind::Enum ? item.name + "::" : "self.") + std::string(name.text);
+    context.fail(
+        span, "cannot find " + inQuotes(name.text),
+        {Note("write " + inQuotes(meant)).withFix("Write " + inQuotes(meant), span, meant)});
+  }
   std::sort(candidates.begin() + localCount, candidates.end());
   candidates.insert(candidates.end(), {"true", "false"});
   context.spend(candidates.size());
   context.fail(span, "cannot find " + inQuotes(name.text),
-               {name.text == "return"
-                    ? "there is no 'return': a function's last expression is its result"
-                : name.text == "break" || name.text == "continue"
-                    ? "a loop always runs to its end: guard its body with 'if'"
-                    : suggestName(name.text, candidates)});
+               {suggestName(name.text, span, candidates)});
 }
 
 void Elaborator::failAtFunction(const ast::Call &call, std::vector<std::string_view> builtIn) {
-  if (find(call.name))
+  requireNotLost(call.name);
+  Definition *found = find(call.name);
+  if (call.isMethod)
+    context.fail(call.nameSpan, "there is no built-in method " + inQuotes(call.name),
+                 {found && found->item->isCallable()
+                      ? Note("call your own function as '" + std::string(call.name) + "(...)'")
+                  : llvm::is_contained({"iter", "into_iter", "enumerate", "map"}, call.name)
+                      ? Note("there are no iterators: write 'for x in a', 'for i in 0..a.len()' or "
+                             "'[for x in a { ... }]', and call 'sum' or 'max' on the array itself")
+                  : call.name == "clone" ? Note("leave it out: every value is copied")
+                                         : suggestName(call.name, call.nameSpan, builtIn)});
+  if (found && found->item->isType())
+    context.fail(
+        call.nameSpan, inQuotes(call.name) + " is a type, not a function",
+        {"a struct is built as 'Name { field: value }', and a number converted with 'as'"});
+  if (found)
     context.fail(call.nameSpan, inQuotes(call.name) + " is a constant, not a function",
                  {"an array is indexed with '[...]'"});
   for (const auto &[key, definition] : definitions)
-    if (definition.item->kind != ItemKind::Constant)
+    if (definition.item->isCallable())
       builtIn.emplace_back(key);
   llvm::sort(builtIn);
   context.spend(builtIn.size());
   context.fail(call.nameSpan, "cannot find the function " + inQuotes(call.name),
-               {suggestName(call.name, builtIn)});
+               {suggestName(call.name, call.nameSpan, builtIn)});
 }
 
 } // namespace lutc::frontend

@@ -66,7 +66,10 @@ Value Elaborator::load(const ast::Call &call, Span span, Hint hint) {
     items.reserve(datum.items.size());
     for (Datum &item : datum.items)
       items.push_back(self(self, std::move(item), expected.member(items.size())));
-    if (expected.type && expected.type->kind == Type::Kind::Tuple)
+    if (expected.type && expected.type->isStruct())
+      context.fail(span, "'load' cannot give the struct " + nameOf(*expected.type),
+                   {"load tuples, and build the structs from them with '[for ...]'"});
+    if (expected.type && expected.type->isTuple())
       return values.tuple(std::move(items));
     for (auto [index, item] : llvm::enumerate(items))
       if (item.shape() != items.front().shape())

@@ -39,14 +39,18 @@ Value Elaborator::evaluate(const ast::Unary &unary, const ast::Expr &expr, Hint 
   Operand a = operand(*unary.operand);
   if (unary.op == '!') {
     if (a.value.isNumber())
-      context.fail(expr.span, "'!' takes a bool, but " + context.quote(a.span) + " is a number",
-                   {"write '~' to flip its bits, or '== 0' to test for zero"});
+      context.fail(
+          expr.span, "'!' takes a bool, but " + context.quote(a.span) + " is a number",
+          {Note("write '~' to flip its bits, or '== 0' to test for zero")
+               .withFix("Flip its bits with '~'", expr.span, "(~" + context.textOf(a.span) + ")")
+               .withFix("Test it for zero", expr.span, "(" + context.textOf(a.span) + " == 0)")});
     return logic.negate(requireBool(a));
   }
   if (unary.op == '~') {
     if (a.value.isBool())
       context.fail(expr.span, "'~' takes an integer, but " + context.quote(a.span) + " is a bool",
-                   {"write '!' to negate a bool"});
+                   {Note("write '!' to negate a bool")
+                        .withFix("Write '!'", expr.span, "!" + context.textOf(a.span))});
     return arithmetic.linear(Term{requireInteger(a, "the operand of '~'"), -1}, -1, 0);
   }
   if (requireNumber(a).isDecimal())
@@ -55,15 +59,25 @@ Value Elaborator::evaluate(const ast::Unary &unary, const ast::Expr &expr, Hint 
 }
 
 Value Elaborator::evaluate(const ast::Cast &cast, const ast::Expr &expr, Hint) {
-  Operand a = operand(*cast.operand);
-  if (typeOf(*cast.type) == values.types.boolean()) {
+  Operand a{tryEvaluate(*cast.operand), cast.operand->span};
+  const Type &target = *typeOf(*cast.type);
+  if (!a.value)
+    throw Failure();
+  if (target.isEnum() && a.value.shape() == &target)
+    return a.value;
+  if (target.isEnum())
+    context.fail(expr.span, "nothing can be converted to the enum " + nameOf(target) + " with 'as'",
+                 {"choose the variant with 'match', or index an array of variants"});
+  if (&target == values.types.boolean()) {
     if (a.value.isNumber())
-      context.fail(expr.span, "a number cannot be converted to bool with 'as'",
-                   {"compare it instead: '" + context.sources.excerpt(a.span) + " != 0'"});
+      context.fail(
+          expr.span, "a number cannot be converted to bool with 'as'",
+          {Note("compare it instead: '" + context.sources.excerpt(a.span) + " != 0'")
+               .withFix("Compare it with 0", expr.span, "(" + context.textOf(a.span) + " != 0)")});
     return requireBool(a);
   }
   const Type &type = *numberType(*cast.type);
-  return arithmetic.convert(a.value.isBool() ? a.value : requireNumber(a), type);
+  return arithmetic.convert(a.value.isScalar() ? a.value : requireNumber(a), type);
 }
 
 Value Elaborator::evaluate(const ast::Chain &chain, const ast::Expr &, Hint) {
@@ -80,21 +94,33 @@ Value Elaborator::evaluate(const ast::Chain &chain, const ast::Expr &, Hint) {
   return left.value;
 }
 
+Value Elaborator::shortCircuit(const Value &left, bool isAnd, const ast::Expr &right,
+                               const ast::Assigned &assigned) {
+  auto condition = [&](size_t) { return left; };
+  auto body = [&](size_t arm, Hint) -> Operand {
+    Operand result{(arm == 0) == isAnd ? flow(right) : values.boolean(!isAnd), right.span};
+    return {result.value == values.never() ? result.value : requireBool(result), right.span};
+  };
+  auto merge = [&](const Value &, const Value &ifTrue, const Value &ifFalse) {
+    return logic.join(left, isAnd ? ifTrue : ifFalse, isAnd);
+  };
+  Value result = choose({1, assigned, condition, body, merge}, {});
+  if (result == values.never())
+    throw Left();
+  return result;
+}
+
 Value Elaborator::evaluateLogical(const ast::Chain &chain) {
-  bool isAnd = chain.links.front().op == Operator::And;
-  Value left = requireBool(operand(*chain.first));
+  Value left;
+  context.attempt([&] { left = requireBool(operand(*chain.first)); });
   for (const ast::Chain::Link &link : chain.links) {
-    auto condition = [&](size_t) { return left; };
-    auto body = [&](size_t arm, Hint) -> Operand {
-      bool evaluatesRight = (arm == 0) == isAnd;
-      return {evaluatesRight ? requireBool(operand(*link.operand)) : values.boolean(!isAnd),
-              link.operand->span};
-    };
-    auto merge = [&](const Value &, const Value &ifTrue, const Value &ifFalse) {
-      return logic.join(left, isAnd ? ifTrue : ifFalse, isAnd);
-    };
-    left = choose({1, chain.assigned, condition, body, merge}, {});
+    Value before = std::exchange(left, nullptr);
+    context.attempt([&] {
+      left = shortCircuit(before, link.op == Operator::And, *link.operand, chain.assigned);
+    });
   }
+  if (!left)
+    throw Failure();
   return left;
 }
 
@@ -141,22 +167,39 @@ Value Elaborator::apply(Operator op, const Operand &a, const Operand &b) {
   return requireWidth(std::move(result), context.site);
 }
 
+/// The first struct or enum in a type, if it has any.
+static const Type *findNamed(const Type &type) {
+  const Type *found = type.names ? &type : nullptr;
+  for (const Type *member : type.members)
+    found = found ? found : findNamed(*member);
+  return found;
+}
+
 Value Elaborator::compare(Operator op, const Operand &a, const Operand &b) {
-  if (op == Operator::Equal || op == Operator::NotEqual) {
-    if (requireValue(a).shape() != requireValue(b).shape())
-      context.fail(context.site,
-                   "cannot compare " + describeShape(*a.value.shape()) + " with " +
-                       describeShape(*b.value.shape()),
-                   {a.value.isAggregate() || b.value.isAggregate()
-                        ? "both sides must have one shape"
-                        : "a bool is not a number: convert it with 'as u1'"});
+  const Type &shape = *requireValue(a).shape(), &other = *requireValue(b).shape();
+  bool isEquality = op == Operator::Equal || op == Operator::NotEqual;
+  if (&shape != &other && (isEquality || !shape.isLeaf() || !other.isLeaf()))
+    context.fail(
+        context.site, "cannot compare " + describeShape(shape) + " with " + describeShape(other),
+        {!shape.isLeaf() || !other.isLeaf() ? "both sides must have one shape"
+         : shape.names || other.names       ? "a variant is not a number: 'as' gives its position"
+                                            : "a bool is not a number: convert it with 'as u1'"});
+  if (isEquality) {
     Value isEqual = logic.equal(a.value, b.value);
     return op == Operator::Equal ? isEqual : logic.negate(isEqual);
   }
-  requireNumber(a);
-  requireNumber(b);
+  if (shape.isLeaf()) {
+    requireNumber(a);
+    requireNumber(b);
+  } else if (const Type *named = findNamed(shape)) {
+    context.fail(context.site, describeShape(*named) + " has no order",
+                 {named->isEnum()
+                      ? "compare positions, which 'as' gives"
+                      : "compare tuples of the fields, like '(a.x, a.y) < (b.x, b.y)'"});
+  }
   bool swaps = op == Operator::Greater || op == Operator::LessEqual;
-  Value isLess = swaps ? logic.less(b.value, a.value) : logic.less(a.value, b.value);
+  const Value &first = (swaps ? b : a).value, &second = (swaps ? a : b).value;
+  Value isLess = shape.isLeaf() ? logic.less(first, second) : logic.precedes(first, second);
   return op == Operator::Less || op == Operator::Greater ? isLess : logic.negate(isLess);
 }
 

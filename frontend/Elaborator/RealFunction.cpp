@@ -1,5 +1,6 @@
 #include "frontend/Elaborator/RealFunction.h"
 
+#include "frontend/Builtins.h"
 #include "frontend/Elaborator/RealMath.h"
 #include "runtime/io/data/Format.h"
 #include "runtime/io/data/Text.h"
@@ -22,6 +23,10 @@ struct Real {
   double number = 0;
   std::shared_ptr<const std::vector<Real>> items;
   unsigned depth = 0;
+  /// Of a constant that is a struct or a variant.
+  const Type *named = nullptr;
+  /// Whether it comes from a `return`, and so is the function's result.
+  bool isReturned = false;
 };
 
 Real realNumber(double number) { return {Kind::Number, number}; }
@@ -83,7 +88,9 @@ private:
          llvm::zip_equal(item.parameters, table.parameters, arguments))
       if (parameter.binding.slot != ast::noSlot)
         locals[parameter.binding.slot] = realNumber(realOfUnits(units, type->fraction));
-    double units = roundToUnits(number(*item.body), table.result->fraction);
+    Real result = flow(*item.body);
+    require(result, Kind::Number, item.body->span);
+    double units = roundToUnits(result.number, table.result->fraction);
     if (std::isnan(units))
       context.fail(item.nameSpan,
                    inQuotes(item.name) + " is not a number (NaN)" + describeArguments(),
@@ -107,12 +114,20 @@ private:
   }
 
   [[noreturn]] void refuse(Span span, const std::string &what) {
-    context.fail(span, "a 'lut fn' cannot use " + what,
-                 {"it may use arithmetic, comparisons, 'let', 'if', constants, the real functions "
-                  "and other 'lut fn's"});
+    context.fail(
+        span, "a 'lut fn' cannot use " + what,
+        {"it may use arithmetic, comparisons, 'let', 'if', 'return', constants, the real functions "
+         "and other 'lut fn's"});
   }
 
   Real evaluate(const Expr &expr) {
+    Real value = flow(expr);
+    if (value.isReturned)
+      refuse(expr.span, "'return' inside an operand");
+    return value;
+  }
+
+  Real flow(const Expr &expr) {
     ++steps;
     llvm::SaveAndRestore depth = context.descend(expr.span);
     return std::visit([&](const auto &node) { return evaluate(node, expr); }, expr.node);
@@ -125,6 +140,8 @@ private:
   }
 
   void require(const Real &value, Kind kind, Span span) {
+    if (value.named)
+      refuse(span, "a struct or a variant, other than to read a constant's field");
     if (value.kind != kind)
       context.fail(span, std::string("expected ") + describeKind(kind) + ", but " +
                              context.quote(span) + " is " + describeKind(value.kind));
@@ -141,14 +158,16 @@ private:
   }
 
   Real fromConstant(const Value &value) {
+    const Type *named = value.shape()->names ? value.shape() : nullptr;
     if (!value.isAggregate())
-      return {value.shape()->kind, nearestDouble(rationalOf(value))};
+      return {
+          .kind = value.shape()->kind, .number = nearestDouble(rationalOf(value)), .named = named};
     Real &known = aggregates[value.get()];
     if (!known.items) {
       auto items = std::make_shared<std::vector<Real>>();
       for (const Value &element : elaborator.values.elements(value))
         items->push_back(fromConstant(element));
-      known = {value.shape()->kind, 0, std::move(items)};
+      known = {value.shape()->kind, 0, std::move(items), 0, named};
     }
     return known;
   }
@@ -271,6 +290,13 @@ private:
     for (const ast::Suffix &suffix : access.suffixes) {
       if (suffix.kind == ast::Suffix::Kind::Slice)
         refuse(suffix.span, "slices");
+      if (suffix.kind == ast::Suffix::Kind::Field) {
+        if (!value.named || !value.named->isStruct())
+          context.fail(span, context.quote(span) + " is not a struct");
+        value = Real((*value.items)[elaborator.positionOf(*value.named, suffix.field)]);
+        span = span.to(suffix.span);
+        continue;
+      }
       require(value, suffix.first ? Kind::Array : Kind::Tuple, span);
       double index = suffix.first ? number(*suffix.first) : suffix.member;
       if (!(index >= 0 && index < value.items->size() && index == std::floor(index)))
@@ -285,30 +311,67 @@ private:
   }
 
   Real evaluate(const ast::Block &block, const Expr &expr) {
-    for (const ast::Statement &statement : block.statements) {
-      if (const auto *let = statement.expr->as<ast::Let>())
-        bind(let->binding, let->type ? evaluateAs(*let->value, *let->type) : evaluate(*let->value));
-      else
-        refuse(statement.expr->span, "statements other than 'let'");
-    }
+    if (std::optional<Real> returned = execute(block.statements))
+      return *returned;
     if (!block.result)
       context.fail(expr.span, "this block gives no value",
                    {"a block's value is its last expression, with no ';' after it"});
-    return evaluate(*block.result);
+    return flow(*block.result);
+  }
+
+  /// Runs a statement that can only return, and gives what it returns.
+  std::optional<Real> execute(const Expr &expr) {
+    ++steps;
+    llvm::SaveAndRestore depth = context.descend(expr.span);
+    if (expr.as<ast::Exit>())
+      return flow(expr);
+    if (const auto *conditional = expr.as<ast::If>()) {
+      size_t arm = chooseArm(*conditional);
+      return arm < conditional->bodies.size() ? execute(*conditional->bodies[arm]) : std::nullopt;
+    }
+    const auto *block = expr.as<ast::Block>();
+    if (!block)
+      refuse(expr.span, "statements other than 'let' and 'return'");
+    std::optional<Real> returned = execute(block->statements);
+    return returned || !block->result ? returned : execute(*block->result);
+  }
+
+  std::optional<Real> execute(const std::vector<ast::Statement> &statements) {
+    for (const ast::Statement &statement : statements) {
+      if (const auto *let = statement.expr->as<ast::Let>())
+        bind(let->binding, let->type ? evaluateAs(*let->value, *let->type) : evaluate(*let->value));
+      else if (std::optional<Real> returned = execute(*statement.expr))
+        return returned;
+    }
+    return std::nullopt;
+  }
+
+  Real evaluate(const ast::Exit &exit, const Expr &expr) {
+    if (!exit.value)
+      context.fail(expr.span, "this 'return' gives no value");
+    Real result = expect(*exit.value, Kind::Number);
+    result.isReturned = true;
+    return result;
+  }
+
+  Real evaluate(const ast::Path &, const Expr &expr) {
+    return once(expr, [&] { return constantCall(expr); });
   }
 
   Real evaluateAs(const Expr &expr, const ast::TypeExpr &declared) {
     if (declared.readsLocals)
       context.fail(declared.span, "a type in a 'lut fn' cannot depend on its variables");
     const Type &type = *elaborator.typeOf(declared);
-    if (!type.isLeaf())
-      refuse(declared.span, "array or tuple types");
+    if (!type.isLeaf() || type.names)
+      refuse(declared.span, "types other than numbers and 'bool'");
     if (type.kind == Kind::Bool)
       return expect(expr, Kind::Bool);
     return realNumber(realOfUnits(unitsFor(type, expr), type.fraction));
   }
 
   void bind(const ast::Binding &binding, Real value) {
+    if (binding.type || (value.named && binding.takesApart()))
+      refuse(binding.span, "a struct in a pattern");
     if (binding.members.empty()) {
       if (binding.slot != ast::noSlot)
         locals[binding.slot] = std::move(value);
@@ -325,10 +388,14 @@ private:
   Real evaluate(const ast::If &conditional, const Expr &expr) {
     if (conditional.bodies.size() == conditional.conditions.size())
       context.fail(expr.span, "an 'if' in a 'lut fn' needs an 'else'");
+    return flow(*conditional.bodies[chooseArm(conditional)]);
+  }
+
+  size_t chooseArm(const ast::If &conditional) {
     size_t arm = 0;
     while (arm < conditional.conditions.size() && !truth(*conditional.conditions[arm]))
       ++arm;
-    return evaluate(*conditional.bodies[arm]);
+    return arm;
   }
 
   Real evaluate(const ast::Call &call, const Expr &expr) {
@@ -369,11 +436,11 @@ private:
   }
 
   Callee resolve(const ast::Call &call, const Expr &expr) {
-    Definition *definition = elaborator.find(call.name);
+    Definition *definition = call.isMethod ? nullptr : elaborator.find(call.name);
     bool isIntegerCode =
         definition ? definition->item->kind == ast::Item::Kind::Function
-                   : isBuiltIn(call.name) && !isRealFunction(call.name) && call.name != "len";
-    if (isIntegerCode || call.typeArgument) {
+                   : findBuiltIn(call.name) && !isRealFunction(call.name) && call.name != "len";
+    if (isIntegerCode || call.typeArgument || call.owner) {
       if (!llvm::all_of(call.arguments, isPlainConstant) ||
           (call.typeArgument && call.typeArgument->readsLocals))
         refuse(call.nameSpan, "the function " + inQuotes(call.name) + ", except on constants");
@@ -417,9 +484,10 @@ private:
 
   template <class Node>
   Real evaluate(const Node &, const Expr &expr) {
-    refuse(expr.span, expr.as<ast::Cast>()     ? "'as'"
-                      : expr.as<ast::Match>()  ? "'match'"
-                      : expr.as<ast::Loop>()   ? "'for'"
+    refuse(expr.span, expr.as<ast::Cast>()           ? "'as'"
+                      : expr.as<ast::Match>()        ? "'match'"
+                      : expr.as<ast::Loop>()         ? "'for'"
+                      : expr.as<ast::Construction>() ? "a struct, unless it is a 'const'"
                       : expr.as<ast::String>() ? "a string, unless it is a 'const'"
                                                : "this kind of array, unless it is a 'const'");
   }

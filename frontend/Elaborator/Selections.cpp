@@ -1,4 +1,5 @@
-// `if` and `match`: every arm that no constant rules out runs, and the outcomes are selected.
+// `if`, and what `match` shares with it: every arm that no constant rules out runs, and the
+// outcomes are selected.
 #include "frontend/Elaborator/Elaborator.h"
 
 #include <llvm/Support/SaveAndRestore.h>
@@ -10,8 +11,10 @@ namespace lutc::frontend {
 Value Elaborator::choose(const Arms &arms, Hint hint) {
   struct Outcome {
     Value condition;
-    Operand result;
+    Mark start;
     std::vector<Value> variables;
+    Operand result;
+    std::vector<Exit> exits;
   };
   auto run = [&](size_t arm) {
     Operand result;
@@ -20,44 +23,79 @@ Value Elaborator::choose(const Arms &arms, Hint hint) {
   };
 
   llvm::SaveAndRestore selected(frame->selected);
-  Circuit::Scope branches(circuit);
+  Mark start = mark();
   std::vector<Outcome> outcomes;
+  Operand result;
   size_t arm = 0;
   for (; arm < arms.conditions; ++arm) {
-    Value condition = arms.condition(arm);
-    if (condition.isConstant()) {
+    Value condition;
+    try {
+      context.attempt([&] { condition = arms.condition(arm); });
+    } catch (const Left &) {
+      result.value = values.never();
+      break;
+    }
+    if (condition && condition.isConstant()) {
       if (condition.range().lo != 0)
         break;
       continue;
     }
-    context.spend(arms.assigned.size());
     hint.isSelected = true;
     frame->selected = &arms.assigned;
-    Outcome outcome{condition};
-    for (ast::Slot slot : arms.assigned)
-      outcome.variables.push_back(frame->variables[slot].value);
-    branches.enter(condition, true);
+    Outcome outcome{condition, mark(), valuesOf(arms.assigned)};
+    circuit.enterBranch(condition, true);
     outcome.result = run(arm);
-    branches.leave();
+    circuit.leaveTo(outcome.start.depth);
+    outcome.exits = takeExits(outcome.start.exits);
     for (auto [slot, saved] : llvm::zip_equal(arms.assigned, outcome.variables))
       frame->variables[slot].value.swap(saved);
-    branches.enter(condition, false);
+    circuit.enterBranch(condition, false);
     outcomes.push_back(std::move(outcome));
   }
+  if (!result.value)
+    result = run(arm);
 
-  Operand result = run(arm);
-  for (const Outcome &outcome : llvm::reverse(outcomes)) {
-    branches.leave();
-    if (!outcome.result.value || !result.value)
-      throw Failure();
-    for (auto [slot, ifTrue] : llvm::zip_equal(arms.assigned, outcome.variables)) {
-      Value &value = frame->variables[slot].value;
-      value = ifTrue && value ? logic.select(outcome.condition, ifTrue, value) : nullptr;
+  for (Outcome &outcome : llvm::reverse(outcomes)) {
+    circuit.leaveTo(outcome.start.depth);
+    const Value &condition = outcome.condition;
+    bool thenLeaves = outcome.result.value == values.never();
+    bool elseLeaves = !thenLeaves && result.value == values.never();
+    // The exits of an arm that always leaves go first, and the others then need no guard.
+    std::vector<Exit> first = std::move(outcome.exits), second = takeExits(outcome.start.exits);
+    if (elseLeaves)
+      std::swap(first, second);
+    addExits(std::move(first), condition, !elseLeaves);
+    if (thenLeaves || elseLeaves)
+      std::ranges::move(second, std::back_inserter(frame->exits));
+    else
+      addExits(std::move(second), condition, false);
+    if (thenLeaves)
+      continue;
+    if (elseLeaves) {
+      for (auto [slot, ifTrue] : llvm::zip_equal(arms.assigned, outcome.variables))
+        frame->variables[slot].value = std::move(ifTrue);
+      result = outcome.result;
+      continue;
     }
-    result = {arms.merge ? arms.merge(outcome.condition, outcome.result.value, result.value)
-                         : mergeResults(outcome.condition, outcome.result, result),
-              outcome.result.span};
+
+    if (frame->exits.size() > outcome.start.exits)
+      circuit.enterSomeBranch();
+    Operand ifFalse = std::exchange(result, {nullptr, outcome.result.span});
+    if (!condition || !outcome.result.value || !ifFalse.value)
+      continue;
+    context.attempt([&] {
+      for (auto [slot, ifTrue] : llvm::zip_equal(arms.assigned, outcome.variables)) {
+        Value &value = frame->variables[slot].value;
+        value = ifTrue && value ? logic.select(condition, ifTrue, value) : nullptr;
+      }
+      result.value = arms.merge ? arms.merge(condition, outcome.result.value, ifFalse.value)
+                                : mergeResults(condition, outcome.result, ifFalse);
+    });
   }
+  if (result.value == values.never())
+    circuit.leaveTo(start.depth);
+  else
+    resume(start);
   if (!result.value)
     throw Failure();
   return result.value;
@@ -82,59 +120,12 @@ Value Elaborator::evaluate(const ast::If &conditional, const ast::Expr &expr, Hi
     if (arm == conditional.bodies.size())
       return {values.unit(), expr.span};
     const ast::Expr &block = *conditional.bodies[arm];
-    Operand result{evaluate(block, inner), resultSpanOf(block)};
-    if (!hasElse && result.value != values.unit())
+    Operand result{flow(block, inner), resultSpanOf(block)};
+    if (!hasElse && result.value != values.unit() && result.value != values.never())
       context.fail(result.span, "this 'if' gives a value, so it needs an 'else'");
     return result;
   };
   return choose({conditional.conditions.size(), conditional.assigned, condition, body}, hint);
-}
-
-Value Elaborator::matches(const Value &subject, const ast::Pattern &pattern) {
-  if (!pattern.first)
-    return subject.isConstant() ? values.boolean(true) : values.known(values.types.boolean(), 1, 0);
-  if (const auto *name = pattern.first->as<ast::Name>();
-      name && name->slot == ast::noSlot && !find(name->text))
-    context.fail(pattern.first->span, "cannot find the constant " + inQuotes(name->text),
-                 {"a pattern binds nothing; write '_' for all other values"});
-  BigInt first = constantInteger(*pattern.first, "a pattern");
-  if (!pattern.last)
-    return logic.equal(subject, values.constant(first));
-  BigInt end = constantInteger(*pattern.last, "a pattern") + int(pattern.includesLast);
-  if (first >= end)
-    context.fail(pattern.span, "this range holds no value");
-  Value hasBegun = logic.less(values.constant(first - 1), subject);
-  return logic.join(hasBegun, logic.less(subject, values.constant(end)), true);
-}
-
-Value Elaborator::evaluate(const ast::Match &match, const ast::Expr &expr, Hint hint) {
-  Operand given = operand(*match.subject);
-  if (given.value.isBool())
-    context.fail(given.span, "'match' takes an integer, but this is a bool", {"write 'if'"});
-  Value subject = requireInteger(given, "the subject of 'match'");
-  context.spend(match.patterns.size());
-  auto wildcard = llvm::find_if(match.patterns, [](const std::vector<ast::Pattern> &patterns) {
-    return llvm::any_of(patterns, [](const ast::Pattern &pattern) { return !pattern.first; });
-  });
-  if (wildcard == match.patterns.end())
-    context.fail(expr.span.to(match.subject->span), "this 'match' has no '_' arm",
-                 {"add '_ => ...' for all other values"});
-  if (++wildcard != match.patterns.end())
-    context.diagnostics.warning(wildcard->front().span,
-                                "this arm comes after '_', so it never applies");
-
-  auto condition = [&](size_t arm) {
-    std::vector<Value> alternatives;
-    for (const ast::Pattern &pattern : match.patterns[arm])
-      alternatives.push_back(matches(circuit.refine(subject), pattern));
-    return reduceBalanced(std::move(alternatives),
-                          [&](const Value &a, const Value &b) { return logic.join(a, b, false); });
-  };
-  auto body = [&](size_t arm, Hint inner) -> Operand {
-    return {evaluate(*match.bodies[arm], inner), resultSpanOf(*match.bodies[arm])};
-  };
-  Value result = choose({match.bodies.size() - 1, match.assigned, condition, body}, hint);
-  return subject.isConstant() ? result : values.withoutConstants(result);
 }
 
 } // namespace lutc::frontend

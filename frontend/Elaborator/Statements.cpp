@@ -1,4 +1,4 @@
-// Blocks, bindings, assignments and loops.
+// Blocks, bindings and assignments.
 #include "frontend/Elaborator/Elaborator.h"
 #include "runtime/io/data/Text.h"
 
@@ -7,9 +7,11 @@
 namespace lutc::frontend {
 
 Value Elaborator::evaluate(const ast::Block &block, const ast::Expr &, Hint hint) {
-  for (const ast::Statement &statement : block.statements)
-    execute(statement);
-  Value result = block.result ? tryEvaluate(*block.result, hint) : values.unit();
+  Value result;
+  if (!llvm::all_of(block.statements, [&](const ast::Statement &next) { return execute(next); }))
+    result = values.never();
+  else
+    context.attempt([&] { result = block.result ? flow(*block.result, hint) : values.unit(); });
   // A sum that a finished variable still held would not be merged into its users.
   for (ast::Slot slot : block.declared)
     frame->variables[slot] = {};
@@ -18,33 +20,59 @@ Value Elaborator::evaluate(const ast::Block &block, const ast::Expr &, Hint hint
   return result;
 }
 
-void Elaborator::execute(const ast::Statement &statement) {
+bool Elaborator::execute(const ast::Statement &statement) {
+  Value value;
   bool succeeded = context.attempt([&] {
-    Value value = evaluate(*statement.expr);
-    if (!statement.hasSemicolon && value != values.unit())
+    value = flow(*statement.expr);
+    if (!statement.hasSemicolon && value != values.unit() && value != values.never())
       context.fail(statement.expr->span, "the value of this statement is not used",
                    {"put it in parentheses to make it part of what follows, or end it with ';'"});
   });
   if (!succeeded)
     for (ast::Slot slot : statement.assigned)
       frame->variables[slot].value = nullptr;
+  return value != values.never();
 }
 
 Value Elaborator::evaluate(const ast::Let &let, const ast::Expr &, Hint) {
-  const Type *type = let.type ? typeOf(*let.type) : nullptr;
+  const Type *type = nullptr;
+  if (let.type && !context.attempt([&] { type = typeOf(*let.type); })) {
+    checkOnly(let.value);
+    throw Failure();
+  }
   bind(let.binding, requireValue({evaluateAs(*let.value, type, "the type"), let.value->span}),
        type);
   return values.unit();
 }
 
 void Elaborator::bind(const ast::Binding &binding, Value value, const Type *declared) {
-  if (binding.members.empty()) {
+  if (!binding.takesApart()) {
+    if (value)
+      watch(binding.span, value);
     if (binding.slot != ast::noSlot)
       frame->variables[binding.slot] = {std::move(value), declared};
     return;
   }
+  if (!value) {
+    for (const ast::Binding &member : binding.members)
+      bind(member, nullptr, nullptr);
+    return;
+  }
   const Type &shape = *value.shape();
-  if (shape.kind != Type::Kind::Tuple || shape.length != binding.members.size())
+  if (binding.type) {
+    const Type &type = structType(*binding.type);
+    if (&shape != &type)
+      context.fail(binding.span, "this pattern takes " + describeShape(type) +
+                                     ", but the value is " + describeShape(shape));
+    for (auto [field, member] : llvm::zip_equal(binding.fields, binding.members)) {
+      size_t index = positionOf(type, field);
+      bind(member, values.element(value, index), type.member(index));
+    }
+    if (!binding.hasRest)
+      requireAllFields(type, binding.fields, binding.span, "add it, or end the pattern with '..'");
+    return;
+  }
+  if (!shape.isTuple() || shape.length != binding.members.size())
     context.fail(binding.span, "this pattern takes a tuple of " +
                                    countOf(binding.members.size(), "member") +
                                    ", but the value is " + describeShape(shape));
@@ -77,11 +105,22 @@ ast::Slot Elaborator::assignedVariable(const ast::Expr &target,
   }
   if (const ast::Local &local = frame->owner.item->locals[name->slot]; !local.isMutable)
     context.fail(target.span, "cannot assign to " + inQuotes(text) + ", which is not mutable",
-                 {{"declare it as 'mut " + text + "'", local.span}});
+                 {Note("declare it as 'mut " + text + "'", local.span)
+                      .withFix("Declare it as 'mut " + text + "'", local.span, "mut " + text)});
   return name->slot;
 }
 
 Value Elaborator::evaluate(const ast::Assign &assign, const ast::Expr &expr, Hint) {
+  bool hasValue = false;
+  if (context.attempt([&] { this->assign(assign, expr, hasValue); }))
+    return values.unit();
+  if (!hasValue)
+    checkOnly(assign.value);
+  throw Failure();
+}
+
+/// Sets `hasValue` once it comes to the right side.
+void Elaborator::assign(const ast::Assign &assign, const ast::Expr &expr, bool &hasValue) {
   std::vector<const ast::Suffix *> suffixes;
   ast::Slot slot = assignedVariable(*assign.target, suffixes);
   Variable &variable = frame->variables[slot];
@@ -92,14 +131,21 @@ Value Elaborator::evaluate(const ast::Assign &assign, const ast::Expr &expr, Hin
   };
 
   const Type *type = variable.declared ? variable.declared : current().shape();
+  const Type &whole = *type;
+  // A field has a declared type, whether or not the variable does.
+  bool isDeclared = variable.declared;
+  const char *role = "the type";
   llvm::SmallVector<Step, 2> path;
   for (const ast::Suffix *suffix : suffixes) {
     path.push_back(stepInto(*type, *suffix, {assign.target->span.begin, suffix->span.begin}));
+    isDeclared |= type->isStruct();
+    role = type->isStruct() ? "the field type" : role;
     type = type->member(path.back().first);
   }
 
   bool isSum = assign.op == ast::Operator::Add || assign.op == ast::Operator::Subtract;
-  if (isSum && type->kind == Type::Kind::Number &&
+  hasValue = !assign.op || variable.value;
+  if (isSum && type->isNumber() &&
       llvm::any_of(path, [](const Step &step) { return bool(step.index); })) {
     Value before = current(), amount = requireScalar(operand(*assign.value));
     if (assign.op == ast::Operator::Subtract)
@@ -109,18 +155,18 @@ Value Elaborator::evaluate(const ast::Assign &assign, const ast::Expr &expr, Hin
         current() == before
             ? indexing.addAt(before, path, amount)
             : indexing.write(current(), path, arithmetic.add(indexing.read(before, path), amount));
-    variable.value = variable.declared ? fit(after, *variable.declared, expr, "the type") : after;
-    return values.unit();
+    variable.value = isDeclared ? fit(after, whole, expr, "the type") : after;
+    return;
   }
 
   Value part;
   if (assign.op) {
     Operand old{circuit.refine(indexing.read(current(), path)), assign.target->span};
     part = apply(*assign.op, old, operand(*assign.value));
-    if (variable.declared)
-      part = fit(part, *type, expr, "the type");
+    if (isDeclared)
+      part = fit(part, *type, expr, role);
   } else {
-    part = evaluateAs(*assign.value, variable.declared ? type : nullptr, "the type");
+    part = evaluateAs(*assign.value, isDeclared ? type : nullptr, role);
   }
   if (part.shape() != type->shape)
     context.fail(assign.value->span,
@@ -131,65 +177,7 @@ Value Elaborator::evaluate(const ast::Assign &assign, const ast::Expr &expr, Hin
   if (frame->selected && llvm::binary_search(*frame->selected, slot))
     part = values.withFreshConstants(part);
   variable.value = indexing.write(current(), path, logic.withoutFacts(part));
-  return values.unit();
-}
-
-/// Gives how often the loop's body is sure to run, so that an inner loop can be refused before the
-/// outer one has used up the limit.
-uint64_t Elaborator::countIterations(const ast::Loop &loop, const BigInt &count) {
-  uint64_t limit = context.limits.iterations;
-  uint64_t repeats = loop.repeatsAlike ? frame->sureRuns : 1;
-  if (count * repeats + iterations > limit)
-    context.stop(loop.header, pastLimit("unrolling this loop", limit, "iterations in all"),
-                 {"it has " + count.get_str() + " iterations" +
-                  (repeats > 1 ? ", and is to run " + std::to_string(repeats) + " times" : "") +
-                  (iterations ? "; other loops have " + std::to_string(iterations) : "")});
-  iterations += count.get_ui();
-  return count.get_ui() * repeats;
-}
-
-Value Elaborator::evaluate(const ast::Loop &loop, const ast::Expr &, Hint hint) {
-  Value array;
-  BigInt counter, count;
-  if (loop.last) {
-    counter = constantInteger(*loop.first, "a loop's bound");
-    count = constantInteger(*loop.last, "a loop's bound") + int(loop.includesLast) - counter;
-    count = std::max(count, BigInt(0));
-  } else {
-    array = requireArray(operand(*loop.first));
-    count = array.shape()->length;
-  }
-  llvm::SaveAndRestore sureRuns(frame->sureRuns, countIterations(loop, count));
-  // Making the array's type checks its length before any work is done.
-  if (loop.collects && count > 0)
-    values.types.array(values.types.numberShape(), count);
-
-  std::optional<Traced> traced;
-  traced.emplace(context,
-                 Activity{array ? Activity::Kind::Element : Activity::Kind::Iteration, loop.header,
-                          loop.binding.slot == ast::noSlot
-                              ? "_"
-                              : frame->owner.item->locals[loop.binding.slot].name,
-                          &counter});
-  Span resultSpan = resultSpanOf(*loop.body);
-  std::vector<Operand> elements;
-  uint64_t failures = context.failureCount();
-  for (size_t i = 0, end = count.get_ui(); i < end; ++i, ++counter, --frame->sureRuns) {
-    bind(loop.binding, array ? values.element(array, i) : values.constant(counter), nullptr);
-    Operand result{evaluate(*loop.body, hint.member(0)), resultSpan};
-    // Later iterations would only repeat the error.
-    if (context.failureCount() != failures)
-      throw Failure();
-    if (loop.collects) {
-      requireValue(result);
-      elements.push_back(std::move(result));
-    } else if (result.value != values.unit()) {
-      context.fail(resultSpan, "the value of a loop's body is not used",
-                   {"write '[for ... { ... }]' to collect the values, or end it with ';'"});
-    }
-  }
-  traced.reset();
-  return loop.collects ? makeArray(std::move(elements)) : values.unit();
+  watch(assign.target->span, part);
 }
 
 } // namespace lutc::frontend

@@ -3,10 +3,13 @@ lexer grammar LutLexer;
 // Tokens.cpp makes these from '<' and '>', which keeps the parser's lookahead to three tokens.
 // TYPE_OPEN is the '<' of `saturate<u8>(x)`. JOINED_GREATER is a '>' that touches a following '>'
 // or '=': it may close a type, as in `saturate<fix<4, 4>>(x)`, or begin '>>', '>=' or '>>='.
-tokens { TYPE_OPEN, JOINED_GREATER }
+// FIELDS_OPEN is the '{' of `Date { year }`. The other four are names, but for the start of an item.
+tokens { TYPE_OPEN, JOINED_GREATER, FIELDS_OPEN, TYPE, STRUCT, ENUM, IMPL }
 
 AS : 'as' ;
+BREAK : 'break' ;
 CONST : 'const' ;
+CONTINUE : 'continue' ;
 ELSE : 'else' ;
 FALSE : 'false' ;
 FN : 'fn' ;
@@ -17,6 +20,7 @@ LET : 'let' ;
 MATCH : 'match' ;
 MUT : 'mut' ;
 PUB : 'pub' ;
+RETURN : 'return' ;
 TRUE : 'true' ;
 UNDERSCORE : '_' ;
 
@@ -34,6 +38,9 @@ IDENTIFIER : [a-zA-Z_] Word* ;
 NUMBER : Digits ('.' Digits)? ([eE] [+-]? Digits)? Word* ;
 STRING : '"' StringPart* '"' ;
 UNCLOSED_STRING : '"' StringPart* ;
+LABEL : '\'' [a-zA-Z_] Word* ;
+SINGLE_QUOTED : '\'' (Word+ | ~['\\\r\n] | '\\' ~[\r\n]) '\'' ;
+DERIVE : '#[derive(' [a-zA-Z, \t\r\n]* ')]' ;
 
 OPEN_PAREN : '(' ;
 CLOSE_PAREN : ')' ;
@@ -44,6 +51,7 @@ CLOSE_BRACE : '}' ;
 COMMA : ',' ;
 SEMICOLON : ';' ;
 COLON : ':' ;
+PATH : '::' ;
 DOT : '.' ;
 UNTIL : '..' ;
 THROUGH : '..=' ;

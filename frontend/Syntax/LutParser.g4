@@ -7,15 +7,30 @@ options { tokenVocab = LutLexer; }
 
 file : item* EOF ;
 
-item : importItem | constant | function ;
+item : importItem | constant | function | declaration | implementation ;
 importItem : 'import' STRING ';' ;
 constant : 'const' name (':' type)? '=' expression ';' ;
 function
   : ('pub' | 'lut')? 'fn' name '(' (parameter (',' parameter)* ','?)? ')' ('->' type)? block ;
 parameter : binding (':' 'public'? type)? ;
+declaration
+  : DERIVE* 'pub'?
+    ( TYPE IDENTIFIER '=' type ';'
+    | STRUCT IDENTIFIER '{' (field (',' field)* ','?)? '}'
+    | ENUM IDENTIFIER '{' (name (',' name)* ','?)? '}'
+    )
+  ;
+field : 'pub'? name ':' type ;
+implementation : IMPL IDENTIFIER '{' (constant | function)* '}' ;
 
 name : IDENTIFIER | 'fix' | 'import' | 'int' | 'lasting' | 'lut' | 'public' | 'ufix' ;
-binding : 'mut'? name | '_' | '(' binding (',' binding)* ','? ')' ;
+binding
+  : 'mut'? name
+  | '_'
+  | '(' binding (',' binding)* ','? ')'
+  | name FIELDS_OPEN (fieldBinding (',' fieldBinding)* ','?)? '}'
+  ;
+fieldBinding : 'mut'? name | name ':' binding | '..' ;
 
 type
   : IDENTIFIER                                              # namedType
@@ -32,23 +47,26 @@ bound : operand (arithmeticOperator operand)* ;
 block : '{' statements (';' statements)* '}' ;
 statements : (control | loop)* (let | simple)? ;
 let : 'let' binding (':' type)? '=' expression ;
-loop : 'for' binding 'in' expression (('..' | '..=') expression)? block ;
+loop : (LABEL ':')? 'for' binding 'in' expression (('..' | '..=') expression)? block ;
 // As in Rust, `if`, `match` or a block at the start of a statement is the whole statement.
-simple : leadingOperand (binaryOperator operand)* (assignOperator expression)? ;
+simple : exit | leadingOperand (binaryOperator operand)* (assignOperator expression)? ;
 leadingOperand : (prefix+ (atom | control) | atom) suffix* ('as' type)* ;
 assignOperator : '=' | COMPOUND_ASSIGN | JOINED_GREATER JOINED_GREATER '=' ;
+
+exit : 'return' expression? | ('break' | 'continue') LABEL? ;
 
 control : block | conditional | selection ;
 conditional : 'if' expression block ('else' 'if' expression block)* ('else' block)? ;
 // Tokens.cpp supplies the comma after the last arm.
 selection : 'match' expression '{' arm* '}' ;
-arm : pattern ('|' pattern)* '=>' (control ','? | simple ',') ;
-pattern : '_' | bound (('..' | '..=') bound)? ;
+arm : pattern ('|' pattern)* ('if' expression)? '=>' (control ','? | simple ',') ;
+pattern : '_' | bound patternEnd? | patternEnd ;
+patternEnd : '..' bound? | '..=' bound ;
 
-expression : operand (binaryOperator operand)* ;
+expression : exit | operand (binaryOperator operand)* ;
 operand : prefix* (atom | control) suffix* ('as' type)* ;
 prefix : '-' | '!' | '~' ;
-suffix : '.' NUMBER | '[' (expression sliceEnd? | sliceEnd) ']' ;
+suffix : '.' (NUMBER | name call?) | '[' (expression sliceEnd? | sliceEnd) ']' ;
 sliceEnd : '..' expression? | '..=' expression ;
 arithmeticOperator : '*' | '/' | '%' | '+' | '-' | '<<' ;
 binaryOperator
@@ -58,8 +76,12 @@ binaryOperator
 
 atom
   : (NUMBER | STRING | 'true' | 'false')                                   # literal
-  | name ((TYPE_OPEN type ','? close)? arguments)?                         # nameOrCall
-  | '(' (expression (',' expression)* ','?)? ')'                           # parenthesized
+  | name ('::' name)? call?                                                # nameOrCall
+  | name FIELDS_OPEN (fieldValue (',' fieldValue)* ','?)? '}'              # construction
+  | '(' (element (',' element)* ','?)? ')'                                 # parenthesized
   | '[' (loop | expression (';' expression | (',' expression)* ','?))? ']' # array
   ;
-arguments : '(' (expression (',' expression)* ','?)? ')' ;
+call : ('!' | '::'? TYPE_OPEN type ','? close)? '(' (expression (',' expression)* ','?)? ')' ;
+fieldValue : name (':' expression)? | '..' expression ;
+// Only a pattern may hold '_' or a range, but the parser cannot yet know that it is in one.
+element : '_' | expression sliceEnd? | sliceEnd ;

@@ -1,5 +1,6 @@
 #include "frontend/Syntax/Parser.h"
 
+#include "frontend/Syntax/ParseTree.h"
 #include "frontend/Syntax/Tokens.h"
 #include "frontend/Syntax/TreeBuilder.h"
 
@@ -12,12 +13,10 @@ using Grammar = grammar::LutParser;
 
 /// Advice for words that other languages have.
 const char *adviceFor(std::string_view word) {
-  if (word == "return")
-    return "there is no 'return': a function's last expression is its result";
   if (word == "while" || word == "loop")
-    return "the only loop is 'for', with constant bounds";
-  if (word == "struct" || word == "enum" || word == "type")
-    return "a program cannot declare types; group values in tuples";
+    return "the only loop is 'for', with constant bounds; leave it early with 'break'";
+  if (word == "trait")
+    return "there are no traits: a function whose parameters have no types serves any arguments";
   if (word == "and" || word == "or" || word == "not")
     return "the logical operators are '&&', '||' and '!'";
   if (word == "use" || word == "mod")
@@ -26,11 +25,23 @@ const char *adviceFor(std::string_view word) {
 }
 
 /// Advice for slips that the expected token does not explain.
-const char *adviceFor(const Token &previous, const Token &found, const std::string &expected) {
+const char *adviceFor(const Token &previous, const Token &found, const std::string &expected,
+                      size_t rule) {
   if (found.getType() == Grammar::ASSIGN && expected == "'{'")
     return "write '==' to compare";
-  if (previous.getType() == Grammar::DOT)
-    return "there are no methods or named fields: write 'len(a)' or 't.0'";
+  auto isReserved = [](const Token &token) {
+    return token.getType() == Grammar::RETURN || token.getType() == Grammar::BREAK ||
+           token.getType() == Grammar::CONTINUE;
+  };
+  if (isReserved(found) || (isReserved(previous) && found.getType() == Grammar::ASSIGN))
+    return "'return', 'break' and 'continue' are reserved words, and cannot be names or operands";
+  if (found.getType() == Grammar::FIELDS_OPEN)
+    return "a name before '{' starts a struct, as in 'Date { year: 2001 }'";
+  if (rule == Grammar::RuleDeclaration &&
+      (found.getType() == Grammar::OPEN_PAREN || found.getType() == Grammar::ASSIGN))
+    return "a struct's fields have names, and a variant has no data and no number but its position";
+  if (found.getType() == Grammar::BAR)
+    return "there are no closures: write '[for x in a { ... }]'";
   if (previous.getText() == "public" || (found.getType() == Grammar::PUB && expected == "a type"))
     return "a parameter in the clear is written 'name: public u8'";
   if (previous.getText() == "int")
@@ -38,7 +49,8 @@ const char *adviceFor(const Token &previous, const Token &found, const std::stri
   if (previous.getText() == "*" && found.getText() == "*")
     return "there is no '**': multiply, or write '1 << n' for a power of two";
   if (found.getText() == "&")
-    return "there are no references: values are passed whole, and an array's type is '[u8; 4]'";
+    return "there are no references: values are passed whole, so a method takes 'self' and returns "
+           "what it changed, and an array's type is '[u8; 4]'";
   if (previous.getType() == Grammar::PUB)
     return "'pub' marks an entry point; every item can be imported without it";
   return "";
@@ -72,12 +84,12 @@ public:
     Span span = spanOf(found, file);
     if (expected.starts_with("';'") && previous.getLine() < found.getLine())
       span = {spanOf(previous, file).end, spanOf(previous, file).end};
-    diagnostics.error(span,
-                      expected.empty()
-                          ? "unexpected " + foundText + " after " + inQuotes(textOf(previous, file))
-                          : "expected " + expected + ", found " + foundText,
-                      {index ? adviceFor(textOf(previous, file)) : "",
-                       adviceFor(textOf(found, file)), adviceFor(previous, found, expected)});
+    diagnostics.error(
+        span,
+        expected.empty() ? "unexpected " + foundText + " after " + inQuotes(textOf(previous, file))
+                         : "expected " + expected + ", found " + foundText,
+        {index ? adviceFor(textOf(previous, file)) : "", adviceFor(textOf(found, file)),
+         adviceFor(previous, found, expected, parser->getContext()->getRuleIndex())});
   }
 
   void recover(antlr4::Parser *parser, std::exception_ptr error) override {
@@ -93,15 +105,23 @@ public:
     } else if (kind == Grammar::RuleItem) {
       skip(*parser, [&](size_t next, int depth) {
         return depth == 0 && parser->getCurrentToken() != rule.start &&
-               (next == Grammar::FN || next == Grammar::CONST);
+               startsItem(next, parser->getTokenStream()->LA(2));
       });
-    } else if (kind != Grammar::RuleFile) {
+    } else {
       std::rethrow_exception(error);
     }
     isUnwinding = false;
   }
 
 private:
+  static bool startsItem(size_t first, size_t second) {
+    if (first == Grammar::PUB || first == Grammar::LUT)
+      return second == Grammar::FN;
+    return first == Grammar::FN || first == Grammar::CONST || first == Grammar::TYPE ||
+           first == Grammar::STRUCT || first == Grammar::ENUM || first == Grammar::IMPL ||
+           (first == Grammar::IMPORT && second == Grammar::STRING);
+  }
+
   /// `isEnd` gets the next token and the number of brackets open since the current rule began.
   template <class IsEnd>
   static void skip(antlr4::Parser &parser, IsEnd isEnd) {
@@ -117,8 +137,12 @@ private:
     antlr4::misc::IntervalSet tokens = parser.getExpectedTokens();
     auto wants = [&](size_t type) { return tokens.contains(type); };
     size_t rule = parser.getContext()->getRuleIndex();
-    if (rule == Grammar::RuleFile)
-      return "'fn', 'const' or 'import'";
+    if (rule == Grammar::RuleItem)
+      return "'fn', 'const', 'type', 'struct', 'enum', 'impl' or 'import'";
+    if (rule == Grammar::RuleImplementation && wants(Grammar::FN))
+      return "'fn', 'const' or '}'";
+    if (rule == Grammar::RuleSuffix && wants(Grammar::NUMBER) && !wants(Grammar::TRUE))
+      return "a field, a method or the number of a tuple member";
     if (rule == Grammar::RuleType && wants(Grammar::IDENTIFIER))
       return "a type";
     if (rule == Grammar::RulePattern || rule == Grammar::RuleSelection)
@@ -127,14 +151,12 @@ private:
       return "an expression";
     if (wants(Grammar::IDENTIFIER))
       return "a name";
-    if (wants(Grammar::NUMBER))
-      return "the number of a tuple member";
     if (wants(Grammar::STRING))
       return "a file name in double quotes";
     if (wants(Grammar::PLUS))
       return "";
     if (wants(Grammar::CLOSE_BRACE))
-      return "';' or '}'";
+      return rule == Grammar::RuleBlock ? "';' or '}'" : "',' or '}'";
     if (rule == Grammar::RuleFunction && wants(Grammar::CLOSE_PAREN))
       tokens.add(Grammar::COLON);
     std::string list;
@@ -178,13 +200,13 @@ private:
 
 } // namespace
 
-std::vector<ast::Item> parseFile(const SourceFile &file, const ParseContext &context) {
+bool parseItems(const SourceFile &file, const ParseContext &context, const ItemVisitor &visit) {
   antlr4::ANTLRInputStream characters(maskNonAscii(file.text));
   grammar::LutLexer lexer(&characters);
   lexer.removeErrorListeners();
   std::optional<Tokens> tokens = readTokens(lexer, file, context);
   if (!tokens)
-    return {};
+    return false;
 
   antlr4::ListTokenSource source(std::move(*tokens));
   antlr4::CommonTokenStream stream(&source);
@@ -196,10 +218,38 @@ std::vector<ast::Item> parseFile(const SourceFile &file, const ParseContext &con
   parser.setErrorHandler(recovery);
   parser.getInterpreter<antlr4::atn::ParserATNSimulator>()->setPredictionMode(
       antlr4::atn::PredictionMode::SLL);
-  Grammar::FileContext *tree = parser.file();
-  if (recovery->hasFailed)
-    return {};
-  return buildItems(*tree, file, context);
+  while (stream.LA(1) != Token::EOF) {
+    size_t first = stream.index();
+    Grammar::ItemContext *item = parser.item();
+    visit(std::exchange(recovery->hasFailed, false) ? nullptr : item,
+          stream.getTokens(first, stream.index() - 1));
+  }
+  return true;
+}
+
+std::vector<ast::Item> parseFile(const SourceFile &file, const ParseContext &context) {
+  std::vector<ast::Item> items;
+  auto build = [&](Grammar::ItemContext *rule, const std::vector<Token *> &tokens) {
+    size_t errors = context.diagnostics.errorCount(), count = items.size();
+    if (rule)
+      buildItems(items, *rule, file, context);
+    if (rule && errors == context.diagnostics.errorCount())
+      return;
+    items.resize(count);
+    context.program.lacksFile |= tokens.front()->getType() == Grammar::IMPORT ||
+                                 tokens.front()->getText() == "use" ||
+                                 tokens.front()->getText() == "mod";
+    int depth = 0;
+    size_t previous = 0;
+    for (const Token *token : tokens) {
+      if (depth == 0 || previous == Grammar::FN || previous == Grammar::CONST)
+        context.program.lostNames.insert(textOf(*token, file));
+      previous = token->getType();
+      depth += bracketEffect(previous);
+    }
+  };
+  context.program.lacksFile |= !parseItems(file, context, build);
+  return items;
 }
 
 } // namespace lutc::frontend

@@ -10,7 +10,7 @@ namespace lutc::frontend {
 struct ParseContext {
   Diagnostics &diagnostics;
   const SourceLimits &limits;
-  ast::Arena &arena;
+  ast::Program &program;
   /// In all files so far.
   uint64_t &tokens;
 
@@ -21,7 +21,8 @@ struct ParseContext {
   }
 };
 
-/// Gives no items if the file has a syntax error. Throws `Stop` at a limit.
+/// Leaves out the items that have a syntax error, and notes that in the program. Throws `Stop` at a
+/// limit.
 std::vector<ast::Item> parseFile(const SourceFile &file, const ParseContext &context);
 
 } // namespace lutc::frontend

@@ -29,7 +29,7 @@ public:
     checkText(file);
     open.push_back(identityOf(name));
     seen.insert(open.back());
-    for (ast::Item &item : parseFile(file, {diagnostics, limits, program.arena, tokens})) {
+    for (ast::Item &item : parseFile(file, {diagnostics, limits, program, tokens})) {
       if (item.kind == ast::Item::Kind::Import)
         import(item);
       else
@@ -62,6 +62,11 @@ private:
     bytes += text.size();
   }
 
+  void lose(const ast::Item &import, const std::string &cause) {
+    program.lacksFile = true;
+    diagnostics.error(import.nameSpan, cause);
+  }
+
   void import(const ast::Item &item) {
     if (++imports > limits.files)
       stop(item.nameSpan, pastLimit("this import", limits.files, "files"));
@@ -77,11 +82,13 @@ private:
       return;
     // A pipe or a device might never end.
     if (std::error_code ignored; fs::is_other(identity, ignored))
-      return diagnostics.error(item.nameSpan, inQuotes(path) + " is not a regular file");
+      return lose(item, inQuotes(path) + " is not a regular file");
     try {
-      read(path, readSource(path, limits.sourceBytes));
+      auto edited = sources.unsaved.find(identity);
+      read(path,
+           edited != sources.unsaved.end() ? edited->second : readSource(path, limits.sourceBytes));
     } catch (const Error &error) {
-      diagnostics.error(item.nameSpan, error.what());
+      lose(item, error.what());
     }
   }
 

@@ -7,7 +7,7 @@
 
 namespace lutc::frontend {
 
-/// The tree is complete only if there were no errors. May throw `Stop`.
+/// The tree lacks the items that have errors. May throw `Stop`.
 ast::Program readProgram(const std::string &name, std::string text, Sources &sources,
                          Diagnostics &diagnostics, const SourceLimits &limits);
 

@@ -21,17 +21,18 @@ public:
   }
 
   ast::Slot declare(std::string_view name, Span span, bool isMutable) {
-    locals.push_back({name, span, isMutable, false, latest});
+    locals.push_back({name, span, isMutable, latest});
     latest = static_cast<ast::Slot>(locals.size() - 1);
     visible[name].push_back(latest);
     return latest;
   }
 
   /// Ends the scope of the locals declared since `start`, and gives them.
-  std::vector<ast::Slot> leave(const Mark &start) {
+  std::vector<ast::Slot> leave(const Mark &start, Span scope) {
     std::vector<ast::Slot> ended;
     for (; latest != start.latest; latest = locals[latest].previous) {
       visible[locals[latest].name].pop_back();
+      locals[latest].scopeEnd = scope.end;
       ended.push_back(latest);
     }
     return ended;
@@ -42,10 +43,10 @@ public:
     return found == visible.end() || found->second.empty() ? ast::noSlot : found->second.back();
   }
 
-  ast::Name read(std::string_view name) {
+  ast::Name read(std::string_view name, Span span) {
     ast::Slot slot = find(name);
     if (slot != ast::noSlot) {
-      locals[slot].isRead = true;
+      locals[slot].uses.push_back(span);
       ++reads;
     }
     return {name, slot, latest};

@@ -26,7 +26,8 @@ void markAngles(Tokens &tokens) {
     if (typeAt(i) == Lexer::GREATER) {
       if ((next == Lexer::GREATER || next == Lexer::ASSIGN) && touchesNext(i))
         retype(*tokens[i], Lexer::JOINED_GREATER);
-    } else if (typeAt(i) == Lexer::LESS && typeAt(i - 1) == Lexer::IDENTIFIER) {
+    } else if (typeAt(i) == Lexer::LESS &&
+               (typeAt(i - 1) == Lexer::IDENTIFIER || typeAt(i - 1) == Lexer::PATH)) {
       size_t close = i + 2 + (typeAt(i + 2) == Lexer::COMMA);
       bool isPlain = next == Lexer::IDENTIFIER && typeAt(close) == Lexer::GREATER &&
                      typeAt(close + 1) == Lexer::OPEN_PAREN;
@@ -35,6 +36,61 @@ void markAngles(Tokens &tokens) {
       if (isPlain || hasArguments)
         retype(*tokens[i], Lexer::TYPE_OPEN);
     }
+  }
+}
+
+bool isOneOf(size_t type, std::initializer_list<size_t> types) {
+  return std::ranges::find(types, type) != types.end();
+}
+
+/// Elsewhere than at the start of an item, these words are names like any other.
+void markItemWords(Tokens &tokens, const SourceFile &file) {
+  constexpr std::pair<std::string_view, size_t> words[] = {{"type", Lexer::TYPE},
+                                                           {"struct", Lexer::STRUCT},
+                                                           {"enum", Lexer::ENUM},
+                                                           {"impl", Lexer::IMPL}};
+  for (size_t i = 0; i + 1 < tokens.size(); ++i)
+    for (auto [word, type] : words)
+      if (tokens[i]->getType() == Lexer::IDENTIFIER && isName(tokens[i + 1]->getType()) &&
+          textOf(*tokens[i], file) == word)
+        retype(*tokens[i], type);
+}
+
+/// A '{' after a name opens a struct's fields, unless an `if`, a `match`, a `for` or a function is
+/// waiting for its body and what follows could start one.
+void markFields(Tokens &tokens) {
+  struct Level {
+    unsigned waiting = 0;
+    /// Whether a '>' would close a type, and so end an operand.
+    bool isInType = false;
+  };
+  std::vector<Level> levels(1);
+  auto typeAt = [&](size_t i) { return tokens[std::min(i, tokens.size() - 1)]->getType(); };
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    size_t type = typeAt(i), previous = typeAt(i - 1);
+    Level &level = levels.back();
+    if (isOneOf(type, {Lexer::IF, Lexer::MATCH, Lexer::FOR, Lexer::FN, Lexer::IMPL, Lexer::STRUCT,
+                       Lexer::ENUM})) {
+      ++level.waiting;
+    } else if (isOneOf(type, {Lexer::SEMICOLON, Lexer::FAT_ARROW})) {
+      level = {};
+    } else if (type == Lexer::LESS) {
+      level.isInType = isOneOf(previous, {Lexer::INT, Lexer::FIX, Lexer::UFIX});
+    } else if (type == Lexer::OPEN_BRACE) {
+      bool isDeclared = isOneOf(typeAt(i - 2), {Lexer::IMPL, Lexer::STRUCT, Lexer::ENUM});
+      bool startsNoBody = isName(typeAt(i + 1)) &&
+                          (isOneOf(typeAt(i + 2), {Lexer::COLON, Lexer::COMMA}) ||
+                           (typeAt(i + 2) == Lexer::CLOSE_BRACE && typeAt(i + 3) == Lexer::IN));
+      bool endsOperand =
+          isName(previous) || bracketEffect(previous) < 0 ||
+          isOneOf(previous, {Lexer::NUMBER, Lexer::STRING, Lexer::TRUE, Lexer::FALSE}) ||
+          (previous == Lexer::GREATER && level.isInType);
+      if (isName(previous) && !isDeclared && (level.waiting == 0 || startsNoBody))
+        retype(*tokens[i], Lexer::FIELDS_OPEN);
+      else if (endsOperand && level.waiting > 0)
+        level = {level.waiting - 1};
+    }
+    levels.resize(levels.size() + bracketEffect(type));
   }
 }
 
@@ -54,7 +110,7 @@ public:
       size_t type = token->getType();
       if (type == Lexer::COMMENT_OPEN) {
         comment = span;
-      } else if (type == Lexer::STRAY) {
+      } else if (type == Lexer::STRAY || type == Lexer::SINGLE_QUOTED) {
         reportStray(token->getStartIndex());
       } else if (type == Lexer::UNCLOSED_STRING) {
         error(span, "this string is not closed on its line");
@@ -73,6 +129,8 @@ public:
     if (hasFailed)
       return std::nullopt;
     markAngles(tokens);
+    markItemWords(tokens, file);
+    markFields(tokens);
     return std::move(tokens);
   }
 
@@ -96,8 +154,10 @@ private:
             {length > 1        ? "only strings and comments may hold characters outside ASCII"
              : rest[0] == '\'' ? "text goes in double quotes, and \"a\"[0] is one byte of it"
              : rest[0] == '?'  ? "a choice is written 'if c { a } else { b }'"
-             : rest[0] == '#'  ? "a comment starts with '//'"
-                               : ""});
+             : rest.starts_with("#[")
+                 ? "the only attribute is '#[derive(...)]', which has no effect"
+             : rest[0] == '#' ? "a comment starts with '//'"
+                              : ""});
   }
 
   bool pairBrackets(const Token &token) {
@@ -164,8 +224,14 @@ std::string_view textOf(const Token &token, const SourceFile &file) {
   return file.textOf(spanOf(token, file));
 }
 
+bool isName(size_t type) {
+  return isOneOf(type, {Lexer::IDENTIFIER, Lexer::FIX, Lexer::IMPORT, Lexer::INT, Lexer::LASTING,
+                        Lexer::LUT, Lexer::PUBLIC, Lexer::UFIX});
+}
+
 int bracketEffect(size_t type) {
-  if (type == Lexer::OPEN_PAREN || type == Lexer::OPEN_BRACKET || type == Lexer::OPEN_BRACE)
+  if (isOneOf(type,
+              {Lexer::OPEN_PAREN, Lexer::OPEN_BRACKET, Lexer::OPEN_BRACE, Lexer::FIELDS_OPEN}))
     return 1;
   return -(type == Lexer::CLOSE_PAREN || type == Lexer::CLOSE_BRACKET ||
            type == Lexer::CLOSE_BRACE);

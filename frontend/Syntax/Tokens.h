@@ -1,4 +1,4 @@
-// Runs the lexer, checks that brackets pair up, and settles what '<' and '>' mean.
+// Runs the lexer, checks that brackets pair up, and settles what '<', '>', '{' and some words mean.
 #pragma once
 
 #include "frontend/Syntax/Parser.h"
@@ -18,6 +18,8 @@ std::optional<Tokens> readTokens(grammar::LutLexer &lexer, const SourceFile &fil
 
 Span spanOf(const antlr4::Token &token, const SourceFile &file);
 std::string_view textOf(const antlr4::Token &token, const SourceFile &file);
+
+bool isName(size_t tokenType);
 
 /// 1 for an opening bracket, -1 for a closing one, and otherwise 0.
 int bracketEffect(size_t tokenType);

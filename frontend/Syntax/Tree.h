@@ -5,6 +5,7 @@
 #include "runtime/base/BigInt.h"
 
 #include <optional>
+#include <set>
 #include <variant>
 
 namespace lutc::frontend::ast {
@@ -21,16 +22,33 @@ using Assigned = std::vector<Slot>;
 struct Local {
   std::string_view name;
   Span span;
-  bool isMutable = false, isRead = false;
+  bool isMutable = false;
   /// The latest local that was in scope when this one was declared.
   Slot previous = noSlot;
+  /// Where its scope ends.
+  uint32_t scopeEnd = UINT32_MAX;
+  std::vector<Span> uses;
 };
 
-/// A name, `_`, or a tuple of bindings.
+struct TypeExpr;
+
+/// The name of a field, a variant or a method, where it is written.
+struct Label {
+  std::string_view text;
+  Span span;
+};
+
+/// A name, `_`, or a tuple or a struct of bindings.
 struct Binding {
   Span span;
   Slot slot = noSlot;
   std::vector<Binding> members;
+  /// For a struct: its type, the field of each member, and whether `..` stands for the others.
+  const TypeExpr *type = nullptr;
+  std::vector<Label> fields;
+  bool hasRest = false;
+
+  bool takesApart() const { return type || !members.empty(); }
 };
 
 struct TypeExpr {
@@ -38,6 +56,8 @@ struct TypeExpr {
 
   Kind kind;
   Span span;
+  /// Of a named type. `Self` is already replaced.
+  std::string_view name;
   std::vector<const TypeExpr *> members;
   /// The two arguments of a number type, or the length of an array.
   std::vector<const Expr *> arguments;
@@ -101,6 +121,24 @@ struct Call {
   Span nameSpan;
   const TypeExpr *typeArgument = nullptr;
   std::vector<const Expr *> arguments;
+  /// The `Date` of `Date::new(...)`.
+  const TypeExpr *owner = nullptr;
+  /// Whether the first argument is written before the name, as in `a.min(b)`.
+  bool isMethod = false;
+};
+
+/// A variant, or a constant of an `impl`.
+struct Path {
+  const TypeExpr *owner;
+  Label name;
+};
+
+/// `Date { year: 2001, ..base }`.
+struct Construction {
+  const TypeExpr *type;
+  std::vector<Label> fields;
+  std::vector<const Expr *> values;
+  const Expr *base = nullptr;
 };
 
 struct Unary {
@@ -127,9 +165,9 @@ struct Chain {
   bool readsLocals = false;
 };
 
-/// `.0`, `[i]` or `[a..b]`.
+/// `.0`, `.year`, `[i]` or `[a..b]`.
 struct Suffix {
-  enum class Kind { Member, Index, Slice };
+  enum class Kind { Member, Field, Index, Slice };
 
   Kind kind;
   Span span;
@@ -137,6 +175,7 @@ struct Suffix {
   /// The index, or the bounds of a slice, which may each be left out.
   const Expr *first = nullptr, *last = nullptr;
   bool includesLast = false;
+  Label field;
 };
 
 struct Access {
@@ -153,6 +192,16 @@ struct Repeat {
   const Expr *element, *count;
 };
 
+/// What an exit goes to the end of: 0 for the function, then each loop around it and that loop's
+/// body in turn, from the outermost.
+using Target = unsigned;
+
+/// `return`, `break` or `continue`.
+struct Exit {
+  Target target;
+  const Expr *value = nullptr;
+};
+
 struct Loop {
   Binding binding;
   /// Without `last`, `first` is an array.
@@ -165,6 +214,13 @@ struct Loop {
   bool repeatsAlike = false;
   /// From `for` up to the body.
   Span header;
+  /// That of its `break`. Its `continue` has the next.
+  Target target = 0;
+  /// Whether a `break` or a `continue` has one of those two. If so, `assigned` is set.
+  bool isTarget = false;
+  Assigned assigned;
+  /// Whether it holds any exit.
+  bool mayEndEarly = false;
 };
 
 struct Let {
@@ -198,16 +254,24 @@ struct If {
   Assigned assigned;
 };
 
-/// `_` has no `first`, and a single value no `last`.
+struct Pattern;
+using Alternatives = std::vector<Pattern>;
+
+/// A value, a range whose ends may each be left out, a tuple, or with none of these, `_`.
 struct Pattern {
   Span span;
   const Expr *first = nullptr, *last = nullptr;
-  bool includesLast = false;
+  bool isRange = false, includesLast = false;
+  std::vector<Alternatives> members;
+
+  bool isWildcard() const { return !first && !last && members.empty(); }
 };
 
 struct Match {
   const Expr *subject;
-  std::vector<std::vector<Pattern>> patterns;
+  std::vector<Alternatives> patterns;
+  /// Null for an arm without an `if`.
+  std::vector<const Expr *> guards;
   std::vector<const Expr *> bodies;
   Assigned assigned;
 };
@@ -215,9 +279,11 @@ struct Match {
 /// Statements are expressions that give no value.
 struct Expr {
   Span span;
-  std::variant<Number, Bool, String, Name, Call, Unary, Cast, Chain, Access, List, Repeat, Loop,
-               Let, Assign, Block, If, Match>
+  std::variant<Number, Bool, String, Name, Path, Call, Construction, Unary, Cast, Chain, Access,
+               List, Repeat, Loop, Exit, Let, Assign, Block, If, Match>
       node;
+  /// Whether it is a name that also names a field, as in `Date { day }`.
+  bool isShorthand = false;
 
   template <class Node>
   const Node *as() const {
@@ -238,20 +304,31 @@ struct Parameter {
 };
 
 struct Item {
-  enum class Kind { Import, Constant, Function, Table };
+  enum class Kind { Import, Constant, Function, Table, Alias, Struct, Enum };
 
   Kind kind;
-  /// An import's name is its path.
+  /// An import's name is its path, and that of an item in an `impl` is like `Date::later`.
   std::string name;
   Span nameSpan;
+  /// All its text, and that up to its body.
+  Span span, heading;
+  /// The type of the `impl` that it is in.
+  const TypeExpr *owner = nullptr;
+  bool takesSelf = false;
+  /// The fields of a struct, with their types, or the variants of an enum.
+  std::vector<Label> labels;
+  std::vector<const TypeExpr *> fieldTypes;
   bool isEntryPoint = false;
   std::vector<Parameter> parameters;
-  /// The type of a constant or of a function's result.
+  /// The type of a constant, of an alias or of a function's result.
   const TypeExpr *type = nullptr;
   const Expr *body = nullptr;
   std::vector<Local> locals;
   /// The number of expressions in it.
   size_t size = 0;
+
+  bool isType() const { return kind >= Kind::Alias; }
+  bool isCallable() const { return kind == Kind::Function || kind == Kind::Table; }
 };
 
 /// Owns the nodes.
@@ -264,6 +341,12 @@ struct Program {
   Arena arena;
   /// In order, with each import replaced by the items that it brings in.
   std::vector<Item> items;
+  /// The names in items that were left out for a syntax error. What needs one fails in silence.
+  std::set<std::string_view> lostNames;
+  /// Whether a whole file was left out, so that any name may be lost.
+  bool lacksFile = false;
+
+  bool mayHaveLost(std::string_view name) const { return lacksFile || lostNames.contains(name); }
 };
 
 } // namespace lutc::frontend::ast

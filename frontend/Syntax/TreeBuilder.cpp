@@ -42,27 +42,38 @@ const OperatorInfo &operatorSpelled(std::string_view spelling) {
 /// what each name means.
 class TreeBuilder {
 public:
-  TreeBuilder(const SourceFile &file, const ParseContext &context) : file(file), context(context) {}
+  /// `impl` is the name of the type whose `impl` the item is in.
+  TreeBuilder(const SourceFile &file, const ParseContext &context, const antlr4::Token *impl)
+      : file(file), context(context) {
+    if (impl)
+      owner = namedType(spanOf(*impl, file));
+  }
 
-  ast::Item build(Grammar::ItemContext &rule) {
+  ast::Item build(ParserRuleContext *rule) {
     ast::Item item;
-    size_t sizeBefore = context.arena.expressions.size();
-    if (auto *import = rule.importItem()) {
+    item.span = item.heading = span(rule);
+    size_t sizeBefore = context.program.arena.expressions.size();
+    if (auto *import = dynamic_cast<Grammar::ImportItemContext *>(rule)) {
       const antlr4::Token &path = *import->STRING()->getSymbol();
       item.kind = ast::Item::Kind::Import;
       item.nameSpan = spanOf(path, file);
       item.name = readString(textOf(path, file), item.nameSpan, context.diagnostics);
-    } else if (auto *constant = rule.constant()) {
+    } else if (auto *constant = dynamic_cast<Grammar::ConstantContext *>(rule)) {
       item.kind = ast::Item::Kind::Constant;
       item.name = text(constant->name());
       item.nameSpan = span(constant->name());
       item.type = type(constant->type());
       item.body = expression(constant->expression());
+    } else if (auto *declared = dynamic_cast<Grammar::DeclarationContext *>(rule)) {
+      declaration(item, *declared);
     } else {
-      function(item, *rule.function());
+      function(item, static_cast<Grammar::FunctionContext &>(*rule));
     }
+    if (owner)
+      item.name = std::string(owner->name) + "::" + item.name;
+    item.owner = owner;
     item.locals = scopes.takeLocals();
-    item.size = context.arena.expressions.size() - sizeBefore;
+    item.size = context.program.arena.expressions.size() - sizeBefore;
     return item;
   }
 
@@ -79,20 +90,59 @@ private:
 
   std::string_view text(ParserRuleContext *rule) const { return file.textOf(span(rule)); }
 
+  ast::Label label(ParserRuleContext *rule) const { return {text(rule), span(rule)}; }
+
+  void addLabel(std::vector<ast::Label> &labels, std::set<std::string_view> &seen,
+                Grammar::NameContext *name) const {
+    labels.push_back(label(name));
+    if (!seen.insert(text(name)).second)
+      context.diagnostics.error(span(name), inQuotes(text(name)) + " is listed twice");
+  }
+
+  ast::TypeExpr *namedType(Span at) {
+    std::string_view name = file.textOf(at);
+    return &context.program.arena.types.emplace_back(ast::TypeExpr{
+        ast::TypeExpr::Kind::Named, at, name == "Self" && owner ? owner->name : name});
+  }
+
+  void declaration(ast::Item &item, Grammar::DeclarationContext &rule) {
+    using Kind = ast::Item::Kind;
+    item.kind = rule.TYPE() ? Kind::Alias : rule.STRUCT() ? Kind::Struct : Kind::Enum;
+    item.nameSpan = spanOf(*rule.IDENTIFIER()->getSymbol(), file);
+    item.name = file.textOf(item.nameSpan);
+    item.type = type(rule.type());
+    std::set<std::string_view> seen;
+    for (Grammar::FieldContext *field : rule.field()) {
+      addLabel(item.labels, seen, field->name());
+      item.fieldTypes.push_back(type(field->type()));
+    }
+    for (Grammar::NameContext *variant : rule.name())
+      addLabel(item.labels, seen, variant);
+    if (!item.type && item.labels.empty())
+      context.diagnostics.error(item.nameSpan, inQuotes(item.name) + " needs at least one " +
+                                                   (rule.STRUCT() ? "field" : "variant"));
+  }
+
   template <class Node>
   Expr *make(Span at, Node node) {
-    return &context.arena.expressions.emplace_back(Expr{at, std::move(node)});
+    return &context.program.arena.expressions.emplace_back(Expr{at, std::move(node)});
   }
 
   void function(ast::Item &item, Grammar::FunctionContext &rule) {
     item.kind = rule.LUT() ? ast::Item::Kind::Table : ast::Item::Kind::Function;
     item.name = text(rule.name());
     item.nameSpan = span(rule.name());
-    item.isEntryPoint = rule.PUB() || (item.name == "main" && !rule.LUT());
+    item.heading.end = spanOf(*rule.block()->start, file).begin;
+    item.isEntryPoint = !owner && (rule.PUB() || (item.name == "main" && !rule.LUT()));
     Scopes::Mark start = scopes.mark();
     for (Grammar::ParameterContext *parameter : rule.parameter()) {
       const ast::TypeExpr *declared =
           type(parameter->type(), item.isEntryPoint ? Lasting::Whole : Lasting::Never);
+      if (Grammar::BindingContext *bound = parameter->binding();
+          owner && item.parameters.empty() && bound->name() && text(bound->name()) == "self") {
+        item.takesSelf = true;
+        declared = declared ? declared : owner;
+      }
       if (parameter->PUBLIC() && declared->isLasting)
         context.diagnostics.error(span(parameter->type()), "a public parameter cannot be 'lasting'",
                                   {"only encrypted values are kept from one call to the next"});
@@ -104,17 +154,37 @@ private:
                                   {"remove it: this function accepts public arguments anyway"});
     }
     item.type = type(rule.type(), item.isEntryPoint ? Lasting::OrMembers : Lasting::Never);
+    reach.hasFunction = true;
     item.body = block(rule.block());
   }
 
   /// A name may be bound only once since `start`.
+  template <class Rule>
+  ast::Slot declare(Rule &rule, const Scopes::Mark &start) {
+    ast::Label name = label(rule.name());
+    if (scopes.find(name.text) >= start.next)
+      context.diagnostics.error(name.span, inQuotes(name.text) + " is bound twice");
+    return scopes.declare(name.text, name.span, rule.MUT());
+  }
+
   ast::Binding binding(Grammar::BindingContext *rule, const Scopes::Mark &start) {
     ast::Binding result{span(rule)};
-    if (Grammar::NameContext *name = rule->name()) {
-      if (scopes.find(text(name)) >= start.next)
-        context.diagnostics.error(span(name), inQuotes(text(name)) + " is bound twice");
-      result.slot = scopes.declare(text(name), span(name), rule->MUT());
+    if (rule->FIELDS_OPEN()) {
+      result.type = namedType(span(rule->name()));
+      std::set<std::string_view> seen;
+      for (Grammar::FieldBindingContext *field : rule->fieldBinding()) {
+        result.hasRest |= field->UNTIL() != nullptr;
+        if (!field->name())
+          continue;
+        addLabel(result.fields, seen, field->name());
+        result.members.push_back(field->binding()
+                                     ? binding(field->binding(), start)
+                                     : ast::Binding{span(field), declare(*field, start)});
+      }
+      return result;
     }
+    if (rule->name())
+      result.slot = declare(*rule, start);
     for (Grammar::BindingContext *member : rule->binding())
       result.members.push_back(binding(member, start));
     if (result.members.size() == 1 && rule->COMMA().empty())
@@ -138,7 +208,10 @@ private:
       return nullptr;
     if (auto *lasting = dynamic_cast<Grammar::LastingTypeContext *>(rule))
       return lastingType(*lasting, allowed);
+    if (dynamic_cast<Grammar::NamedTypeContext *>(rule))
+      return namedType(span(rule));
     Scopes::Mark start = scopes.mark();
+    Reach outer = std::exchange(reach, {});
     ast::TypeExpr result{Kind::Named, span(rule)};
     if (auto *number = dynamic_cast<Grammar::NumberTypeContext *>(rule)) {
       result.kind = number->INT() ? Kind::Int : number->FIX() ? Kind::Fix : Kind::Ufix;
@@ -149,15 +222,18 @@ private:
       result.members.push_back(type(array->type()));
       result.arguments.push_back(expression(array->expression()));
     } else if (auto *tuple = dynamic_cast<Grammar::TupleTypeContext *>(rule)) {
-      if (tuple->COMMA().empty())
+      if (tuple->COMMA().empty()) {
+        reach = std::move(outer);
         return type(tuple->type(0), allowed);
+      }
       result.kind = Kind::Tuple;
       for (Grammar::TypeContext *member : tuple->type())
         result.members.push_back(
             type(member, allowed == Lasting::OrMembers ? Lasting::Whole : Lasting::Never));
     }
+    reach = std::move(outer);
     result.readsLocals = scopes.readSince(start);
-    return &context.arena.types.emplace_back(std::move(result));
+    return &context.program.arena.types.emplace_back(std::move(result));
   }
 
   Expr *block(Grammar::BlockContext *rule) {
@@ -182,7 +258,7 @@ private:
         result.statements.pop_back();
       }
     }
-    result.declared = scopes.leave(start);
+    result.declared = scopes.leave(start, span(rule));
     return make(span(rule), std::move(result));
   }
 
@@ -213,12 +289,46 @@ private:
                           dynamic_cast<Grammar::LoopContext *>(rule->parent->parent->parent);
     result.header = span(rule).to((result.last ? result.last : result.first)->span);
     result.binding = binding(rule->binding(), scopes.mark());
+    result.target = 2 * reach.loops.size() + 1;
+    reach.loops.push_back({&result, rule->LABEL() ? textOf(*rule->start, file) : ""});
+    size_t exitsBefore = exits;
     result.body = block(rule->block());
-    scopes.leave(start);
+    reach.loops.pop_back();
+    result.mayEndEarly = exits != exitsBefore;
+    if (result.isTarget)
+      result.assigned = scopes.assignedSince(start);
+    scopes.leave(start, span(rule));
     return make(span(rule), std::move(result));
   }
 
+  Expr *exit(Grammar::ExitContext *rule) {
+    ++exits;
+    std::string word = inQuotes(textOf(*rule->start, file));
+    if (rule->RETURN()) {
+      if (!reach.hasFunction)
+        context.diagnostics.error(span(rule), word + " must be in the body of a function");
+      return make(span(rule), ast::Exit{0, expression(rule->expression())});
+    }
+    std::string_view name = rule->LABEL() ? textOf(*rule->stop, file) : "";
+    auto found = std::find_if(reach.loops.rbegin(), reach.loops.rend(), [&](const OpenLoop &open) {
+      return name.empty() || open.label == name;
+    });
+    if (found == reach.loops.rend()) {
+      context.diagnostics.error(span(rule), name.empty() ? word + " must be in the body of a loop"
+                                                         : "no loop around this has the label " +
+                                                               std::string(name));
+      return make(span(rule), ast::Exit{});
+    }
+    if (found->loop->collects)
+      context.diagnostics.error(span(rule), word + " would leave '[for ...]' short of an element",
+                                {"fill a 'let mut' array in a plain 'for' loop"});
+    found->loop->isTarget = true;
+    return make(span(rule), ast::Exit{found->loop->target + (rule->CONTINUE() ? 1 : 0)});
+  }
+
   Expr *simple(Grammar::SimpleContext *rule) {
+    if (rule->exit())
+      return exit(rule->exit());
     Grammar::AssignOperatorContext *assignment = rule->assignOperator();
     Rest rest = Rest(rule->children).first(rule->children.size() - (assignment ? 2 : 0));
     Expr *target = group(rest, 0);
@@ -256,14 +366,60 @@ private:
     return make(span(rule), std::move(result));
   }
 
+  /// The elements, if `rule` is nothing but a tuple.
+  static Grammar::ParenthesizedContext *tupleIn(antlr4::tree::ParseTree *rule) {
+    while (rule && rule->children.size() == 1)
+      rule = rule->children.front();
+    auto *tuple = dynamic_cast<Grammar::ParenthesizedContext *>(rule);
+    return tuple && tuple->COMMA(0) ? tuple : nullptr;
+  }
+
+  ast::Pattern tuplePattern(Grammar::ParenthesizedContext *rule) {
+    ast::Pattern result{span(rule)};
+    for (Grammar::ElementContext *element : rule->element())
+      result.members.push_back(memberPattern(element));
+    return result;
+  }
+
+  ast::Alternatives memberPattern(Grammar::ElementContext *rule) {
+    if (Grammar::ParenthesizedContext *tuple = tupleIn(rule))
+      return {tuplePattern(tuple)};
+    ast::Pattern whole{span(rule), expression(rule->expression())};
+    if (Grammar::SliceEndContext *end = rule->sliceEnd())
+      whole = {whole.span, whole.first, expression(end->expression()), true,
+               end->THROUGH() != nullptr};
+    // The parser has read a '|' here as the operator.
+    for (const Expr *part : {whole.first, whole.last}) {
+      const auto *chain = part ? part->as<ast::Chain>() : nullptr;
+      if (!chain || chain->links.front().op != Operator::BitOr)
+        continue;
+      if (whole.isRange)
+        context.diagnostics.error(whole.span, "inside a tuple, '|' can join only single values",
+                                  {"repeat the tuple, as in '(0..3, _) | (7, _)'"});
+      ast::Alternatives alternatives{{chain->first->span, chain->first}};
+      for (const ast::Chain::Link &link : chain->links)
+        alternatives.push_back({link.operand->span, link.operand});
+      return alternatives;
+    }
+    return {whole};
+  }
+
+  ast::Pattern pattern(Grammar::PatternContext *rule) {
+    if (Grammar::ParenthesizedContext *tuple = tupleIn(rule))
+      return tuplePattern(tuple);
+    Grammar::PatternEndContext *end = rule->patternEnd();
+    return {span(rule), expression(rule->bound()), end ? expression(end->bound()) : nullptr,
+            end != nullptr, end && end->THROUGH()};
+  }
+
   Expr *selection(Grammar::SelectionContext *rule) {
     Scopes::Mark start = scopes.mark();
     ast::Match result{expression(rule->expression())};
     for (Grammar::ArmContext *arm : rule->arm()) {
-      std::vector<ast::Pattern> &patterns = result.patterns.emplace_back();
-      for (Grammar::PatternContext *pattern : arm->pattern())
-        patterns.push_back({span(pattern), expression(pattern->bound(0)),
-                            expression(pattern->bound(1)), pattern->THROUGH() != nullptr});
+      ast::Alternatives &patterns = result.patterns.emplace_back();
+      for (Grammar::PatternContext *alternative : arm->pattern())
+        patterns.push_back(pattern(alternative));
+      result.guards.push_back(expression(arm->expression()));
       result.bodies.push_back(arm->control() ? control(arm->control()) : simple(arm->simple()));
     }
     result.assigned = scopes.assignedSince(start);
@@ -274,6 +430,8 @@ private:
   Expr *expression(ParserRuleContext *rule) {
     if (!rule)
       return nullptr;
+    if (auto *leaving = dynamic_cast<Grammar::ExitContext *>(rule->children.front()))
+      return exit(leaving);
     Rest rest = rule->children;
     return group(rest, 0);
   }
@@ -315,19 +473,32 @@ private:
   Expr *operand(Rule *rule) {
     std::vector<Grammar::PrefixContext *> prefixes = rule->prefix();
     std::vector<Grammar::TypeContext *> casts = rule->type();
-    size_t levels = 1 + prefixes.size() + casts.size();
+    std::vector<Grammar::SuffixContext *> suffixes = rule->suffix();
+    size_t levels = 1 + prefixes.size() + casts.size() +
+                    std::ranges::count_if(suffixes, std::mem_fn(&Grammar::SuffixContext::call));
     depth += levels;
     if (depth > context.limits.nesting)
       context.stopAtNesting(span(rule));
 
     Expr *result = rule->atom() ? atom(rule->atom()) : control(rule->control());
     ast::Access access{result};
-    for (Grammar::SuffixContext *next : rule->suffix())
-      suffix(access.suffixes, next);
-    if (!access.suffixes.empty()) {
-      Span whole = result->span.to(access.suffixes.back().span);
-      result = make(whole, std::move(access));
+    auto endAccess = [&] {
+      if (!access.suffixes.empty())
+        result = make(result->span.to(access.suffixes.back().span), access);
+    };
+    for (Grammar::SuffixContext *next : suffixes) {
+      if (!next->call()) {
+        suffix(access.suffixes, next);
+        continue;
+      }
+      endAccess();
+      ast::Call method = call(next->name(), next->call());
+      method.arguments.insert(method.arguments.begin(), result);
+      method.isMethod = true;
+      result = make(result->span.to(span(next)), std::move(method));
+      access = {result};
     }
+    endAccess();
     for (size_t i = prefixes.size(); i-- > 0;)
       result = make(span(prefixes[i]).to(result->span), ast::Unary{text(prefixes[i])[0], result});
     for (Grammar::TypeContext *cast : casts)
@@ -338,6 +509,10 @@ private:
 
   void suffix(std::vector<ast::Suffix> &suffixes, Grammar::SuffixContext *rule) {
     using Kind = ast::Suffix::Kind;
+    if (rule->name()) {
+      suffixes.push_back({.kind = Kind::Field, .span = span(rule), .field = label(rule->name())});
+      return;
+    }
     if (!rule->NUMBER()) {
       ast::Suffix result{Kind::Index, span(rule), 0, expression(rule->expression())};
       if (Grammar::SliceEndContext *end = rule->sliceEnd()) {
@@ -384,20 +559,66 @@ private:
     case Grammar::OPEN_BRACKET:
       return array(static_cast<Grammar::ArrayContext *>(rule));
     default:
-      auto *call = static_cast<Grammar::NameOrCallContext *>(rule);
-      if (!call->arguments())
-        return make(at, scopes.read(text(rule)));
-      return make(at, ast::Call{text(call->name()), span(call->name()), type(call->type()),
-                                expressions(call->arguments()->expression())});
+      if (auto *fields = dynamic_cast<Grammar::ConstructionContext *>(rule))
+        return construction(fields);
+      return named(static_cast<Grammar::NameOrCallContext *>(rule));
     }
   }
 
+  ast::Call call(Grammar::NameContext *name, Grammar::CallContext *rule) {
+    if (rule->BANG() && text(name) != "dbg")
+      context.diagnostics.error(span(name), "there is no macro '" + std::string(text(name)) + "!'",
+                                {"to see a value, write 'dbg(x)' and run with '--mode clear'"});
+    return {text(name), span(name), type(rule->type()), expressions(rule->expression())};
+  }
+
+  Expr *named(Grammar::NameOrCallContext *rule) {
+    Grammar::NameContext *name = rule->name().back();
+    const ast::TypeExpr *prefix = rule->PATH() ? namedType(span(rule->name(0))) : nullptr;
+    if (!rule->call())
+      return prefix ? make(span(rule), ast::Path{prefix, label(name)})
+                    : make(span(rule), scopes.read(text(name), span(name)));
+    ast::Call result = call(name, rule->call());
+    result.owner = prefix;
+    return make(span(rule), std::move(result));
+  }
+
+  Expr *construction(Grammar::ConstructionContext *rule) {
+    ast::Construction result{namedType(span(rule->name()))};
+    std::set<std::string_view> seen;
+    for (Grammar::FieldValueContext *field : rule->fieldValue()) {
+      if (result.base)
+        context.diagnostics.error(span(field), "'..' must come after all the fields");
+      if (!field->name()) {
+        result.base = expression(field->expression());
+        continue;
+      }
+      addLabel(result.fields, seen, field->name());
+      Expr *value = field->expression() ? expression(field->expression())
+                                        : make(span(field), scopes.read(text(field), span(field)));
+      value->isShorthand = !field->expression();
+      result.values.push_back(value);
+    }
+    return make(span(rule), std::move(result));
+  }
+
   Expr *parenthesized(Grammar::ParenthesizedContext *rule) {
+    std::vector<Grammar::ExpressionContext *> members;
+    for (Grammar::ElementContext *element : rule->element()) {
+      if (element->expression() && !element->sliceEnd())
+        members.push_back(element->expression());
+      else
+        context.diagnostics.error(span(element), inQuotes(text(element)) + " is not a value",
+                                  {element->sliceEnd()
+                                       ? "a range has no methods: write 'for i in 0..n' with no "
+                                         "parentheses, and use 'n - 1 - i' to go backward"
+                                       : ""});
+    }
     if (rule->COMMA(0))
-      return make(span(rule), ast::List{true, expressions(rule->expression())});
-    Expr *inner = expression(rule->expression(0));
-    if (!inner)
+      return make(span(rule), ast::List{true, expressions(members)});
+    if (members.empty())
       return make(span(rule), ast::Block());
+    Expr *inner = expression(members.front());
     inner->span = span(rule);
     return inner;
   }
@@ -414,20 +635,35 @@ private:
     return make(span(rule), ast::List{false, std::move(parts)});
   }
 
+  struct OpenLoop {
+    ast::Loop *loop;
+    std::string_view label;
+  };
+
+  /// What an exit may leave from here.
+  struct Reach {
+    bool hasFunction = false;
+    std::vector<OpenLoop> loops;
+  };
+
   const SourceFile &file;
   const ParseContext &context;
   Scopes scopes;
+  Reach reach;
   uint64_t depth = 0;
+  size_t exits = 0;
+  const ast::TypeExpr *owner = nullptr;
 };
 
 } // namespace
 
-std::vector<ast::Item> buildItems(Grammar::FileContext &tree, const SourceFile &file,
-                                  const ParseContext &context) {
-  std::vector<ast::Item> items;
-  for (Grammar::ItemContext *item : tree.item())
-    items.push_back(TreeBuilder(file, context).build(*item));
-  return items;
+void buildItems(std::vector<ast::Item> &items, Grammar::ItemContext &rule, const SourceFile &file,
+                const ParseContext &context) {
+  Grammar::ImplementationContext *impl = rule.implementation();
+  for (antlr4::tree::ParseTree *child : impl ? impl->children : rule.children)
+    if (auto *item = dynamic_cast<ParserRuleContext *>(child))
+      items.push_back(
+          TreeBuilder(file, context, impl ? impl->IDENTIFIER()->getSymbol() : nullptr).build(item));
 }
 
 } // namespace lutc::frontend

@@ -7,8 +7,8 @@
 
 namespace lutc::frontend {
 
-/// `tree` must be free of syntax errors.
-std::vector<ast::Item> buildItems(grammar::LutParser::FileContext &tree, const SourceFile &file,
-                                  const ParseContext &context);
+/// Adds one item, or those of an `impl`. `rule` must be free of syntax errors.
+void buildItems(std::vector<ast::Item> &items, grammar::LutParser::ItemContext &rule,
+                const SourceFile &file, const ParseContext &context);
 
 } // namespace lutc::frontend

@@ -32,7 +32,7 @@ Value Arithmetic::linear(llvm::ArrayRef<Term> terms, BigInt offset, unsigned fra
   constexpr unsigned longestPendingSum = 1 << 18;
   shape = shape ? shape : values.types.numberShape();
   bool isConstant = true;
-  PendingSum sum{.span = values.context.site, .size = 0};
+  PendingSum sum{.span = values.context.visible(values.context.site), .size = 0};
   Range range;
   BigInt innerOffset;
   for (const auto &[value, weight] : terms) {
@@ -77,9 +77,24 @@ Value Arithmetic::add(const Value &a, const Value &b, int sign) {
   if (a.isConstant() && b.isConstant() && a.fraction() == b.fraction())
     return values.constant(a.range().lo + sign * b.range().lo, a.fraction());
   unsigned fraction = std::max(a.fraction(), b.fraction());
-  return linear(
-      {{a, powerOfTwo(fraction - a.fraction())}, {b, sign * powerOfTwo(fraction - b.fraction())}},
-      0, fraction);
+  auto total = [&](const Value &left, const Value &right) {
+    return linear({{left, powerOfTwo(fraction - a.fraction())},
+                   {right, sign * powerOfTwo(fraction - b.fraction())}},
+                  0, fraction);
+  };
+  Value result = total(a, b);
+  std::optional<lut::Relations::Bound> bound = sign < 0 && !b.range().isSingle()
+                                                   ? circuit.boundOfDifference(result, a, b)
+                                                   : circuit.boundOf(result);
+  if (!bound)
+    return result;
+  if (bound->range.isSingle())
+    return values.known(result.shape(), bound->range.lo, fraction);
+  if (circuit.depth() == 0)
+    return circuit.adopt(circuit.emit(result), result.shape(), fraction, bound->range);
+  // The sum is narrowed as a whole, so narrowing its terms as well would be wasted.
+  return values.narrowed(bound->isAssumed ? total(rootOf(a), rootOf(b)) : result,
+                         std::move(bound->range));
 }
 
 Value Arithmetic::sum(llvm::ArrayRef<Value> terms) {
@@ -213,7 +228,7 @@ Value Arithmetic::convert(const Value &a, const Type &type) {
   if (a.isDecimal())
     return values.constant(lut::wrap(unitsBelow(a.decimal().value, type.fraction), type.range),
                            type.fraction);
-  Value number = a.isBool() ? linear(Term{a, 1}, 0, 0) : a;
+  Value number = a.isNumber() ? a : linear(Term{a, 1}, 0, 0);
   return wrap(a.fraction() > type.fraction
                   ? dropBits(number, a.fraction() - type.fraction, type.fraction)
                   : rescale(number, type.fraction),

@@ -12,7 +12,7 @@ constexpr unsigned largestCopiedSum = 8;
 /// A sum whose terms have been flattened, and which waits for some of them to be emitted.
 struct FlatSum {
   const Scalar *scalar;
-  std::vector<std::pair<const Value *, BigInt>> terms;
+  std::vector<Term> terms;
   BigInt offset;
   std::vector<lut::Term> emitted;
 };
@@ -41,7 +41,7 @@ FlatSum flatten(const Scalar &scalar, Context &context) {
     if (inner && (inner->size <= largestCopiedSum || term.value.useCount() == 1))
       stack.push_back({inner, std::move(weight)});
     else
-      flat.terms.emplace_back(&term.value, std::move(weight));
+      flat.terms.push_back({term.value, std::move(weight)});
   }
   return flat;
 }
@@ -52,7 +52,13 @@ Circuit::Circuit(Values &values, mlir::ModuleOp module)
     : values(values), context(values.context), opBuilder(module.getContext(), this),
       builder(opBuilder, module) {}
 
+void Circuit::startBlock(mlir::Block &block) {
+  opBuilder.setInsertionPointToEnd(&block);
+  relations = lut::Relations(/*trustsNarrows=*/true);
+}
+
 mlir::Location Circuit::locationOf(Span span) {
+  span = context.visible(span);
   mlir::LocationAttr &location = locations[{span.begin, span.end}];
   if (!location) {
     Position start = context.sources.positionOf(span);
@@ -70,6 +76,7 @@ mlir::Location Circuit::locationOf(Span span) {
 
 void Circuit::notifyOperationInserted(mlir::Operation *op, mlir::OpBuilder::InsertPoint) {
   ++operations;
+  hasExtremes |= mlir::isa<lut::MinOp, lut::MaxOp>(op);
   operands += op->getNumOperands();
 }
 
@@ -104,23 +111,20 @@ mlir::Value Circuit::emit(const Value &value) {
 }
 
 void Circuit::emitSums(const Scalar &root) {
-  // The terms stay alive until the end, since flattened sums point into them.
-  std::vector<std::vector<Term>> spent;
   std::vector<FlatSum> stack;
   stack.push_back(flatten(root, context));
   while (!stack.empty()) {
     FlatSum &sum = stack.back();
     if (sum.emitted.size() < sum.terms.size()) {
       auto &[value, weight] = sum.terms[sum.emitted.size()];
-      if (std::holds_alternative<PendingSum>(value->scalar().source))
-        stack.push_back(flatten(value->scalar(), context));
+      if (std::holds_alternative<PendingSum>(value.scalar().source))
+        stack.push_back(flatten(value.scalar(), context));
       else
-        sum.emitted.push_back({emit(*value), std::move(weight)});
+        sum.emitted.push_back({emit(value), std::move(weight)});
       continue;
     }
     auto &pending = std::get<PendingSum>(sum.scalar->source);
     sum.scalar->emitted = builder.sum(locationOf(pending.span), sum.emitted, sum.offset);
-    spent.push_back(std::move(pending.terms));
     sum.scalar->source = std::monostate();
     stack.pop_back();
     checkSize();
@@ -153,29 +157,106 @@ Value Circuit::tighter(const Value &value, const Value &other) {
   return values.narrowed(value, common.value_or(value.range()));
 }
 
+bool Circuit::addForm(lut::LinearForm &form, const Value &value, const BigInt &weight,
+                      unsigned &visitsLeft) {
+  if (visitsLeft == 0)
+    return false;
+  --visitsLeft;
+  const Scalar &root = rootOf(value).scalar();
+  if (value.range().isSingle()) {
+    form.offset += weight * value.range().lo;
+  } else if (const auto *sum = std::get_if<PendingSum>(&root.source)) {
+    form.offset += weight * sum->offset;
+    return llvm::all_of(sum->terms, [&](const Term &term) {
+      return addForm(form, term.value, weight * term.weight, visitsLeft);
+    });
+  } else {
+    form.add(root.emitted ? relations.formOf(root.emitted) : relations.unknown(&root, root.range),
+             weight);
+  }
+  return true;
+}
+
+/// Nothing for a sum that is too long.
+std::optional<lut::LinearForm> Circuit::formOf(const Value &sum) {
+  const auto *pending = std::get_if<PendingSum>(&rootOf(sum).scalar().source);
+  lut::LinearForm form;
+  unsigned visitsLeft = 3 * lut::LinearForm::mostTerms;
+  if ((pending && pending->size > lut::LinearForm::mostTerms) || !addForm(form, sum, 1, visitsLeft))
+    return std::nullopt;
+  return form;
+}
+
+static std::optional<lut::Relations::Bound> ifTighter(std::optional<lut::Relations::Bound> bound,
+                                                      const Range &range) {
+  std::optional<Range> common = bound ? lut::intersect(bound->range, range) : std::nullopt;
+  if (!common || *common == range)
+    return std::nullopt;
+  return {{std::move(*common), bound->isAssumed}};
+}
+
+std::optional<lut::Relations::Bound> Circuit::boundOf(const Value &sum) {
+  if ((relations.size() == 0 && !hasExtremes) || sum.range().isSingle())
+    return std::nullopt;
+  const Scalar &root = rootOf(sum).scalar();
+  if (!std::holds_alternative<PendingSum>(root.source) &&
+      !(root.emitted && root.emitted.getDefiningOp<lut::SumOp>()))
+    return std::nullopt;
+  std::optional<lut::LinearForm> form = formOf(sum);
+  return form ? ifTighter(relations.bound(*form), sum.range()) : std::nullopt;
+}
+
+std::optional<lut::Relations::Bound> Circuit::boundOfDifference(const Value &difference,
+                                                                const Value &a, const Value &b) {
+  std::optional<lut::LinearForm> form =
+      difference.range().isSingle() ? std::nullopt : formOf(difference);
+  if (!form)
+    return std::nullopt;
+  std::optional<lut::Relations::Bound> bound = relations.bound(*form);
+  auto termsIn = [&](const Value &side) {
+    return formOf(side).value_or(lut::LinearForm()).terms.size();
+  };
+  if (!bound && form->terms.size() < termsIn(a) + termsIn(b))
+    bound = {form->range(), true};
+  return ifTighter(std::move(bound), difference.range());
+}
+
+Value Circuit::relate(const Value &value) {
+  std::optional<lut::Relations::Bound> bound = relations.size() ? boundOf(value) : std::nullopt;
+  return bound ? values.narrowed(value, std::move(bound->range)) : value;
+}
+
 Value Circuit::refine(const Value &value) {
-  if (views.empty() || !value.isScalar())
+  if (branches.empty() || !value.isScalar())
     return value;
   auto view = views.find(rootOf(value).get());
-  return view == views.end() ? value : tighter(view->second, value);
+  return relate(view == views.end() ? value : tighter(view->second, value));
 }
 
 Value Circuit::refine(const Value &scalar, const Value &condition, bool outcome) {
-  Value result = refine(scalar);
-  if (const auto &facts = condition.scalar().facts)
-    for (const Value &fact : facts->when(outcome))
-      if (rootOf(fact) == rootOf(scalar))
-        result = tighter(result, fact);
+  const Knowledge &known = factsWhen(condition, outcome);
+  size_t before = relations.size();
+  for (const lut::Difference &difference : known.differences)
+    relations.assume(difference);
+  Value result = branches.empty() ? relate(scalar) : refine(scalar);
+  relations.truncate(before);
+  for (const Value &fact : known.ranges)
+    if (rootOf(fact) == rootOf(scalar))
+      result = tighter(result, fact);
   return result;
 }
 
 void Circuit::enterBranch(const Value &condition, bool outcome) {
-  branches.push_back({isDead() || !condition.range().contains(int(outcome))});
-  const auto &facts = condition.scalar().facts;
-  if (!facts)
+  branches.push_back({condition, outcome,
+                      isDead() || !condition || !condition.range().contains(int(outcome)),
+                      relations.size()});
+  if (!condition)
     return;
-  context.spend(facts->when(outcome).size());
-  for (const Value &fact : facts->when(outcome)) {
+  const Knowledge &known = factsWhen(condition, outcome);
+  context.spend(known.ranges.size());
+  for (const lut::Difference &difference : known.differences)
+    relations.assume(difference);
+  for (const Value &fact : known.ranges) {
     const Node *root = rootOf(fact).get();
     Value &view = views[root];
     branches.back().replaced.emplace_back(root, view);
@@ -185,14 +266,28 @@ void Circuit::enterBranch(const Value &condition, bool outcome) {
   }
 }
 
-void Circuit::leaveBranch() {
-  for (auto &[root, view] : llvm::reverse(branches.back().replaced)) {
-    if (view)
-      views[root] = std::move(view);
-    else
-      views.erase(root);
+void Circuit::leaveTo(size_t depth) {
+  for (; branches.size() > depth; branches.pop_back()) {
+    relations.truncate(branches.back().relations);
+    for (auto &[root, view] : llvm::reverse(branches.back().replaced)) {
+      if (view)
+        views[root] = std::move(view);
+      else
+        views.erase(root);
+    }
   }
-  branches.pop_back();
+}
+
+size_t Circuit::recordTurns(std::vector<Turn> &turns) {
+  size_t next = branches.size();
+  while (next > 0 && branches[next - 1].turn == 0)
+    --next;
+  size_t turn = next > 0 ? branches[next - 1].turn : 0;
+  for (Branch &branch : llvm::drop_begin(branches, next)) {
+    turns.push_back({branch.condition, branch.outcome, turn});
+    turn = branch.turn = turns.size();
+  }
+  return turn;
 }
 
 } // namespace lutc::frontend

@@ -13,7 +13,7 @@ public:
   Circuit(Values &values, mlir::ModuleOp module);
 
   /// Operations go to the end of `block` from now on.
-  void startBlock(mlir::Block &block) { opBuilder.setInsertionPointToEnd(&block); }
+  void startBlock(mlir::Block &block);
 
   /// The text from `name` up to the next item's name belongs to that function or constant.
   void addItem(Span name) { itemNames[name.begin] = context.sources.textOf(name); }
@@ -34,21 +34,40 @@ public:
   /// The same, if `condition` is `outcome` as well.
   Value refine(const Value &scalar, const Value &condition, bool outcome);
 
+  /// A tighter range for a sum, if its terms are related by the current branches, or by `min` and
+  /// `max`.
+  std::optional<lut::Relations::Bound> boundOf(const Value &sum);
+  /// The same for `difference`, which is `a - b`, where the two may also share terms.
+  std::optional<lut::Relations::Bound> boundOfDifference(const Value &difference, const Value &a,
+                                                         const Value &b);
+
   /// Whether ranges prove that no input takes the current branches.
   bool isDead() const { return !branches.empty() && branches.back().isDead; }
 
-  /// The branches entered through it end when it does.
+  size_t depth() const { return branches.size(); }
+  /// A null condition is one that failed. Nothing can be proved under it, so its branch counts as
+  /// dead.
+  void enterBranch(const Value &condition, bool outcome);
+  /// Enters a branch that says nothing, but keeps a range from being taken to hold for every input.
+  void enterSomeBranch() { enterBranch(values.boolean(true), true); }
+  void leaveTo(size_t depth);
+
+  /// A condition and its outcome, after those of the branches around it.
+  struct Turn {
+    Value condition;
+    bool outcome;
+    /// 1 more than the place of the one before it, or 0.
+    size_t outer;
+  };
+  /// Adds the current branches that `turns` lacks, and gives 1 more than the innermost's place.
+  size_t recordTurns(std::vector<Turn> &turns);
+
+  /// The branches entered while it lives end when it does.
   class Scope {
   public:
-    explicit Scope(Circuit &circuit) : circuit(circuit), depth(circuit.branches.size()) {}
+    explicit Scope(Circuit &circuit) : circuit(circuit), depth(circuit.depth()) {}
     Scope(const Scope &) = delete;
-    ~Scope() {
-      while (circuit.branches.size() > depth)
-        leave();
-    }
-
-    void enter(const Value &condition, bool outcome) { circuit.enterBranch(condition, outcome); }
-    void leave() { circuit.leaveBranch(); }
+    ~Scope() { circuit.leaveTo(depth); }
 
   private:
     Circuit &circuit;
@@ -57,7 +76,12 @@ public:
 
 private:
   struct Branch {
-    bool isDead;
+    Value condition;
+    bool outcome, isDead;
+    /// The size of `relations` before it.
+    size_t relations;
+    /// What `recordTurns` gave for it, or 0.
+    size_t turn = 0;
     /// The entries of `views` to put back at its end.
     std::vector<std::pair<const Node *, Value>> replaced;
   };
@@ -65,8 +89,10 @@ private:
   void notifyOperationInserted(mlir::Operation *op, mlir::OpBuilder::InsertPoint) override;
   void checkSize();
   void emitSums(const Scalar &root);
-  void enterBranch(const Value &condition, bool outcome);
-  void leaveBranch();
+  bool addForm(lut::LinearForm &form, const Value &value, const BigInt &weight,
+               unsigned &visitsLeft);
+  std::optional<lut::LinearForm> formOf(const Value &sum);
+  Value relate(const Value &value);
   Value tighter(const Value &value, const Value &other);
 
   Values &values;
@@ -76,6 +102,8 @@ private:
   std::vector<Branch> branches;
   /// The narrowed form of each root that the current branches know more about.
   llvm::DenseMap<const Node *, Value> views;
+  lut::Relations relations{/*trustsNarrows=*/true};
+  bool hasExtremes = false;
   std::map<uint32_t, std::string_view> itemNames{{0, ""}};
   llvm::DenseMap<std::pair<uint32_t, uint32_t>, mlir::LocationAttr> locations;
 

@@ -19,14 +19,16 @@ std::string describe(const Activity &activity) {
 
 void Context::report(Span span, const std::string &message, Notes notes) {
   constexpr size_t innermost = 6, outermost = 2;
-  for (size_t i = trace.size(); i-- > 0;) {
-    if (i < outermost || i + innermost >= trace.size())
+  size_t shown = std::ranges::count_if(
+      trace, [&](const Activity &activity) { return activity.span.begin < libraryStart; });
+  for (size_t i = shown; i-- > 0;) {
+    if (i < outermost || i + innermost >= shown)
       notes.emplace_back(describe(trace[i]), trace[i].span);
     else if (i == outermost)
-      notes.emplace_back("... and " + std::to_string(trace.size() - innermost - outermost) +
+      notes.emplace_back("... and " + std::to_string(shown - innermost - outermost) +
                          " more calls and loops");
   }
-  diagnostics.error(span, message, notes);
+  diagnostics.error(visible(span), message, notes);
 }
 
 void Context::fail(Span span, const std::string &message, Notes notes) {
@@ -47,6 +49,8 @@ void Context::countFailure() {
 }
 
 void Context::spend(uint64_t count) {
+  if (isCancelled && isCancelled->load(std::memory_order_relaxed))
+    throw Stop();
   steps += count;
   if (steps > limits.steps)
     stop(site, pastLimit("the unrolled program", limits.steps, "evaluation steps"));

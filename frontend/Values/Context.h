@@ -7,6 +7,8 @@
 
 #include <llvm/Support/SaveAndRestore.h>
 
+#include <atomic>
+
 namespace lutc::frontend {
 
 /// Abandons an expression whose error has been reported. What depends on it fails in silence.
@@ -58,6 +60,10 @@ public:
     return {depth, depth + 1};
   }
 
+  /// The span itself, or for one in the library, the program's call that led there.
+  Span visible(Span span) const { return span.begin >= libraryStart ? libraryCall : span; }
+
+  std::string textOf(Span span) const { return std::string(sources.textOf(span)); }
   /// The source text, in quotes.
   std::string quote(Span span) const { return inQuotes(sources.excerpt(span)); }
 
@@ -67,6 +73,11 @@ public:
   /// The expression being evaluated, which new operations and errors at a limit belong to.
   Span site;
   std::vector<Activity> trace;
+  /// The library's text comes after all of the program's.
+  uint32_t libraryStart = UINT32_MAX;
+  Span libraryCall;
+  /// Another thread may set it, to make the work stop.
+  const std::atomic<bool> *isCancelled = nullptr;
 
 private:
   void countFailure();

@@ -6,14 +6,8 @@ using lut::Binary;
 
 namespace {
 
-/// Bounds the cost of each link in a long chain of conditions.
-constexpr size_t mostFacts = 1024;
-
-const std::vector<Value> &factsWhen(const Value &condition, bool outcome) {
-  static const std::vector<Value> none;
-  const auto &facts = condition.scalar().facts;
-  return facts ? facts->when(outcome) : none;
-}
+/// These bound the cost of each link in a long chain of conditions.
+constexpr size_t mostFacts = 1024, mostDifferences = 32;
 
 /// `condition` has just been made, and nothing else holds it. Even one whose outcome is known keeps
 /// its facts: terms that cancel can decide it without narrowing what it compared.
@@ -21,6 +15,11 @@ Value withFacts(Value condition, Facts facts) {
   if (!facts.whenTrue.empty() || !facts.whenFalse.empty())
     const_cast<Scalar &>(condition.scalar()).facts = std::make_unique<Facts>(std::move(facts));
   return condition;
+}
+
+bool isSeveral(mlir::Value value) {
+  auto sum = value.getDefiningOp<lut::SumOp>();
+  return sum && sum.getNumOperands() > 1;
 }
 
 template <class List>
@@ -36,10 +35,10 @@ mlir::Value Logic::emitRoot(const Value &a, unsigned fraction) {
 
 Facts Logic::factsOf(Binary kind, const Value &a, const Value &b) {
   Facts facts;
-  auto learn = [&](std::vector<Value> &list, const Value &subject, const Range &bounds) {
+  auto learn = [&](Knowledge &known, const Value &subject, const Range &bounds) {
     std::optional<Range> range = lut::intersect(subject.range(), bounds);
     if (range && *range != subject.range() && !subject.isBool())
-      list.push_back(values.narrowed(subject, std::move(*range)));
+      known.ranges.push_back(values.narrowed(subject, std::move(*range)));
   };
   const Range &left = a.range(), &right = b.range();
   if (kind == Binary::Less) {
@@ -69,7 +68,16 @@ Value Logic::compare(Binary kind, const Value &a, const Value &b) {
     return values.known(shape, outcomes.lo, 0);
   mlir::Value first = emitRoot(a, fraction), second = emitRoot(b, fraction);
   mlir::Value result = circuit.builder.binary(circuit.here(), kind, first, second);
-  return withFacts(circuit.adopt(result, shape, 0), factsOf(kind, left, right));
+  Facts facts = factsOf(kind, left, right);
+  if (isSeveral(first) || isSeveral(second) ||
+      !(left.range().isSingle() || right.range().isSingle())) {
+    Range gap = lut::addRange(left.range(), lut::scaleRange(right.range(), -1));
+    bool isLess = kind == Binary::Less;
+    facts.whenTrue.differences = {{first, second, isLess ? Range{gap.lo, -1} : Range{0, 0}}};
+    if (isLess)
+      facts.whenFalse.differences = {{first, second, {0, gap.hi}}};
+  }
+  return withFacts(circuit.adopt(result, shape, 0), std::move(facts));
 }
 
 Value Logic::less(const Value &a, const Value &b) {
@@ -115,34 +123,107 @@ Value Logic::equal(const Value &a, const Value &b) {
   });
 }
 
+/// Members side by side in the bits of one number take one comparison, which is far cheaper than
+/// one or two for each.
+std::vector<std::pair<Value, Value>> Logic::packLeaves(llvm::ArrayRef<Value> left,
+                                                       llvm::ArrayRef<Value> right) {
+  constexpr unsigned widestWord = 256;
+  std::vector<std::pair<Value, Value>> words;
+  std::vector<Term> first, second;
+  unsigned used = 0;
+  auto endWord = [&] {
+    if (!first.empty())
+      words.emplace_back(arithmetic.linear(std::exchange(first, {}), 0, 0),
+                         arithmetic.linear(std::exchange(second, {}), 0, 0));
+    used = 0;
+  };
+  for (auto [x, y] : llvm::zip_equal(llvm::reverse(left), llvm::reverse(right))) {
+    if (x.isDecimal() || y.isDecimal()) {
+      endWord();
+      words.emplace_back(x, y);
+      continue;
+    }
+    unsigned fraction = std::max(x.fraction(), y.fraction());
+    Value p = arithmetic.rescale(rootOf(x), fraction), q = arithmetic.rescale(rootOf(y), fraction);
+    unsigned bits = bitLength(lut::hull(p.range(), q.range()).size() - 1);
+    if (used + bits > widestWord)
+      endWord();
+    first.push_back({std::move(p), powerOfTwo(used)});
+    second.push_back({std::move(q), powerOfTwo(used)});
+    used += bits;
+  }
+  endWord();
+  std::ranges::reverse(words);
+  return words;
+}
+
+Value Logic::precedes(const Value &a, const Value &b) {
+  struct Order {
+    Value isLess, isEqual;
+  };
+  std::vector<Value> left, right;
+  values.forEachLeaf(a, [&](const Value &leaf) { left.push_back(circuit.refine(leaf)); });
+  values.forEachLeaf(b, [&](const Value &leaf) { right.push_back(circuit.refine(leaf)); });
+  if (left.size() == 1)
+    return less(left.front(), right.front());
+  std::vector<Order> orders;
+  for (const auto &[x, y] : packLeaves(left, right))
+    orders.push_back({less(x, y), equalLeaves(x, y)});
+  auto both = [&](const Value &x, const Value &y) { return arithmetic.onUnits(Binary::And, x, y); };
+  Value result = reduceBalanced(std::move(orders), [&](const Order &first, const Order &second) {
+                   return Order{arithmetic.onUnits(Binary::Or, first.isLess,
+                                                   both(first.isEqual, second.isLess)),
+                                both(first.isEqual, second.isEqual)};
+                 }).isLess;
+  if (result.isConstant())
+    return result;
+  // Of all the members, only the first is known to be in order.
+  Value isAfter = less(right.front(), left.front()), isBefore = less(left.front(), right.front());
+  return withFacts(result, {factsWhen(isAfter, false), factsWhen(isBefore, false)});
+}
+
 Value Logic::negate(const Value &a) {
   return withFacts(arithmetic.linear(Term{a, -1}, 1, 0, a.shape()),
                    {factsWhen(a, false), factsWhen(a, true)});
 }
 
-std::vector<Value> Logic::factsOfBoth(const Value &a, const Value &b, bool outcome) {
-  std::vector<Value> facts = factsWhen(a, outcome);
-  values.context.spend(facts.size() * (1 + factsWhen(b, outcome).size()) / 16);
-  for (const Value &fact : factsWhen(b, outcome)) {
-    if (auto known = findAbout(facts, fact); known != facts.end())
+Knowledge Logic::factsOfBoth(const Value &a, const Value &b, bool outcome) {
+  Knowledge facts = factsWhen(a, outcome);
+  const Knowledge &others = factsWhen(b, outcome);
+  std::vector<Value> &ranges = facts.ranges;
+  values.context.spend(ranges.size() * (1 + others.ranges.size()) / 16);
+  for (const Value &fact : others.ranges) {
+    if (auto known = findAbout(ranges, fact); known != ranges.end())
       *known = values.narrowed(fact,
                                lut::intersect(known->range(), fact.range()).value_or(fact.range()));
-    else if (facts.size() < mostFacts)
-      facts.push_back(fact);
+    else if (ranges.size() < mostFacts)
+      ranges.push_back(fact);
   }
+  llvm::append_range(
+      facts.differences,
+      llvm::ArrayRef(others.differences).take_front(mostDifferences - facts.differences.size()));
   return facts;
 }
 
-std::vector<Value> Logic::factsOfEither(const Value &a, const Value &b, bool outcome) {
+Knowledge Logic::factsOfEither(const Value &a, const Value &b, bool outcome) {
   if (a.range().isSingle())
     return factsWhen(a.range().lo == int(outcome) ? a : b, outcome);
   if (!b.range().contains(int(outcome)))
     return factsWhen(a, outcome);
-  std::vector<Value> facts;
-  const std::vector<Value> &others = factsWhen(b, outcome);
-  for (const Value &fact : factsWhen(a, outcome))
-    if (auto other = findAbout(others, fact); other != others.end())
-      facts.push_back(values.narrowed(rootOf(fact), lut::hull(fact.range(), other->range())));
+  Knowledge facts;
+  const Knowledge &own = factsWhen(a, outcome), &others = factsWhen(b, outcome);
+  for (const Value &fact : own.ranges)
+    if (auto other = findAbout(others.ranges, fact); other != others.ranges.end())
+      facts.ranges.push_back(
+          values.narrowed(rootOf(fact), lut::hull(fact.range(), other->range())));
+  for (const auto &[left, right, range] : own.differences)
+    for (const lut::Difference &other : others.differences) {
+      bool isSwapped = other.left == right && other.right == left;
+      if (facts.differences.size() < mostDifferences &&
+          (isSwapped || (other.left == left && other.right == right)))
+        facts.differences.push_back(
+            {left, right, lut::hull(range, lut::scaleRange(other.range, isSwapped ? -1 : 1))});
+    }
   return facts;
 }
 
@@ -160,9 +241,19 @@ Value Logic::join(const Value &a, const Value &b, bool needsBoth) {
                    std::move(facts));
 }
 
+Value Logic::orEarlier(const Value &latest, const Value &earlier) {
+  constexpr size_t recentFacts = 64;
+  Value either = join(latest, earlier, false);
+  if (Facts *facts = either.scalar().facts.get();
+      facts && facts->whenFalse.ranges.size() > recentFacts)
+    facts->whenFalse.ranges.resize(recentFacts);
+  return either;
+}
+
 Value Logic::withoutFacts(const Value &a) {
   constexpr size_t fewFacts = 8;
-  if (!a.isScalar() || factsWhen(a, true).size() + factsWhen(a, false).size() <= fewFacts)
+  if (!a.isScalar() ||
+      factsWhen(a, true).ranges.size() + factsWhen(a, false).ranges.size() <= fewFacts)
     return a;
   return circuit.adopt(circuit.emit(a), a.shape(), 0);
 }

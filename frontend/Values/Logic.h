@@ -14,10 +14,14 @@ public:
   Value less(const Value &a, const Value &b);
   /// For two values of one shape.
   Value equal(const Value &a, const Value &b);
+  /// Dictionary order, for two arrays or tuples of one shape.
+  Value precedes(const Value &a, const Value &b);
 
   Value negate(const Value &a);
   /// `a & b` if `needsBoth`, or else `a | b`.
   Value join(const Value &a, const Value &b, bool needsBoth);
+  /// `latest | earlier`, for a chain of any length: it keeps only the most recent facts.
+  Value orEarlier(const Value &latest, const Value &earlier);
   /// Drops a long list of facts, which a bool that a loop updates would otherwise gather.
   Value withoutFacts(const Value &a);
 
@@ -27,11 +31,13 @@ public:
 
 private:
   Value equalLeaves(const Value &a, const Value &b);
+  std::vector<std::pair<Value, Value>> packLeaves(llvm::ArrayRef<Value> left,
+                                                  llvm::ArrayRef<Value> right);
   Value compare(lut::Binary kind, const Value &a, const Value &b);
   Facts factsOf(lut::Binary kind, const Value &a, const Value &b);
   /// What holds if both bools have this outcome, and if at least one has it.
-  std::vector<Value> factsOfBoth(const Value &a, const Value &b, bool outcome);
-  std::vector<Value> factsOfEither(const Value &a, const Value &b, bool outcome);
+  Knowledge factsOfBoth(const Value &a, const Value &b, bool outcome);
+  Knowledge factsOfEither(const Value &a, const Value &b, bool outcome);
   Value selectLeaves(const Value &condition, const Value &ifTrue, const Value &ifFalse);
   /// The operand for an operation that has no use for a narrower range.
   mlir::Value emitRoot(const Value &a, unsigned fraction);

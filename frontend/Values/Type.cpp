@@ -8,6 +8,10 @@ namespace {
 
 void spellShape(std::string &text, const Type &type) {
   constexpr size_t longest = 80;
+  if (type.names) {
+    text += type.names->type;
+    return;
+  }
   if (type.isLeaf()) {
     text += type.kind == Type::Kind::Bool ? "bool" : "number";
     return;
@@ -82,6 +86,16 @@ const Type *Types::tuple(std::vector<const Type *> members) {
   return internAggregate(std::move(type));
 }
 
+const Type *Types::named(std::string name, std::vector<std::string> labels,
+                         std::vector<const Type *> fields) {
+  Type plain = fields.empty() ? *number({0, labels.size() - 1}, 0) : *tuple(std::move(fields));
+  auto &[names, type] = declared.emplace_back(Names{std::move(name), std::move(labels)}, plain);
+  for (size_t i = 0; i < names.labels.size(); ++i)
+    names.positions[names.labels[i]] = i;
+  type.names = &names;
+  return type.shape = &type;
+}
+
 const Type *Types::internAggregate(Type type) {
   if (auto known = interned.find(type); known != interned.end())
     return &*known;
@@ -108,14 +122,43 @@ Shape toShape(const Type &type) {
               type.kind == Type::Kind::Array ? type.length : 0};
   for (const Type *member : type.members)
     shape.members.push_back(toShape(*member));
+  if (type.names) {
+    shape.name = type.names->type;
+    shape.labels = type.names->labels;
+  }
   return shape;
 }
 
-std::string nameOf(const Type &type) { return formatShape(toShape(type)); }
+std::string nameOf(const Type &type) {
+  return type.names ? type.names->type : formatShape(toShape(type));
+}
+
+std::string narrowestTypeFor(const Range &range, unsigned fraction) {
+  bool isSigned = range.lo < 0;
+  unsigned bits = std::max(range.bits(), fraction);
+  if (bits > widestType)
+    return "";
+  if (fraction == 0)
+    return (isSigned ? "i" : "u") + std::to_string(bits);
+  return (isSigned ? "fix<" : "ufix<") + std::to_string(bits - fraction) + ", " +
+         std::to_string(fraction) + ">";
+}
+
+std::string describeStep(unsigned fraction) {
+  return fraction == 0 ? "1" : "2^-" + std::to_string(fraction);
+}
+
+std::string spellStep(const Type &aggregate, size_t index) {
+  if (aggregate.kind == Type::Kind::Array)
+    return "[" + std::to_string(index) + "]";
+  return "." + (aggregate.names ? aggregate.names->labels[index] : std::to_string(index));
+}
 
 std::string describeShape(const Type &type) {
   if (!type.isLeaf() && type.members.empty())
     return "no value";
+  if (type.names)
+    return (type.isEnum() ? "an enum " : "a struct ") + type.names->type;
   std::string text = type.isLeaf()                    ? "a "
                      : type.kind == Type::Kind::Array ? "an array "
                                                       : "a tuple ";

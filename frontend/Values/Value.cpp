@@ -85,6 +85,12 @@ const Value &rootOf(const Value &value) {
   return narrowing ? narrowing->root : value;
 }
 
+const Knowledge &factsWhen(const Value &condition, bool outcome) {
+  static const Knowledge none;
+  const auto &facts = condition.scalar().facts;
+  return facts ? facts->when(outcome) : none;
+}
+
 mpq_class rationalOf(const Value &constant) {
   if (constant.isDecimal())
     return constant.decimal().value;
@@ -101,6 +107,7 @@ BigInt nearestUnits(const mpq_class &value, unsigned fraction) {
 
 Values::Values(Context &context)
     : context(context), types(context), unitValue(new Aggregate(types.unit(), 1, {})),
+      neverValue(new Aggregate(types.unit(), 1, {})),
       booleans{makeConstant(types.boolean(), 0, 0), makeConstant(types.boolean(), 1, 0)},
       smallIntegers(largestShared - smallestShared + 1) {}
 
@@ -111,6 +118,10 @@ Value Values::constant(const BigInt &units, unsigned fraction) {
   if (!shared)
     shared = makeConstant(types.numberShape(), units, 0);
   return shared;
+}
+
+Value Values::variant(const Type &type, size_t position) {
+  return makeConstant(&type, position, 0);
 }
 
 Value Values::literal(const mpq_class &value, bool looksDecimal, Span origin) {

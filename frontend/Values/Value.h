@@ -2,6 +2,7 @@
 // are shared freely; the mutable members are caches.
 #pragma once
 
+#include "dialect/Lut/Relations.h"
 #include "frontend/Values/Type.h"
 
 #include <llvm/ADT/IntrusiveRefCntPtr.h>
@@ -37,7 +38,7 @@ public:
   const Type *shape() const { return get()->shape; }
   bool isBool() const { return shape()->kind == Type::Kind::Bool; }
   /// A scalar or a decimal.
-  bool isNumber() const { return shape()->kind == Type::Kind::Number; }
+  bool isNumber() const { return shape()->isNumber(); }
   bool isArray() const { return shape()->kind == Type::Kind::Array; }
   bool isScalar() const { return get()->kind == Node::Kind::Scalar; }
   bool isDecimal() const { return get()->kind == Node::Kind::Decimal; }
@@ -80,11 +81,19 @@ struct Narrowing {
   Value root;
 };
 
-/// What a bool says about the numbers that it compared: each entry is a `Narrowing`.
-struct Facts {
-  std::vector<Value> whenTrue, whenFalse;
+/// What one outcome of a bool says about the numbers that it compared.
+struct Knowledge {
+  /// Each is a `Narrowing`.
+  std::vector<Value> ranges;
+  std::vector<lut::Difference> differences;
 
-  const std::vector<Value> &when(bool outcome) const { return outcome ? whenTrue : whenFalse; }
+  bool empty() const { return ranges.empty() && differences.empty(); }
+};
+
+struct Facts {
+  Knowledge whenTrue, whenFalse;
+
+  const Knowledge &when(bool outcome) const { return outcome ? whenTrue : whenFalse; }
 };
 
 /// A bool, or a number held as an integer count of its step, 2^-fraction.
@@ -167,6 +176,8 @@ mpq_class rationalOf(const Value &constant);
 BigInt unitsBelow(const mpq_class &value, unsigned fraction);
 BigInt nearestUnits(const mpq_class &value, unsigned fraction);
 
+const Knowledge &factsWhen(const Value &condition, bool outcome);
+
 /// An estimate for the values that this thread holds.
 uint64_t bytesInValues();
 
@@ -176,8 +187,11 @@ public:
   explicit Values(Context &context);
 
   const Value &unit() const { return unitValue; }
+  /// What code gives whose end no path reaches, since all of them take an exit.
+  const Value &never() const { return neverValue; }
   const Value &boolean(bool value) const { return booleans[value]; }
   Value constant(const BigInt &units, unsigned fraction = 0);
+  Value variant(const Type &type, size_t position);
   /// At the coarsest step that holds it, or a `Decimal` if none does.
   Value literal(const mpq_class &value, bool looksDecimal, Span origin);
   /// A scalar that is not a constant, but whose range is one value.
@@ -218,7 +232,7 @@ private:
   Value branch(const Type *element, size_t length, llvm::function_ref<Value(size_t, size_t)> child);
   Value inputArray(size_t length, const PendingInput &place);
 
-  Value unitValue, booleans[2];
+  Value unitValue, neverValue, booleans[2];
   std::vector<Value> smallIntegers;
 };
 

@@ -162,6 +162,7 @@ void InputFiles::failMismatch(const File &file, const std::vector<size_t> &wante
   throw Error("wrong interface: " + file.path + " holds " + has + ", but " + entry.signature.name +
               (hasOthers && files.size() > 1 ? " still needs " : " takes ") +
               (needed.empty() ? "nothing encrypted" : listColumns(needed)) +
+              describeNamesakes(resultShape(file.reader.layout().columns), resultShape(needed)) +
               (file.reader.layout().isResult && !resultShape(file.reader.layout().columns).isLeaf()
                    ? "; to take a member of a result, write NAME=@" + file.path + ":0"
                    : ""));
@@ -256,6 +257,12 @@ void InputFiles::assignResult(const File &file) {
 }
 
 static size_t memberNamed(std::string_view step, const Shape &shape, const std::string &path) {
+  if (shape.isStruct()) {
+    auto field = std::ranges::find(shape.labels, step);
+    if (field == shape.labels.end())
+      throw Error(path + " has no field " + quote(step) + " in " + formatDefinition(shape));
+    return field - shape.labels.begin();
+  }
   size_t index = 0;
   auto [end, fault] = std::from_chars(step.data(), step.data() + step.size(), index);
   if (fault != std::errc() || end != step.data() + step.size() || index >= shape.itemCount())
@@ -309,7 +316,8 @@ void InputFiles::assignBinding(const Binding &binding) {
   }
   if (*shape != parameter.shape)
     throw Error("wrong interface: " + file.path + " gives " + formatShape(*shape) + ", but '" +
-                parameter.name + "' is " + formatShape(parameter.shape));
+                parameter.name + "' is " + formatShape(parameter.shape) +
+                describeNamesakes(*shape, parameter.shape));
   assign(binding.parameter, source);
 }
 

@@ -84,6 +84,8 @@ void describeInterface(std::ostream &out, const Interface &interface) {
     describeColumns(out, "    ", parameterColumns(entry));
     describeColumns(out, "    ", resultColumns(entry));
   }
+  for (const Shape &shape : namedShapesOf(interface))
+    out << "  " << formatDefinition(shape) << "\n";
 }
 
 void describeRows(std::ostream &out, const KeySetId &id, const CiphertextLayout &layout,

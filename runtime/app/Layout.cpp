@@ -76,7 +76,7 @@ Agreement compareResult(const EntryInterface &entry, std::span<const Column> col
 
 void requireLayoutOfEntry(const Interface &interface, const std::string &entryName,
                           const CiphertextLayout &layout, const std::string &path) {
-  std::string expected;
+  std::string expected, namesakes;
   for (const EntryInterface &entry : interface.entries) {
     if (!entryName.empty() && entry.signature.name != entryName)
       continue;
@@ -88,13 +88,18 @@ void requireLayoutOfEntry(const Interface &interface, const std::string &entryNa
                 (layout.isResult ? "' returns " + formatShape(entry.signature.result)
                                  : "' takes " + listColumns(parameterColumns(entry))) +
                 (hasTypes ? " in another encoding" : "");
+    namesakes = describeNamesakes(resultShape(layout.columns),
+                                  layout.isResult ? entry.signature.result
+                                                  : resultShape(parameterColumns(entry)));
   }
   throw Error("wrong interface: " + path + " holds " + listColumns(layout.columns) + ", but " +
-              expected + "; use the interface and the entry point that it was made for");
+              expected + "; use the interface and the entry point that it was made for" +
+              namesakes);
 }
 
 std::string listColumns(const std::vector<Column> &columns) {
-  if (!columns.empty() && columns.front().name.empty())
+  if (!columns.empty() &&
+      (columns[0].name.empty() || columns[0].name.find('.') != std::string::npos))
     return formatShape(resultShape(columns));
   std::string text;
   for (const auto &[name, shape, encoding] : columns)

@@ -14,7 +14,10 @@ std::vector<Column> resultColumns(const EntryInterface &entry) {
   const Shape &whole = entry.signature.result;
   std::vector<Column> columns(entry.results.size());
   for (size_t i = 0; i < columns.size(); ++i)
-    columns[i] = {"", columns.size() == 1 ? whole : whole.members.at(i), entry.results[i]};
+    columns[i] = columns.size() == 1
+                     ? Column{"", whole, entry.results[i]}
+                     : Column{whole.isStruct() ? whole.name + "." + whole.labels.at(i) : "",
+                              whole.members.at(i), entry.results[i]};
   return columns;
 }
 
@@ -30,7 +33,13 @@ Shape resultShape(std::span<const Column> columns) {
   if (columns.size() == 1)
     return columns.front().shape;
   Shape tuple{.kind = Shape::Kind::Tuple};
-  std::ranges::transform(columns, std::back_inserter(tuple.members), &Column::shape);
+  for (const Column &column : columns) {
+    tuple.members.push_back(column.shape);
+    if (size_t dot = column.name.find('.'); dot != std::string::npos) {
+      tuple.name = column.name.substr(0, dot);
+      tuple.labels.push_back(column.name.substr(dot + 1));
+    }
+  }
   return tuple;
 }
 

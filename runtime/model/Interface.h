@@ -97,7 +97,7 @@ struct EntryInterface {
 
 /// One value in each row of a ciphertext file.
 struct Column {
-  /// The parameter's name, or nothing for a result or a member of one.
+  /// The parameter's name. For a result it is empty, or like `Date.year` for a field of a struct.
   std::string name;
   Shape shape;
   Encoding encoding;
@@ -108,7 +108,7 @@ struct Column {
 /// All that is needed, besides the secret key, to read a ciphertext file.
 struct CiphertextLayout {
   std::vector<SecretParameters> secrets;
-  /// Two or more columns of a result are the members of a tuple.
+  /// Two or more columns of a result are the members of a tuple or a struct.
   std::vector<Column> columns;
   /// Whether the ciphertexts are results, which may be inputs again only if they last.
   bool isResult = false;

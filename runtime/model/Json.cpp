@@ -28,6 +28,14 @@ template <class T>
 Json writeList(const std::vector<T> &items);
 
 Json write(const Shape &shape) {
+  if (shape.isEnum())
+    return {{"kind", "enum"}, {"name", shape.name}, {"variants", shape.labels}};
+  if (shape.isStruct()) {
+    Json fields = Json::array();
+    for (size_t i = 0; i < shape.members.size(); ++i)
+      fields.push_back({{"name", shape.labels.at(i)}, {"shape", write(shape.members[i])}});
+    return {{"kind", "struct"}, {"name", shape.name}, {"fields", fields}};
+  }
   Json json{{"kind", shapeKindNames.at(size_t(shape.kind))}};
   if (shape.kind == Shape::Kind::Number) {
     json["lo"] = shape.range.lo.get_str();
@@ -270,9 +278,49 @@ private:
   const Json &json;
 };
 
+/// Names are printed into JSON and C as they are, so they must be what a program could have
+/// written.
+bool isName(std::string_view text) {
+  return !text.empty() && std::ranges::all_of(text, [](char c) {
+    return c == '_' || (c >= '0' && c <= '9') || ((c | ' ') >= 'a' && (c | ' ') <= 'z');
+  });
+}
+
+std::string readName(const Json &json) {
+  require(json.is_string() && isName(json.get<std::string>()),
+          "the name of a type, a field or a variant must be letters, digits and underscores");
+  return json.get<std::string>();
+}
+
+Shape readShape(const Json &json, int depth, double &size);
+
+Shape readNamedShape(const Json &json, int depth, double &size) {
+  Shape shape;
+  if (json["kind"] == "enum") {
+    shape.labels = Object(json, {"kind", "name", "variants"}).list("variants", readName);
+    shape.range = {0, BigInt(shape.labels.size()) - 1};
+    ++size;
+  } else {
+    shape.kind = Shape::Kind::Tuple;
+    shape.labels = Object(json, {"kind", "name", "fields"}).list("fields", [&](const Json &item) {
+      Object field(item, {"name", "shape"});
+      shape.members.push_back(readShape(field["shape"], depth + 1, size));
+      return readName(field["name"]);
+    });
+  }
+  shape.name = readName(json.value("name", Json()));
+  require(!shape.labels.empty() &&
+              std::set(shape.labels.begin(), shape.labels.end()).size() == shape.labels.size(),
+          "'" + shape.name + "' needs at least one field or variant, and no two of one name");
+  require(size <= maxShapeSize, "a type has too many values");
+  return shape;
+}
+
 /// Adds to `size` the number of steps that a walk over the shape's leaves takes.
 Shape readShape(const Json &json, int depth, double &size) {
   require(depth <= maxShapeDepth, "a type is nested too deeply");
+  if (json.contains("kind") && (json["kind"] == "struct" || json["kind"] == "enum"))
+    return readNamedShape(json, depth, size);
   Shape shape;
   shape.kind = Object(json, {"kind", "lo", "hi", "fraction_bits", "length", "element", "members"})
                    .choice<Shape::Kind>("kind", shapeKindNames);
@@ -550,8 +598,15 @@ CiphertextLayout ciphertextLayoutFromJson(std::string_view text) {
   layout.isResult = object.flag("result");
   layout.composable = object.flag("composable");
   require(!layout.isResult || !layout.columns.empty(), "a result must have a column");
+  std::string owner = layout.columns.size() > 1 ? layout.columns[0].name : "";
+  owner.resize(owner.find('.') + 1);
+  auto isField = [&](std::string_view name) {
+    return name.starts_with(owner) && isName(name.substr(0, owner.size() - 1)) &&
+           isName(name.substr(owner.size()));
+  };
   for (const Column &column : layout.columns) {
-    require(!layout.isResult || column.name.empty(), "a result's columns have no names");
+    require(!layout.isResult || (owner.empty() ? column.name.empty() : isField(column.name)),
+            "a result's columns have no names, unless they are the fields of one struct");
     require(!layout.isResult || column.encoding.form == Form::Lwe,
             "a result must be LWE ciphertexts");
   }

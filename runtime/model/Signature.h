@@ -20,7 +20,13 @@ struct Shape {
   size_t length = 0;
   /// The one element type of an array, or the members of a tuple.
   std::vector<Shape> members;
+  /// A tuple with a name is a struct, and `labels` are its fields. A number with a name is an enum,
+  /// and `labels` are its variants, from 0.
+  std::string name;
+  std::vector<std::string> labels;
 
+  bool isStruct() const { return kind == Kind::Tuple && !name.empty(); }
+  bool isEnum() const { return kind == Kind::Number && !name.empty(); }
   bool isLeaf() const { return kind == Kind::Bool || kind == Kind::Number; }
   /// The elements of an array or the members of a tuple.
   size_t itemCount() const { return kind == Kind::Array ? length : members.size(); }

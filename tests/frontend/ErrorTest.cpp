@@ -51,14 +51,15 @@ TEST(Errors, Syntax) {
       {"let y: $= 1; x", "expected a type, found '='"},
       {"min(x $k)", "expected ')' or ',', found 'k'"},
       {"min(x, $, k)", "unexpected ',' after ','"},
-      {"return $x;", "expected ';' or '}'", "there is no 'return'"},
+      {"let $return = 1; x", "expected a name", "reserved words"},
       {"while $b { }", "expected ';' or '}'", "the only loop is 'for'"},
       {"(b $and b) as u1", "expected ')' or ',', found 'and'", "'&&', '||' and '!'"},
       {"x *$* 2", "expected an expression", "there is no '**'"},
       {"b $? 1 : 2", "unexpected character '?'", "'if c { a } else { b }'"},
       {"if b $x else { 1 }", "expected '{', found 'x'"},
       {"if x $= 1 { 1 } else { 2 }", "expected '{', found '='", "write '==' to compare"},
-      {"T.$len()", "expected the number of a tuple member", "there are no methods"},
+      {"T.$;", "expected a field, a method or the number of a tuple member"},
+      {"$println!(x); x", "there is no macro 'println!'", "dbg(x)"},
       {"for i $0..3 { } x", "expected 'in', found '0'"},
       {"match x { 0 $1, _ => 2 }", "expected '=>', found '1'"},
       {"match x { 0 => 1 $_ => 2 }", "expected ',', found '_'"},
@@ -74,14 +75,16 @@ TEST(Errors, Syntax) {
       {"x $/* /* */", "this comment is never closed"},
       {"let (a, $a) = (1, 2); a", "'a' is bound twice"},
   });
-  expectErrors({{"$let x = 1;", "expected 'fn', 'const' or 'import', found 'let'"},
-                {"const A = 1 $fn main() -> u1 { 0 }", "expected ';', found 'fn'"},
-                {"fn main() -> u1$", "expected '{', found the end of the file"},
-                {"fn main() -> u1 { 0 }$}", "this '}' closes nothing"},
-                {"fn main(public $a: u8) -> u8 { a }", "expected ')'", "'name: public u8'"},
-                {"fn main(a: $pub u8) -> u8 { a }", "expected a type", "'name: public u8'"},
-                {"fn main(a: $&[u8]) -> u8 { 0 }", "expected a type", "there are no references"},
-                {"import $other;", "expected a file name in double quotes"}});
+  expectErrors(
+      {{"$let x = 1;",
+        "expected 'fn', 'const', 'type', 'struct', 'enum', 'impl' or 'import', found 'let'"},
+       {"const A = 1 $fn main() -> u1 { 0 }", "expected ';', found 'fn'"},
+       {"fn main() -> u1$", "expected '{', found the end of the file"},
+       {"fn main() -> u1 { 0 }$}", "this '}' closes nothing"},
+       {"fn main(public $a: u8) -> u8 { a }", "expected ')'", "'name: public u8'"},
+       {"fn main(a: $pub u8) -> u8 { a }", "expected a type", "'name: public u8'"},
+       {"fn main(a: $&[u8]) -> u8 { 0 }", "expected a type", "there are no references"},
+       {"import $other;", "expected a file name in double quotes"}});
 }
 
 TEST(Errors, Fit) {
@@ -164,10 +167,68 @@ TEST(Errors, Statements) {
       {"if x > 99 { 1 } else { $b }", "this branch gives a bool"},
       {"if b { $1 }", "this 'if' gives a value, so it needs an 'else'"},
       {"$if b { 1 } else { 2 } (x)", "the value of this statement is not used"},
-      {"$match x { 0 => 1 }", "this 'match' has no '_' arm"},
+      {"$match x { 0 => 1 }", "this 'match' has no arm for 1"},
       {"match x { $n => 1, _ => 2 }", "cannot find the constant 'n'", "binds nothing"},
       {"match x { $k => 1, _ => 2 }", "a pattern must be a constant"},
   });
+}
+
+TEST(Errors, Exits) {
+  expectErrorsInBody({
+      {"if b { return $k; } x", "'k' can reach -2, but the result type u8"},
+      {"if b { $return; } x", "this 'return' gives no value"},
+      {"$break; x", "'break' must be in the body of a loop"},
+      {"for i in 0..2 { $continue 'up; } x", "no loop around this has the label 'up"},
+      {"[for i in 0..2 { if b { $break; } i }][0]", "'break' would leave '[for ...]' short"},
+  });
+  expectErrors({{"const A = $return 1;", "'return' must be in the body of a function"},
+                {"fn f(b) { if b { return 1; } $true } pub fn g(b: bool) -> u1 { f(b) }",
+                 "this gives a bool, but an earlier 'return' gives a number"}},
+               "", " fn main() -> u1 { 0 }");
+}
+
+TEST(Errors, NamedTypesAndPatterns) {
+  expectErrors(
+      {{"D { year: $x + 1, day: 0 }.day", "'x + 1' can reach 16, but the field type u4"},
+       {"let mut e = d; e.day = $x; 0", "'x' can reach 15, but the field type u2"},
+       {"let mut e = [d; 2]; $e[x & 1].day += 1; 0", "element [0].day of the result of"},
+       {"$D { year: 1 }.day", "this D lacks the field 'day'"},
+       {"D { year: 1, day: 1, $day: 2 }.day", "'day' is listed twice"},
+       {"d.$yaer", "D has no field 'yaer'", "did you mean 'year'?"},
+       {"$d.0", "'d' is a struct D, not a tuple", "'.year'"},
+       {"d.$nxet()", "D has no method 'nxet'", "did you mean 'next'?"},
+       {"d.$make()", "'make' has no 'self'", "'D::make(...)'"},
+       {"$d.next(1)", "'next' takes 0 arguments, not 1"},
+       {"x.$iter()", "there is no built-in method 'iter'", "there are no iterators"},
+       {"let t: (u4, u2) = $d; 0", "'d' is a struct D, but the type is (u4, u2)"},
+       {"($d < d) as u1", "a struct D has no order"},
+       {"W::$C as u1", "W has no variant 'C'"},
+       {"$w + 1", "expected a number, but 'w' is an enum W", "'w as u1'"},
+       {"($w == 0) as u1", "cannot compare an enum W with a number"},
+       {"let v = $x as W; 0", "nothing can be converted to the enum W"},
+       {"match w { $A => 0, _ => 1 }", "cannot find 'A'", "write 'W::A'"},
+       {"match w { $0 => 0, _ => 1 }", "this pattern is a number, but the subject is an enum W"},
+       {"$match w { W::A => 0 }", "this 'match' has no arm for W::B"},
+       {"$match x { ..3 => 0, 4.. => 1 }", "this 'match' has no arm for 3"},
+       {"$match x { 0.. if x > 1 => 0 }", "this 'match' has no arm for 0"},
+       {"$match (w, x > 1) { (W::A, _) => 0, (_, false) => 1 }",
+        "this 'match' has no arm for (W::B, true)"},
+       {"isqrt($x - 1)", "'x - 1' can reach -1"},
+       {"pow(2, $x)", "an exponent must be a constant"},
+       {"$pow(x, 1 << 70)", "'pow(x, 1 << 70)' exceeds the limit of 1,024 bits"},
+       {"any($[x]) as u1", "expected an array of bools"}},
+      "struct D { year: u4, day: u2 } enum W { A, B } impl D { fn next(self) { 0 } fn make() { 0 } "
+      "}"
+      " fn main(d: D, w: W, x: u4) -> u8 { ",
+      " }");
+  expectErrors(
+      {{"struct S { s: [$S; 2] }", "'S' is defined in terms of itself"},
+       {"type $u8 = u4;", "'u8' is a built-in type's name"},
+       {"enum $E {}", "'E' needs at least one variant"},
+       {"enum E { A$(u8) }", "expected ',' or '}'", "a variant has no data"},
+       {"type T = u4; impl $T { fn f(self) { 0 } }", "an 'impl' needs the name of a struct"},
+       {"struct S { a: u1 } impl S { fn f($&self) { 0 } }", "expected", "takes 'self'"}},
+      "", " fn main() -> u1 { 0 }");
 }
 
 TEST(Errors, Items) {
@@ -232,6 +293,30 @@ TEST(Errors, SeveralInOneRunWithoutCascades) {
                      "const C = ;")
                 .errorCount(),
             4U);
+}
+
+TEST(Errors, EveryIndependentOneIsReported) {
+  // Each 'bad' is one error, and nothing else is.
+  for (llvm::StringRef body :
+       {"if bad1 { bad2 } else if x > 1 { bad3 } else { T[x] }", "(bad1 && bad2 || bad3) as u1",
+        "match bad1 { 0 => bad2, _ => bad3 }", "for i in 0..bad1 { T[i]; bad2; } bad3",
+        "bad1[bad2][bad3]", "bad1(bad2) + min(bad3, bad4)", "bad1 = bad2; let y: bad3 = bad4; y",
+        "bad1 as bad2", "[bad1; bad2][0]", "S { a: bad1, bad2: bad3 }.a", "bad1.min(bad2)",
+        "if bad1 > x { return bad2; } T[x]", "if x > 2 { return bad1; } T[x] + bad2",
+        "let t: (u1, u1) = (bad1, x /* bad */); 0"}) {
+    Compiled program("const T = [1, 2, 3]; struct S { a: u1 } fn main(x: u4) -> u4 { " +
+                     body.str() + " }");
+    EXPECT_EQ(program.errorCount(), body.count("bad")) << program.diagnostics;
+  }
+  EXPECT_EQ(Compiled("fn f(a) { a + bad1 } fn main() -> u1 { f(bad2) }").errorCount(), 2U);
+}
+
+TEST(Errors, ASyntaxErrorHidesOnlyItsOwnItem) {
+  Compiled program(
+      "fn broken(x) { x + }\nstruct Half { a: }\nlut fn half(x: u4) -> u4 { x / 2.0 }\n"
+      "fn main(x: u4, _h: Half) -> u4 { let y = broken(x); half(x) + x }");
+  EXPECT_EQ(program.errorCount(), 3U) << program.diagnostics;
+  EXPECT_THAT(program.diagnostics, HasSubstr("'half(x) + x' can reach 23"));
 }
 
 TEST(Errors, LongLinesAreCut) {

@@ -77,6 +77,47 @@ TEST(Ranges, ConditionsNarrow) {
        {"match y { 0 => 0, _ => y - 1 }", 0, 6}});
 }
 
+TEST(Ranges, ComparisonsBoundDifferences) {
+  expectProved(
+      {{"if y <= x { x - y } else { 0 }", 0, 15},
+       {"if x > y { x - y - 1 } else { 0 }", 0, 14},
+       {"if x < y { y - x } else { x - y }", 0, 23},
+       {"if x == y { T[x - y] } else { 5 }", 5, 5},
+       {"if !(x < y) && x - y < 3 { T[x - y] } else { 5 }", 5, 7},
+       {"if x > y || x == y { x - y } else { 0 }", 0, 15},
+       {"if 2 * y + 1 <= x { x - y - y } else { 1 }", 1, 15},
+       {"if y * y <= x { x - y * y } else { 0 }", 0, 15},
+       {"if y * 0.5 <= x { (x - y * 0.5) as i8 } else { 0 }", 0, 15},
+       {"let d = x - y; if y <= x { d } else { 0 }", 0, 15},
+       {"let mut d = x - y; if x < y { d = 0; } d", 0, 15},
+       {"let mut z = x; if z >= y { z -= y; } else { z = 0; } z", 0, 15},
+       {"let a = [(x, y)]; if a[0].1 <= a[0].0 { a[0].0 - a[0].1 } else { 0 }", 0, 15},
+       {"let z = x & 7; if x >= z && z >= y { x - y } else { 0 }", 0, 15},
+       {"if (x, 1) < (y, 2) { y - x } else { x - y }", 0, 23},
+       {"y - min(x, y)", 0, 23},
+       {"x - x.min(y)", 0, 15},
+       {"max(x, y) - y", 0, 15},
+       {"max(x, y) - min(x, y)", 0, 31},
+       {"y - min(y, x + 99)", 0, 0},
+       {"x + y - x", 0, 7},
+       {"let z = y - x; if z < y { 0 } else { z - y }", 0, 16},
+       {"let mut z = y; for i in 0..40 { z -= min(z, x & i); } z", 0, 7},
+       {"let mut z = y; for i in 0..40 { if z < x & i { return 0; } z -= x & i; } z", 0, 7},
+       {"x - min(3, x, y)", 0, 15},
+       {"y - clamp(x, 0, y)", 0, 7}});
+}
+
+TEST(Ranges, HoldAfterAnExit) {
+  expectProved({{"if x < y { return 0; } x - y", 0, 15},
+                {"if y < 3 {} else { return 5; } T[y]", 5, 7},
+                {"if x < 0 { return 5; } else if x > 2 { return 5; } T[x]", 5, 7},
+                {"match y { 3.. => return 5, _ => {} } T[y]", 5, 7},
+                {"let a = [y, y ^ 1]; for v in a { if v > 2 { return 5; } } T[a[0]]", 5, 7},
+                {"let mut n = y; for i in 0..3 { if n < x + 16 { break; } n -= x + 16; } n", 0, 7},
+                {"let mut n = 5; for i in 0..3 { if y > i { continue; } n = T[y]; } n", 5, 7},
+                {"let mut n = y; for i in 0..1 { if n > 2 { n = 2; continue; } } T[n]", 5, 7}});
+}
+
 TEST(Ranges, DeadBranchesHaveNoRangeErrors) {
   expectProved(
       {{"if y > 7 { T[x] + f(x) + (1 << x) + popcount(x) + rotl<u2>(x, 1) } else { y }", 0, 7},
@@ -91,7 +132,12 @@ TEST(Ranges, NarrowingEndsWithItsBranchOrVariable) {
        {"let a = if y < 3 { y } else { 0 }; T[y]",
         "let mut z = y; if z < 3 { z = x; T[z] } else { 0 }",
         "if y < 3 || x < 0 { T[y] } else { 0 }", "if y > 2 && x < 0 { 0 } else { T[y] }",
-        "let mut z = y; if z < 3 && { z = y + 1; true } { T[z] } else { 0 }"}) {
+        "let mut z = y; if z < 3 && { z = y + 1; true } { T[z] } else { 0 }",
+        "for i in 0..2 { if y > 2 { break; } } T[y]",
+        "for i in 0..2 { if y > 2 { continue; } } T[y]", "if x > 0 { if y > 2 { return 0; } } T[y]",
+        "for i in 0..2 { if x > 0 { break; } if y > 2 { return 0; } } T[y]",
+        "let mut z = x; if z <= y && y - z < 3 { z += 1; T[y - z] } else { 0 }",
+        "let a = if x <= y && y - x < 3 { y - x } else { 0 }; T[y - x]"}) {
     Compiled program("const T = [5, 6, 7]; fn main(x: i5, y: u3) -> u3 { " + std::string(body) +
                      " }");
     EXPECT_THAT(program.diagnostics, testing::HasSubstr("the indexes of 'T' are 0 to 2")) << body;

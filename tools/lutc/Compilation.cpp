@@ -1,7 +1,6 @@
 #include "tools/lutc/Compilation.h"
 
 #include "compiler/Keys/Quantities.h"
-#include "frontend/Frontend.h"
 #include "runtime/base/Error.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -21,7 +20,9 @@ Compilation::Compilation(const Request &request) : request(request) {
        {request.program, request.costsFile, request.interfaceFile, request.rows.file.value_or("")})
     refuseAsOutput(request, input);
   context.printOpOnDiagnostic(false);
-  module = compileFile(context, request.program, llvm::errs(), {}, &texts);
+  clearRun.function = request.entry;
+  module = compileFile(context, request.program, llvm::errs(), {}, &texts,
+                       request.mode == "clear" ? &clearRun : nullptr);
   if (!module)
     throw Reported();
   for (const SourceText &import : llvm::drop_begin(texts))
@@ -38,7 +39,9 @@ size_t Compilation::entryIndex() const {
   const auto *found = llvm::find(names, wanted);
   if (found == names.end())
     throw UsageError("the program has no entry point '" + wanted +
-                     "'\nnote: name one of these with --entry: " + llvm::join(names, ", "));
+                     "'\nnote: name one of these with --entry: " + llvm::join(names, ", ") +
+                     "\nnote: 'run --mode clear' also takes any other function whose types are "
+                     "declared, and a method as Type::name");
   return found - names.begin();
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compiler/Pipeline/Pipeline.h"
-#include "frontend/SourceText.h"
+#include "frontend/Frontend.h"
 #include "tools/lutc/Commands.h"
 
 namespace lutc {
@@ -17,6 +17,9 @@ public:
   size_t entryIndex() const;
   mlir::func::FuncOp entry() const;
 
+  /// What `dbg` prints in the requested entry point. Only for `--mode clear`.
+  const DebugLines &debugLines() const { return clearRun.debugLines.at(entry().getName().str()); }
+
   /// Optimises, plans and checks.
   CheckedPlan plan(const PlanOptions &options) const;
   CheckedPlan plan() const { return plan(request.options); }
@@ -26,6 +29,7 @@ private:
   mlir::MLIRContext context{mlir::MLIRContext::Threading::DISABLED};
   mlir::OwningOpRef<mlir::ModuleOp> module;
   std::vector<SourceText> texts;
+  ClearRun clearRun;
 };
 
 /// To the request's output: a file that appears only when whole, or standard output for `-`.

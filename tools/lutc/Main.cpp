@@ -146,7 +146,11 @@ void addCommands(CLI::App &app, Request &request) {
     if (name != "check")
       addPlanOptions(*command, request);
     if (name != "check" && name != "build")
-      command->add_option("--entry", request.entry, "The entry point [main]")->type_name("NAME");
+      command
+          ->add_option("--entry", request.entry,
+                       name == "run" ? "The entry point, or with --mode clear any function [main]"
+                                     : "The entry point [main]")
+          ->type_name("NAME");
     return command;
   };
 

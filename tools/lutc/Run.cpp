@@ -51,7 +51,12 @@ void runCommand(const Request &request) {
   if (request.mode == "clear") {
     // Not optimised, so that this mode is a check on everything after the front end.
     LutInterpreter interpreter(function);
-    stats = runEach(signature, rows, [&](const Row &row) { return interpreter.run(row); });
+    const DebugLines &debugLines = compilation.debugLines();
+    stats = runEach(signature, rows, [&](const Row &row) {
+      Leaves results = interpreter.run(row);
+      std::cerr << debugLines.format(results);
+      return results;
+    });
   } else if (CheckedPlan checked = compilation.plan(options); request.mode == "simulate") {
     Simulator simulator(checked.analysis.entries[compilation.entryIndex()].function,
                         std::random_device()());

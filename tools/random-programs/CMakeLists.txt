@@ -1,6 +1,6 @@
 add_library(LutcRandomPrograms STATIC
-  Draft.cpp Expression.cpp Generator.cpp OperatorPrograms.cpp Operands.cpp Shapes.cpp
-  Writer.cpp)
+  Draft.cpp Expression.cpp FlowPrograms.cpp FlowTerms.cpp Generator.cpp OperatorPrograms.cpp
+  Operands.cpp Shapes.cpp Writer.cpp)
 target_link_libraries(LutcRandomPrograms PUBLIC LutcBase)
 lutc_reuse_headers(LutcHeaders LutcRandomPrograms)
 

@@ -90,9 +90,13 @@ public:
     mlir::OwningOpRef<mlir::ModuleOp> module = compile(program.source);
     signature = lut::signatureOf(mainOf(*module));
     expectRight("the lut interpreter", LutInterpreter(mainOf(*module)));
+    if (!program.printed.empty())
+      expectDebugLinesRight();
     stage = "the optimiser";
     optimizeLut(*module);
     expectRight("the optimised lut", LutInterpreter(mainOf(*module)));
+    if (options.endsAtLut)
+      return true;
 
     if (options.isUpgrade) {
       compareUpgrade(*module);
@@ -133,13 +137,37 @@ private:
     Leaves run(const Row &row) const { return simulator.run(row).leaves; }
   };
 
-  mlir::OwningOpRef<mlir::ModuleOp> compile(const std::string &source) {
+  mlir::OwningOpRef<mlir::ModuleOp> compile(const std::string &source,
+                                            ClearRun *clearRun = nullptr) {
     std::string diagnostics;
     llvm::raw_string_ostream stream(diagnostics);
-    mlir::OwningOpRef<mlir::ModuleOp> module = compileText(context, source, "random.lut", stream);
+    mlir::OwningOpRef<mlir::ModuleOp> module =
+        compileText(context, source, "random.lut", stream, {}, nullptr, clearRun);
     if (!module)
       throw Error(diagnostics);
     return module;
+  }
+
+  /// The interpreter checks the ranges in the IR. This checks those that hold only on some paths.
+  void expectDebugLinesRight() {
+    stage = "dbg";
+    ClearRun clearRun;
+    mlir::OwningOpRef<mlir::ModuleOp> module = compile(program.source, &clearRun);
+    LutInterpreter interpreter(mainOf(*module));
+    for (auto [i, row, expected] : llvm::enumerate(program.rows, program.printed)) {
+      Leaves results = interpreter.run(row), printed;
+      for (const DebugLine &line : clearRun.debugLines.at("main").all) {
+        if (results[line.isReached] == 0)
+          continue;
+        const DebugLine::Piece &number = line.pieces.front();
+        if (!number.range.contains(printed.emplace_back(results[number.result])))
+          throw Error(llvm::formatv("row {0}: {1}{2}, outside the proved range {3}", i + 1,
+                                    number.text, printed.back().get_str(), number.range.str()));
+      }
+      if (printed != expected)
+        throw Error(llvm::formatv("row {0} printed other values than its path has:\n{1}", i + 1,
+                                  clearRun.debugLines.at("main").format(results)));
+    }
   }
 
   void expectNoFaster(mlir::ModuleOp module, const Plan &chosen, std::mt19937_64 &random) {

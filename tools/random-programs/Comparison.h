@@ -24,6 +24,8 @@ struct ComparisonOptions {
   bool isUpgrade = false;
   /// Whether the planner's choice is also planned again for its own interface.
   bool replans = false;
+  /// Whether nothing is planned, so that only the front end and the optimiser are tested.
+  bool endsAtLut = false;
 };
 
 struct Comparison {

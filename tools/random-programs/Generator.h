@@ -13,11 +13,16 @@ struct RandomProgram {
   std::vector<Row> rows;
   /// One for each row.
   std::vector<Leaves> expected;
+  /// If it calls `dbg`, the numbers that those calls give on each row, in order.
+  std::vector<Leaves> printed;
 };
 
 /// A few operations from anywhere in the language, with rows that include the extremes. With a
 /// `length`, so many times as many.
 RandomProgram generateProgram(uint64_t seed, int length = 1);
+
+/// Structs, enums, methods, the ranges that comparisons prove, and exits from nested loops.
+RandomProgram generateFlowProgram(uint64_t seed, int length = 1);
 
 /// One of four versions of a program, which differ in their bodies and results. Each starts with
 /// the parameters of version 0, and has its values for them.

@@ -13,7 +13,7 @@ int main(int argc, char **argv) {
   uint64_t seed = 1;
   unsigned operatorBits = 0;
   std::optional<int> length;
-  bool isVerbose = false, hasEarlier = false;
+  bool isVerbose = false, isAllFlow = false, hasEarlier = false;
   std::string use;
   ComparisonOptions options{.randomMappings = 2};
   app.add_option("count", count, "How many programs to compare [5000]");
@@ -37,6 +37,8 @@ int main(int argc, char **argv) {
   app.add_flag("--upgrade", options.isUpgrade,
                "Rewrite each program's body, and run it on the first one's keys and ciphertexts");
   app.add_flag("--own-interface", options.replans, "Plan each again for its own interface");
+  app.add_flag("--flow", isAllFlow, "Give every program structs and early exits [one in four]");
+  app.add_flag("--unplanned", options.endsAtLut, "Stop at the optimised lut, which is far quicker");
   app.add_flag("--verbose", isVerbose, "Print each program before it runs");
   CLI11_PARSE(app, argc, argv);
 
@@ -51,10 +53,10 @@ int main(int argc, char **argv) {
   for (size_t i = 0; passed + failed < count && i < (operators.empty() ? 100 * count : count);
        ++i) {
     options.seed = seed + i;
+    auto generate = isAllFlow || options.seed % 4 == 3 ? generateFlowProgram : generateProgram;
     RandomProgram program =
-        operators.empty()
-            ? generateProgram(options.seed, length.value_or(options.seed % 20 ? 1 : 10))
-            : operators[i];
+        operators.empty() ? generate(options.seed, length.value_or(options.seed % 20 ? 1 : 10))
+                          : operators[i];
     options.plan.composable = options.seed % 3 == 0 && !use.starts_with("input-");
     options.plan.threads = options.seed % 4 == 0 ? 16 : 1;
     options.plan.publicKey = options.seed % 7 == 2 && !use.starts_with("input-ggsw");

@@ -1,5 +1,7 @@
 #include "runtime/io/data/Format.h"
 
+#include "runtime/model/Interface.h"
+
 namespace lutc {
 
 std::string formatNumber(const BigInt &units, unsigned fractionBits) {
@@ -19,12 +21,17 @@ std::string formatNumber(const BigInt &units, unsigned fractionBits) {
 static std::string takeValue(const Shape &shape, const Leaves &leaves, size_t &next) {
   if (shape.kind == Shape::Kind::Bool)
     return leaves.at(next++) != 0 ? "true" : "false";
+  if (shape.isEnum())
+    return '"' + shape.labels.at(leaves.at(next++).get_ui()) + '"';
   if (shape.kind == Shape::Kind::Number)
     return formatNumber(leaves.at(next++), shape.fractionBits);
   std::string items;
-  for (size_t i = 0; i < shape.itemCount(); ++i)
-    items += (i ? ", " : "") + takeValue(shape.item(i), leaves, next);
-  return "[" + items + "]";
+  for (size_t i = 0; i < shape.itemCount(); ++i) {
+    items += i ? ", " : "";
+    items += shape.isStruct() ? '"' + shape.labels[i] + "\": " : "";
+    items += takeValue(shape.item(i), leaves, next);
+  }
+  return shape.isStruct() ? "{" + items + "}" : "[" + items + "]";
 }
 
 std::string formatValue(const Shape &shape, const Leaves &leaves) {
@@ -33,6 +40,8 @@ std::string formatValue(const Shape &shape, const Leaves &leaves) {
 }
 
 std::string formatShape(const Shape &shape) {
+  if (!shape.name.empty())
+    return shape.name;
   if (shape.kind == Shape::Kind::Bool)
     return "bool";
   if (shape.kind == Shape::Kind::Array)
@@ -51,6 +60,45 @@ std::string formatShape(const Shape &shape) {
   if (shape.range.size() == powerOfTwo(bits))
     return (isSigned ? "i" : "u") + std::to_string(bits);
   return "int<" + shape.range.lo.get_str() + ", " + shape.range.hi.get_str() + ">";
+}
+
+std::string formatDefinition(const Shape &shape) {
+  std::string parts;
+  for (size_t i = 0; i < shape.labels.size(); ++i)
+    parts += (i ? ", " : "") + shape.labels[i] +
+             (shape.isStruct() ? ": " + formatShape(shape.members[i]) : "");
+  return (shape.isStruct() ? "struct " : "enum ") + shape.name + " { " + parts + " }";
+}
+
+static void gatherNamedShapes(std::vector<Shape> &named, const Shape &shape) {
+  if (!shape.name.empty() && std::ranges::find(named, shape) != named.end())
+    return;
+  for (const Shape &member : shape.members)
+    gatherNamedShapes(named, member);
+  if (!shape.name.empty())
+    named.push_back(shape);
+}
+
+std::vector<Shape> namedShapesOf(const Interface &interface) {
+  std::vector<Shape> named;
+  for (const EntryInterface &entry : interface.entries) {
+    for (const Parameter &parameter : entry.signature.parameters)
+      gatherNamedShapes(named, parameter.shape);
+    gatherNamedShapes(named, entry.signature.result);
+  }
+  return named;
+}
+
+std::string describeNamesakes(const Shape &found, const Shape &wanted) {
+  std::vector<Shape> theirs, ours;
+  gatherNamedShapes(theirs, found);
+  gatherNamedShapes(ours, wanted);
+  for (const Shape &their : theirs)
+    if (auto our = std::ranges::find(ours, their.name, &Shape::name);
+        our != ours.end() && *our != their)
+      return "\nnote: one has " + formatDefinition(their) + ", and the other " +
+             formatDefinition(*our);
+  return "";
 }
 
 static std::string formatResultType(const Signature &signature) {

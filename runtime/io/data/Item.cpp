@@ -40,6 +40,8 @@ struct ItemBuilder final : std::streambuf, Json::json_sax_t {
     if (item.items.empty() && ++leaves > maxLeaves)
       throw Error("there are more than the limit of " + countOf(maxLeaves, "value"));
     item.line = text.lastLine;
+    // An open object keeps its current member's key as its text.
+    item.key = std::exchange(levels.back().text, {});
     levels.back().items.push_back(std::move(item));
     return true;
   }
@@ -60,7 +62,8 @@ struct ItemBuilder final : std::streambuf, Json::json_sax_t {
 
   bool key(std::string &name) override {
     if (size_t level = levels.size() - 1; skippedLevel == 0 || skippedLevel == level)
-      skippedLevel = level == 1 && keeps && keeps(name) ? 0 : level;
+      skippedLevel = level > 1 || !keeps || keeps(name) ? 0 : level;
+    levels.back().text = name;
     return true;
   }
 
@@ -122,15 +125,20 @@ Item parseLiteral(std::string_view text) {
   };
   auto inside = [](char mark) { return *(('\\' >> char_) | ~char_(mark)); };
   auto asString = [](const std::string &word) { return '"' + word + '"'; };
-  auto token = spell(char_("[("), [](const auto &) { return '['; }) |
+  auto word = raw[+(lit("::") | ~char_(", \t\n[](){}:\"'"))];
+  auto token = spell(-((alpha | '_') >> *(alnum | '_') >> *lit(' ')) >> '{',
+                     [](const auto &) { return '{'; }) |
+               spell(-(',' >> *lit(' ')) >> '}', [](const auto &) { return '}'; }) |
+               spell(char_("[("), [](const auto &) { return '['; }) |
                spell(-(',' >> *lit(' ')) >> char_(")]"), [](const auto &) { return ']'; }) |
-               spell(char_(", \t\n") | ('"' >> inside('"') >> '"'), std::identity()) |
+               spell(char_(",: \t\n") | ('"' >> inside('"') >> '"'), std::identity()) |
                ('\'' >> spell(inside('\''), asString) >> '\'') |
-               spell(+~char_(", \t\n[]()\"'"), [&](const std::string &word) {
-                 return Json::accept(word) ? word : asString(word);
+               spell(word, [&](const std::string &bare) {
+                 return Json::accept(bare) ? bare : asString(bare);
                });
   if (!parse(text.begin(), text.end(), *token >> eoi) || !Json::accept(json))
-    throw Error(quote(text) + " is not a list or a string; check its brackets, commas and quotes");
+    throw Error(quote(text) +
+                " is not a list, an object or a string; check its brackets, commas and quotes");
   ByteSource source = bytesInMemory(json);
   TextStream stream(source);
   return readJson(stream, SIZE_MAX);

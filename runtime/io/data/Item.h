@@ -16,17 +16,19 @@ struct Item {
   std::string text;
   std::vector<Item> items;
   size_t line = 0;
+  /// Of a member of an object.
+  std::string key;
 };
 
 /// Skips space and lines of comment, and returns the next character, or 0 at the end.
 char peekJson(TextStream &text);
 
-/// Reads a JSON value of at most `maxLeaves` values, in which objects are left empty. With `keeps`,
-/// more text may follow, and the outermost object has the members whose keys that accepts.
+/// Reads a JSON value of at most `maxLeaves` values. With `keeps`, more text may follow, and the
+/// outermost object has only the members whose keys that accepts.
 Item readJson(TextStream &text, size_t maxLeaves,
               const std::function<bool(const std::string &)> &keeps = {});
 
-/// Reads a value as a program or Python would write it, like `[0xFF, (True, 'ab')]`.
+/// Reads a value as a program or Python would write it, like `[0xFF, (True, 'ab'), {day: 1}]`.
 Item parseLiteral(std::string_view text);
 
 } // namespace lutc

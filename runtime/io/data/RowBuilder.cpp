@@ -2,14 +2,20 @@
 
 #include "runtime/base/Error.h"
 
+#include <boost/algorithm/string/join.hpp>
 #include <boost/spirit/home/x3.hpp>
 
+#include <charconv>
 #include <span>
 
 namespace lutc {
 
 [[noreturn]] static void fail(const Field &field, const std::string &fault) {
   throw Error("'" + field.name + "' " + fault);
+}
+
+[[noreturn]] static void failAtPath(std::string_view name) {
+  throw Error("cannot read the index in " + quote(name) + "; write it like x[0] or m[1][2]");
 }
 
 /// Makes `Credit Score`, `creditScore` and `credit_score` equal.
@@ -22,11 +28,56 @@ static std::string loosen(std::string_view name) {
 static Field itemOf(const Field &field, size_t index) {
   Field item{field.parameter, &field.shape->item(index), field.name, field.firstLeaf};
   bool isArray = field.shape->kind == Shape::Kind::Array;
-  item.name += isArray ? "[" + std::to_string(index) + "]" : "." + std::to_string(index);
+  item.name += isArray                   ? "[" + std::to_string(index) + "]"
+               : field.shape->isStruct() ? "." + field.shape->labels[index]
+                                         : "." + std::to_string(index);
   item.firstLeaf += isArray ? index * item.shape->leafCount() : 0;
   for (size_t i = 0; !isArray && i < index; ++i)
     item.firstLeaf += field.shape->item(i).leafCount();
   return item;
+}
+
+/// The field or variant that `name` means, spelled as loosely as a parameter may be.
+static std::optional<size_t> findLabel(const Shape &shape, std::string_view name) {
+  const std::vector<std::string> &labels = shape.labels;
+  if (auto exact = std::ranges::find(labels, name); exact != labels.end())
+    return exact - labels.begin();
+  std::optional<size_t> found;
+  std::string loose = loosen(name);
+  for (size_t i = 0; i < labels.size() && !loose.empty(); ++i) {
+    if (loosen(labels[i]) != loose)
+      continue;
+    if (found)
+      throw Error(quote(name) + " could be '" + labels[*found] + "' or '" + labels[i] +
+                  "'; spell it as the program does");
+    found = i;
+  }
+  return found;
+}
+
+static std::string listLabels(const Shape &shape) {
+  constexpr size_t most = 20;
+  std::span<const std::string> labels = shape.labels;
+  return boost::join(std::vector(labels.begin(), labels.begin() + std::min(most, labels.size())),
+                     ", ") +
+         (labels.size() > most ? ", ..." : "");
+}
+
+static Field fieldNamed(const Field &whole, std::string_view name) {
+  std::optional<size_t> index = findLabel(*whole.shape, name);
+  if (!index)
+    fail(whole, "has no field " + quote(name) + "; the fields of " + whole.shape->name + " are " +
+                    listLabels(*whole.shape));
+  return itemOf(whole, *index);
+}
+
+static BigInt readVariant(const Field &field, std::string_view text) {
+  const Shape &shape = *field.shape;
+  std::string prefix = shape.name + "::";
+  if (auto index = findLabel(shape, text.substr(text.starts_with(prefix) ? prefix.size() : 0)))
+    return *index;
+  fail(field, (text.empty() ? "has no value" : "is " + quote(text)) + ", but the variants of " +
+                  shape.name + " are " + listLabels(shape));
 }
 
 static bool isByteArray(const Shape &shape) {
@@ -36,6 +87,8 @@ static bool isByteArray(const Shape &shape) {
 /// In units of the field's step.
 static BigInt readLeaf(const Field &field, std::string_view text, DecimalMarks marks) {
   const Shape &shape = *field.shape;
+  if (shape.isEnum())
+    return readVariant(field, text);
   std::optional<Number> number = parseNumber(text, marks);
   if (!number && isMissing(text))
     fail(field, text.empty() ? "has no value" : "has no value: it is " + quote(text));
@@ -134,13 +187,22 @@ std::optional<Field> RowBuilder::find(std::string_view name) const {
                 "'; spell it as the program does");
   if (found.empty())
     return std::nullopt;
-  std::vector<size_t> indexes;
-  auto path = *(('[' >> x3::ulong_ >> ']') | ('.' >> x3::ulong_)) >> x3::eoi;
+  std::vector<std::string> steps;
+  auto step = x3::rule<struct Step, std::string>() = x3::raw[+~x3::char_("[].")];
   if (!x3::phrase_parse(name.begin() + std::min(name.find_first_of("[."), name.size()), name.end(),
-                        path, x3::lit(' '), indexes))
-    throw Error("cannot read the index in " + quote(name) + "; write it like x[0] or m[1][2]");
+                        *(('[' >> step >> ']') | ('.' >> step)) >> x3::eoi, x3::lit(' '), steps))
+    failAtPath(name);
   Field field = found.front();
-  for (size_t index : indexes) {
+  for (const std::string &text : steps) {
+    std::string_view part = trim(text);
+    if (field.shape->isStruct()) {
+      field = fieldNamed(field, part);
+      continue;
+    }
+    size_t index = 0;
+    if (auto [end, fault] = std::from_chars(part.begin(), part.end(), index);
+        fault != std::errc() || end != part.end())
+      failAtPath(name);
     if (index >= field.shape->itemCount())
       throw Error("there is no " + quote(name) + ": '" + field.name + "' is " +
                   formatShape(*field.shape) +
@@ -157,6 +219,16 @@ void RowBuilder::set(const Field &field, const Item &item, DecimalMarks marks) {
          "is missing from the first row; give it in every row or in none");
   if (item.kind == Item::Kind::String && isByteArray(shape))
     return set(field, listOfBytes(field, item.text));
+  if (shape.isStruct()) {
+    if (item.kind != Item::Kind::Object)
+      fail(field, "must be an object with the fields " + listLabels(shape) + ", but is " +
+                      (item.kind == Item::Kind::List ? "a list" : quote(item.text)));
+    for (const Item &member : item.items)
+      set(fieldNamed(field, member.key), member);
+    return;
+  }
+  if (item.kind == Item::Kind::Word && item.text == "null" && shape.isEnum())
+    fail(field, "has no value: it is 'null'");
   if (item.kind == Item::Kind::Object)
     fail(field, "cannot be an object; from pandas, save with orient='records'");
   if (bool isList = item.kind == Item::Kind::List; isList == shape.isLeaf())
@@ -180,11 +252,14 @@ void RowBuilder::setFromText(const Field &field, std::string_view text, DecimalM
   std::string list(trim(text));
   if (list.empty())
     fail(field, "has no value");
-  bool isBare = std::string_view("[(\"").find(list.front()) == list.npos;
+  bool isBare =
+      !field.shape->isStruct() && std::string_view("[(\"").find(list.front()) == list.npos;
   bool isNumbers = list.find_first_not_of("0123456789+-., ") == list.npos &&
                    (field.shape->length == 1 || list.find(',') != list.npos);
   if (field.shape->isLeaf() || (isBare && isByteArray(*field.shape) && !isNumbers))
     return set(field, {Item::Kind::String, std::string(text)}, marks);
+  if (field.shape->isStruct() && !list.ends_with('}'))
+    return set(field, {Item::Kind::String, list});
   set(field, parseLiteral(isBare ? "[" + list + "]" : list));
 }
 

@@ -163,7 +163,8 @@ private:
     marks = {.assumePoint = csv->assumesPoint()};
     auto observe = [&](const Record &record) {
       for (size_t i = 0; i < fields.size() && record.line > header.line && !record.isComment; ++i)
-        if (builder.isWanted(fields[i]) && fields[i]->shape->isLeaf())
+        if (builder.isWanted(fields[i]) && fields[i]->shape->isLeaf() &&
+            !fields[i]->shape->isEnum())
           marks.observe(trim(record.cell(i)));
     };
     CsvReader(bytes, csv->delimiter).visit(observe, SIZE_MAX);

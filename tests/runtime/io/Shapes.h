@@ -26,4 +26,17 @@ inline Shape tuple(std::vector<Shape> members) {
   return {.kind = Shape::Kind::Tuple, .members = std::move(members)};
 }
 
+inline Shape enumeration(std::string name, std::vector<std::string> variants) {
+  return {
+      .range = {0, variants.size() - 1}, .name = std::move(name), .labels = std::move(variants)};
+}
+
+inline Shape structure(std::string name, std::vector<std::string> fields,
+                       std::vector<Shape> types) {
+  return {.kind = Shape::Kind::Tuple,
+          .members = std::move(types),
+          .name = std::move(name),
+          .labels = std::move(fields)};
+}
+
 } // namespace lutc::shapes

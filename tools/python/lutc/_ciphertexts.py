@@ -22,6 +22,15 @@ def _describe(path: StrPath) -> Any:
     return json.loads(_native.call_for_text("describe", c_path(path)))
 
 
+def _joined_shape(columns: list[dict[str, Any]]) -> dict[str, Any]:
+    """The columns of a struct have names like `Date.year`, and those of a tuple have none."""
+    name = columns[0]["name"].partition(".")[0]
+    if not name:
+        return {"kind": "tuple", "members": [each["shape"] for each in columns]}
+    fields = [{**each, "name": each["name"].partition(".")[2]} for each in columns]
+    return {"kind": "struct", "name": name, "fields": fields}
+
+
 class Ciphertexts:
     """Encrypted rows. They lie in a temporary file of their own, since results can be large."""
 
@@ -39,8 +48,7 @@ class Ciphertexts:
         columns = described["layout"]["columns"]
         # A result is one value with an empty name, even if each member has a column in the file.
         if self.is_result and len(columns) > 1:
-            members = [each["shape"] for each in columns]
-            columns = [{"name": "", "shape": {"kind": "tuple", "members": members}}]
+            columns = [{"name": "", "shape": _joined_shape(columns)}]
         self.columns: dict[str, Type] = {
             each["name"]: type_from_json(each["shape"]) for each in columns
         }

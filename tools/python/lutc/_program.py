@@ -15,7 +15,7 @@ from ._native import Device, StrPath, copy_file
 from ._report import Report
 from ._scratch import Scratch
 from ._server import Server
-from ._values import Inputs, Value, first_row, gather, parse_lines, to_rows
+from ._values import Inputs, Value, by_parameter, first_row, gather, parse_lines, to_rows
 
 if TYPE_CHECKING:
     import distributed
@@ -68,6 +68,7 @@ class Program(Library):
     ) -> Value:
         """The result, with a first axis of rows if any input has one. Each call makes new keys."""
         signature = self.interface.signature(entry)
+        inputs = by_parameter(signature, inputs)
         rows = to_rows(signature, inputs)
         if missing := [each.name for each in signature.parameters if each.name not in inputs]:
             raise Error(f"'{missing[0]}' is missing; the entry point is {signature}")

@@ -49,7 +49,26 @@ class Tuple:
         return f"({', '.join(map(str, self.members))})"
 
 
-Type = Bool | Number | Array | Tuple
+@dataclass(frozen=True)
+class Struct:
+    name: str
+    fields: tuple[tuple[str, "Type"], ...]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+@dataclass(frozen=True)
+class Enum:
+    name: str
+    variants: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+Leaf = Bool | Number | Enum
+Type = Leaf | Array | Tuple | Struct
 
 
 def type_from_json(shape: dict[str, Any]) -> Type:
@@ -60,6 +79,11 @@ def type_from_json(shape: dict[str, Any]) -> Type:
             return Number(int(shape["lo"]), int(shape["hi"]), shape["fraction_bits"])
         case "array":
             return Array(type_from_json(shape["element"]), shape["length"])
+        case "struct":
+            fields = ((each["name"], type_from_json(each["shape"])) for each in shape["fields"])
+            return Struct(shape["name"], tuple(fields))
+        case "enum":
+            return Enum(shape["name"], tuple(shape["variants"]))
         case _:
             return Tuple(tuple(map(type_from_json, shape["members"])))
 

@@ -1,9 +1,11 @@
 """NumPy arrays to and from the runtime's JSON rows, with no loss. The runtime checks the ranges.
 
-A value of an array type is a NumPy array, and one of a tuple type is a Python tuple. Tuples move to
-the outside: an array of pairs is a pair of arrays. One more axis, the first, counts the rows.
+A value of an array type is a NumPy array, one of a tuple type is a Python tuple, a struct is a dict
+and a variant is its name. Tuples and structs move to the outside: an array of pairs is a pair of
+arrays. One more axis, the first, counts the rows.
 """
 
+import enum
 import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -16,10 +18,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._errors import Error
-from ._types import Array, Bool, Number, Parameter, Signature, Tuple, Type
+from ._types import Array, Bool, Enum, Leaf, Number, Parameter, Signature, Struct, Tuple, Type
 
 Inputs: TypeAlias = Mapping[str, Any]
-# An array, a NumPy scalar, or a tuple of values. The program's types decide which.
+# An array, a NumPy scalar, or a tuple or dict of values. The program's types decide which.
 Value: TypeAlias = Any
 
 _DOUBLE_BITS = 53
@@ -32,9 +34,14 @@ def exact_decimal(units: int, fraction_bits: int) -> str:
     return "-" * (units < 0) + f"{digits[:point]}.{digits[point:]}".rstrip("0").rstrip(".")
 
 
-def _leaf_text(value: object, leaf: Bool | Number) -> str:
+def _leaf_text(value: object, leaf: Leaf) -> str:
     if isinstance(value, np.generic):
         value = value.item()
+    if isinstance(leaf, Enum) and isinstance(value, enum.Enum):
+        return json.dumps(value.name)
+    # The text of a missing value, such as None or NaN, might be a variant's name.
+    if isinstance(leaf, Enum) and not isinstance(value, str | int):
+        return "null"
     if isinstance(value, bool):
         return str(int(value))
     if isinstance(value, int):
@@ -47,10 +54,88 @@ def _leaf_text(value: object, leaf: Bool | Number) -> str:
     return json.dumps(str(value))
 
 
-def _join(parts: Sequence[NDArray[np.object_]]) -> NDArray[np.object_]:
-    """JSON lists, element by element."""
-    join = np.frompyfunc(lambda *items: f"[{','.join(items)}]", len(parts), 1)
-    return np.asarray(join(*parts), dtype=object)
+def _join(parts: Sequence[NDArray[np.object_]], brackets: str) -> NDArray[np.object_]:
+    """JSON lists or objects, element by element."""
+    joined = parts[0]
+    for part in parts[1:]:
+        joined = np.asarray(joined + "," + part, dtype=object)
+    return np.asarray(_before(brackets[0], joined) + brackets[1], dtype=object)
+
+
+def _before(text: str, texts: NDArray[np.object_]) -> NDArray[np.object_]:
+    return np.asarray(text + texts, dtype=object)
+
+
+def _has_names(value: Any) -> bool:
+    """Whether it is a dict, a frame or one row of a frame, and not a column of one."""
+    return isinstance(value, Mapping) or (
+        hasattr(value, "keys")
+        and (
+            hasattr(value, "columns")
+            or not any(isinstance(each, Mapping) for each in value)
+            and all(isinstance(key, str) for key in value.keys())
+        )
+    )
+
+
+def _nest(inputs: Inputs) -> dict[str, Any]:
+    """Gathers keys like `today.year`, which a frame's columns have, under their first names."""
+    whole: dict[str, Any] = {}
+    parts: dict[str, dict[str, Any]] = {}
+    seen = set()
+    for key in inputs.keys():
+        if key in seen:
+            raise Error(f"{key!r} is given twice")
+        seen.add(key)
+        name, dot, rest = key.partition(".") if isinstance(key, str) else (key, "", "")
+        if dot:
+            parts.setdefault(name, {})[rest] = inputs[key]
+        else:
+            whole[name] = inputs[key]
+    if both := sorted(whole.keys() & parts.keys()):
+        raise Error(f"'{both[0]}' is given both whole and by its fields")
+    return whole | parts
+
+
+def _fields(value: Any, struct: Struct, name: str) -> dict[str, Any]:
+    """The value of each field. Lists of dicts become lists within each field."""
+    wanted = [field for field, _ in struct.fields]
+    if _has_names(value):
+        given = _nest(value)
+        if extra := [key for key in given if key not in wanted]:
+            raise Error(
+                f"'{name}' has no field {extra[0]!r}; the fields of {struct} are {', '.join(wanted)}"
+            )
+        if missing := [field for field in wanted if field not in given]:
+            raise Error(f"'{name}.{missing[0]}' is missing")
+        return given
+    if isinstance(value, str | bytes) or not np.iterable(value):
+        raise Error(f"'{name}' must be a dict with the fields {', '.join(wanted)}, not {value!r}")
+    items = [_fields(item, struct, name) for item in value]
+    return {
+        field: _stack([item[field] for item in items], type, f"{name}.{field}")
+        for field, type in struct.fields
+    }
+
+
+def _stack(items: list[Any], type: Type, name: str) -> Any:
+    """Several values of the type as one with a further axis, so with its tuples outside."""
+    while isinstance(type, Array):
+        type = type.element
+    if not isinstance(type, Tuple):
+        return items
+    for item in items:
+        _require_tuple(item, type, name)
+    return tuple(
+        _stack([item[i] for item in items], member, f"{name}.{i}")
+        for i, member in enumerate(type.members)
+    )
+
+
+def _require_tuple(value: object, type: Tuple, name: str) -> tuple[Any, ...]:
+    if not isinstance(value, tuple) or len(value) != len(type.members):
+        raise Error(f"'{name}' must be a Python tuple, with an item for each member of {type}")
+    return value
 
 
 def _as_array(value: object) -> NDArray[Any]:
@@ -102,15 +187,25 @@ def _texts(value: object, type: Type, name: str, outer: tuple[int, ...]) -> NDAr
         items = _texts(value, type.element, name, (*outer, type.length))
         lists = [f"[{','.join(each)}]" for each in items.reshape(-1, type.length)]
         return np.array(lists, dtype=object).reshape(items.shape[:-1])
-    if isinstance(type, Tuple):
-        if not isinstance(value, tuple) or len(value) != len(type.members):
-            raise Error(f"'{name}' must be a Python tuple, with an item for each member of {type}")
+    if isinstance(type, Tuple | Struct):
+        if isinstance(type, Tuple):
+            members = zip(_require_tuple(value, type, name), type.members, strict=True)
+            labelled = {str(i): member for i, member in enumerate(members)}
+        else:
+            given = _fields(value, type, name)
+            labelled = {field: (given[field], member) for field, member in type.fields}
         parts = {
-            f"{name}.{i}": _texts(item, member, f"{name}.{i}", outer)
-            for i, (item, member) in enumerate(zip(value, type.members, strict=True))
+            label: _texts(item, member, f"{name}.{label}", outer)
+            for label, (item, member) in labelled.items()
         }
-        _count_rows((key, len(part)) for key, part in parts.items() if part.ndim > len(outer))
-        return _join(list(parts.values()))
+        _count_rows(
+            (f"{name}.{label}", len(part))
+            for label, part in parts.items()
+            if part.ndim > len(outer)
+        )
+        if isinstance(type, Tuple):
+            return _join(list(parts.values()), "[]")
+        return _join([_before(f'"{label}":', part) for label, part in parts.items()], "{}")
     try:
         array = _as_array(value)
     except ValueError:
@@ -131,10 +226,15 @@ class TextRows:
     count: int | None
 
 
-def to_rows(signature: Signature, inputs: Inputs, *, public: bool | None = None) -> TextRows:
-    """`public` is the only kind of parameter that may be given, or None for both."""
+def by_parameter(signature: Signature, inputs: Inputs) -> dict[str, Any]:
     if not hasattr(inputs, "keys"):
         raise Error(f"inputs must map the names of the parameters of {signature} to values")
+    return _nest(inputs)
+
+
+def to_rows(signature: Signature, inputs: Inputs, *, public: bool | None = None) -> TextRows:
+    """`public` is the only kind of parameter that may be given, or None for both."""
+    inputs = by_parameter(signature, inputs)
     parameters: dict[str, Parameter] = {each.name: each for each in signature.parameters}
     columns = {}
     for name in inputs.keys():
@@ -155,7 +255,9 @@ def to_rows(signature: Signature, inputs: Inputs, *, public: bool | None = None)
     return TextRows(lines or "{}\n", count)
 
 
-def _dtype(leaf: Bool | Number) -> type:
+def _dtype(leaf: Leaf) -> type:
+    if isinstance(leaf, Enum):
+        return np.str_
     if isinstance(leaf, Bool):
         return np.bool_
     if leaf.fraction_bits:
@@ -175,6 +277,11 @@ def gather(items: list[Any], type: Type, shape: tuple[int, ...]) -> Value:
             gather([item[i] for item in items], member, shape)
             for i, member in enumerate(type.members)
         )
+    if isinstance(type, Struct):
+        return {
+            field: gather([item[field] for item in items], member, shape)
+            for field, member in type.fields
+        }
     if isinstance(type, Number) and type.fraction_bits:
         items = [Fraction(item) for item in items]
     array: NDArray[Any] = np.array(items, dtype=_dtype(type))
@@ -186,4 +293,6 @@ def parse_lines(text: str) -> list[Any]:
 
 
 def first_row(value: Value) -> Value:
+    if isinstance(value, dict):
+        return {field: first_row(each) for field, each in value.items()}
     return tuple(map(first_row, value)) if isinstance(value, tuple) else value[0]
