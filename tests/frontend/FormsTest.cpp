@@ -5,11 +5,6 @@
 
 #include <random>
 
-/// GMP's own printer is in a library that lutc does not link.
-static void PrintTo(const mpz_class &value, std::ostream *out) { // NOLINT(*-naming)
-  *out << value.get_str();
-}
-
 namespace lutc::test {
 namespace {
 
