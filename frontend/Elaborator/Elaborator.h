@@ -185,7 +185,7 @@ private:
   Mark mark() const { return {frame->exits.size(), circuit.depth()}; }
   std::vector<Exit> takeExits(size_t first);
   /// Adds the exits of an arm, which is taken if `condition` is `outcome`.
-  void addExits(std::vector<Exit> exits, const Value &condition, bool outcome);
+  void addExits(llvm::ArrayRef<Exit> exits, const Value &condition, bool outcome);
   /// Goes on in the branches that take none of the exits since `start`.
   void resume(Mark start);
   std::optional<Exit> land(ast::Target target, Mark start, const std::vector<Value> *reached);

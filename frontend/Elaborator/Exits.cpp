@@ -88,7 +88,7 @@ Elaborator::Exit Elaborator::mergeExits(llvm::ArrayRef<Exit> exits,
   return merged;
 }
 
-void Elaborator::addExits(std::vector<Exit> exits, const Value &condition, bool outcome) {
+void Elaborator::addExits(llvm::ArrayRef<Exit> exits, const Value &condition, bool outcome) {
   if (exits.empty())
     return;
   Value taken = outcome || !condition ? condition : logic.negate(condition);

@@ -31,7 +31,7 @@ const Type *Elaborator::declaredType(Definition &definition, Span use) {
     labels.reserve(item.labels.size());
     for (const ast::Label &label : item.labels)
       labels.emplace_back(label.text);
-    definition.type = values.types.named(item.name, std::move(labels), std::move(fields));
+    definition.type = values.types.named(item.name, std::move(labels), fields);
   });
   if (!definition.type)
     throw Failure();

@@ -64,11 +64,11 @@ Value Elaborator::choose(const Arms &arms, Hint hint) {
     std::vector<Exit> first = std::move(outcome.exits), second = takeExits(outcome.start.exits);
     if (elseLeaves)
       std::swap(first, second);
-    addExits(std::move(first), condition, !elseLeaves);
+    addExits(first, condition, !elseLeaves);
     if (thenLeaves || elseLeaves)
       std::ranges::move(second, std::back_inserter(frame->exits));
     else
-      addExits(std::move(second), condition, false);
+      addExits(second, condition, false);
     if (thenLeaves)
       continue;
     if (elseLeaves) {

@@ -87,8 +87,8 @@ const Type *Types::tuple(std::vector<const Type *> members) {
 }
 
 const Type *Types::named(std::string name, std::vector<std::string> labels,
-                         std::vector<const Type *> fields) {
-  Type plain = fields.empty() ? *number({0, labels.size() - 1}, 0) : *tuple(std::move(fields));
+                         const std::vector<const Type *> &fields) {
+  Type plain = fields.empty() ? *number({0, labels.size() - 1}, 0) : *tuple(fields);
   auto &[names, type] = declared.emplace_back(Names{std::move(name), std::move(labels)}, plain);
   for (size_t i = 0; i < names.labels.size(); ++i)
     names.positions[names.labels[i]] = i;

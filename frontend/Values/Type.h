@@ -68,7 +68,7 @@ public:
   const Type *tuple(std::vector<const Type *> members);
   /// A struct, or without fields an enum.
   const Type *named(std::string name, std::vector<std::string> labels,
-                    std::vector<const Type *> fields);
+                    const std::vector<const Type *> &fields);
 
 private:
   struct Order {

@@ -103,9 +103,7 @@ def _fields(value: Any, struct: Struct, name: str) -> dict[str, Any]:
     if _has_names(value):
         given = _nest(value)
         if extra := [key for key in given if key not in wanted]:
-            raise Error(
-                f"'{name}' has no field {extra[0]!r}; the fields of {struct} are {', '.join(wanted)}"
-            )
+            raise Error(f"'{name}' has no field {extra[0]!r}; {struct} has {', '.join(wanted)}")
         if missing := [field for field in wanted if field not in given]:
             raise Error(f"'{name}.{missing[0]}' is missing")
         return given
