@@ -14,7 +14,7 @@ lutc_add_mlir_library(LutcFrontend
           Elaborator/NamedTypes.cpp Elaborator/Operators.cpp Elaborator/Patterns.cpp
           Elaborator/DebugLines.cpp Elaborator/RealFunction.cpp Elaborator/RealMath.cpp
           Elaborator/Selections.cpp Elaborator/Statements.cpp Elaborator/Watch.cpp
-          Syntax/Literals.cpp Syntax/Reader.cpp
+          Format/Format.cpp Format/Gap.cpp Format/Layout.cpp Syntax/Literals.cpp Syntax/Reader.cpp
           Values/Arithmetic.cpp Values/Circuit.cpp Values/Context.cpp Values/FirstOf.cpp
           Values/Indexing.cpp Values/Logic.cpp Values/Type.cpp Values/Value.cpp
   LINK LutcLut LutcData ${MPFR_LIBRARY})

@@ -54,6 +54,10 @@ public:
   /// Prints only the first error at each span, so that loops and calls do not repeat one. Throws
   /// `Stop` once there are too many to read.
   void error(Span span, const std::string &message, const Notes &notes = {});
+  [[noreturn]] void stop(Span span, const std::string &message, const Notes &notes = {}) {
+    error(span, message, notes);
+    throw Stop();
+  }
   void warning(Span span, const std::string &message, const Notes &notes = {});
   bool hasErrors() const { return !errors.empty(); }
   size_t errorCount() const { return errors.size(); }

@@ -39,18 +39,11 @@ void Session::elaborate(mlir::ModuleOp module, ElaborationOptions options) {
   assert(!diagnostics.all().empty() || evaluation.failureCount() == 0);
 }
 
-mlir::OwningOpRef<mlir::ModuleOp> Session::run(mlir::MLIRContext &context, const std::string &name,
-                                               const std::string &text,
-                                               ElaborationOptions options) {
-  context.loadDialect<lut::LutDialect, mlir::func::FuncDialect>();
-  mlir::OwningOpRef<mlir::ModuleOp> module =
-      mlir::ModuleOp::create(mlir::FileLineColLoc::get(&context, name, 1, 1));
+bool Session::attempt(const std::string &name, llvm::function_ref<void()> work) {
   bool isWhole = false;
   withLargeStack([&] {
     try {
-      program = readProgram(name, text, sources, diagnostics, limits);
-      ownFiles = sources.all().size();
-      elaborate(*module, std::move(options));
+      work();
       isWhole = true;
     } catch (const Stop &) {
       isWhole = false;
@@ -59,6 +52,23 @@ mlir::OwningOpRef<mlir::ModuleOp> Session::run(mlir::MLIRContext &context, const
     }
     releaseMathCaches();
   });
+  return isWhole;
+}
+
+bool Session::read(const std::string &name, const std::string &text) {
+  return attempt(name, [&] {
+    program = readProgram(name, text, sources, diagnostics, limits);
+    ownFiles = sources.all().size();
+  });
+}
+
+mlir::OwningOpRef<mlir::ModuleOp> Session::run(mlir::MLIRContext &context, const std::string &name,
+                                               const std::string &text,
+                                               ElaborationOptions options) {
+  context.loadDialect<lut::LutDialect, mlir::func::FuncDialect>();
+  mlir::OwningOpRef<mlir::ModuleOp> module =
+      mlir::ModuleOp::create(mlir::FileLineColLoc::get(&context, name, 1, 1));
+  bool isWhole = read(name, text) && attempt(name, [&] { elaborate(*module, std::move(options)); });
   return isWhole && !diagnostics.hasErrors() ? std::move(module) : nullptr;
 }
 

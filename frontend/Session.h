@@ -17,6 +17,9 @@ public:
   mlir::OwningOpRef<mlir::ModuleOp> run(mlir::MLIRContext &context, const std::string &name,
                                         const std::string &text, ElaborationOptions options);
 
+  /// Only parses, in place of a run. False if that stopped short.
+  bool read(const std::string &name, const std::string &text);
+
   const SourceLimits limits;
   /// Set these before the run: a place for `sighting`, and a flag that makes the run give up.
   std::optional<Span> focus;
@@ -31,6 +34,8 @@ public:
   std::optional<Watch::Summary> sighting;
 
 private:
+  /// Whether `work` ran to its end.
+  bool attempt(const std::string &name, llvm::function_ref<void()> work);
   void elaborate(mlir::ModuleOp module, ElaborationOptions options);
 
   llvm::raw_ostream &out;

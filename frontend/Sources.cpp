@@ -8,8 +8,8 @@
 namespace lutc::frontend {
 
 const SourceFile &Sources::add(std::string name, std::string text) {
-  if (text.starts_with("\xEF\xBB\xBF"))
-    text.erase(0, 3);
+  if (text.starts_with(byteOrderMark))
+    text.erase(0, byteOrderMark.size());
   // The gap of one byte gives the end of each file an offset of its own.
   uint32_t base = files.empty() ? 0 : files.back().base + files.back().text.size() + 1;
   SourceFile &file = files.emplace_back(SourceFile{std::move(name), std::move(text), base, {0}});

@@ -17,6 +17,8 @@ struct Span {
   Span to(Span last) const { return {begin, last.end}; }
 };
 
+inline constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
+
 struct SourceFile {
   std::string name, text;
   uint32_t base = 0;

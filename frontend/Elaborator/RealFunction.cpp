@@ -81,6 +81,7 @@ public:
 
 private:
   BigInt evaluateEntry() {
+    context.stopIfCancelled();
     if (steps > context.limits.tableSteps)
       context.stop(item.nameSpan,
                    pastLimit("this table", context.limits.tableSteps, "table steps"));

@@ -16,7 +16,7 @@ set_source_files_properties(${generated}/LutLexer.cpp ${generated}/LutParser.cpp
                             PROPERTIES COMPILE_OPTIONS -w)
 
 # ANTLR's headers undefine EOF, so only this library sees them.
-add_library(LutcGrammar OBJECT Parser.cpp Tokens.cpp TreeBuilder.cpp
+add_library(LutcGrammar OBJECT Lexemes.cpp Parser.cpp Tokens.cpp TreeBuilder.cpp
                                ${generated}/LutLexer.cpp ${generated}/LutParser.cpp)
 target_include_directories(LutcGrammar SYSTEM PRIVATE ${ANTLR_INCLUDE_DIR} ${generated})
 target_link_libraries(LutcGrammar PUBLIC LutcBase ${ANTLR_LIBRARY})

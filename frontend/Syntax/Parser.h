@@ -15,9 +15,8 @@ struct ParseContext {
   uint64_t &tokens;
 
   [[noreturn]] void stopAtNesting(Span span) const {
-    diagnostics.error(span, pastLimit("this code", limits.nesting, "levels of nesting"),
-                      {"name the inner parts with 'let'"});
-    throw Stop();
+    diagnostics.stop(span, pastLimit("this code", limits.nesting, "levels of nesting"),
+                     {"name the inner parts with 'let'"});
   }
 };
 

@@ -13,12 +13,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path identityOf(const std::string &path) {
-  std::error_code failure;
-  fs::path identity = fs::canonical(path, failure);
-  return failure ? fs::path(path) : identity;
-}
-
 class Reader {
 public:
   Reader(Sources &sources, Diagnostics &diagnostics, const SourceLimits &limits)
@@ -26,7 +20,8 @@ public:
 
   void read(const std::string &name, std::string text) {
     const SourceFile &file = sources.add(name, std::move(text));
-    checkText(file);
+    checkText(file, bytes, diagnostics, limits);
+    bytes += file.text.size();
     open.push_back(identityOf(name));
     seen.insert(open.back());
     for (ast::Item &item : parseFile(file, {diagnostics, limits, program, tokens})) {
@@ -41,27 +36,6 @@ public:
   ast::Program program;
 
 private:
-  [[noreturn]] void stop(Span span, const std::string &message, const Notes &notes = {}) {
-    diagnostics.error(span, message, notes);
-    throw Stop();
-  }
-
-  void checkText(const SourceFile &file) {
-    std::string_view text = file.text;
-    size_t allowed = std::min<size_t>(text.size(), limits.sourceBytes - bytes);
-    for (size_t i = 0; i < allowed;) {
-      unsigned length = characterLength(text.substr(i));
-      if (length == 0 || text[i] == '\0')
-        stop(file.span(i, i + 1), "this file is not UTF-8 text",
-             {"if it is a program, save it with the UTF-8 encoding"});
-      i += length;
-    }
-    if (allowed < text.size())
-      stop(file.span(allowed, allowed), pastLimit("the source", limits.sourceBytes, "bytes"),
-           {"keep large tables in a data file, and read them with 'load'"});
-    bytes += text.size();
-  }
-
   void lose(const ast::Item &import, const std::string &cause) {
     program.lacksFile = true;
     diagnostics.error(import.nameSpan, cause);
@@ -69,11 +43,12 @@ private:
 
   void import(const ast::Item &item) {
     if (++imports > limits.files)
-      stop(item.nameSpan, pastLimit("this import", limits.files, "files"));
+      diagnostics.stop(item.nameSpan, pastLimit("this import", limits.files, "files"));
     if (open.size() > limits.nesting)
-      stop(item.nameSpan, pastLimit("this import", limits.nesting, "levels of nesting"));
+      diagnostics.stop(item.nameSpan,
+                       pastLimit("this import", limits.nesting, "levels of nesting"));
     std::string path = sources.resolvePath(item.nameSpan, item.name);
-    fs::path identity = identityOf(path);
+    std::string identity = identityOf(path);
     if (std::ranges::find(open, identity) != open.end())
       return diagnostics.error(item.nameSpan,
                                "import cycle: " + inQuotes(item.name) + " leads back to this file",
@@ -95,12 +70,35 @@ private:
   Sources &sources;
   Diagnostics &diagnostics;
   const SourceLimits &limits;
-  std::vector<fs::path> open;
-  std::set<fs::path> seen;
+  std::vector<std::string> open;
+  std::set<std::string> seen;
   uint64_t bytes = 0, tokens = 0, imports = 0;
 };
 
 } // namespace
+
+std::string identityOf(const std::string &path) {
+  std::error_code failure;
+  fs::path identity = fs::canonical(path, failure);
+  return failure ? fs::path(path).lexically_normal() : identity;
+}
+
+void checkText(const SourceFile &file, uint64_t bytesBefore, Diagnostics &diagnostics,
+               const SourceLimits &limits) {
+  std::string_view text = file.text;
+  size_t allowed = std::min<size_t>(text.size(), limits.sourceBytes - bytesBefore);
+  for (size_t i = 0; i < allowed;) {
+    unsigned length = characterLength(text.substr(i));
+    if (length == 0 || text[i] == '\0')
+      diagnostics.stop(file.span(i, i + 1), "this file is not UTF-8 text",
+                       {"if it is a program, save it with the UTF-8 encoding"});
+    i += length;
+  }
+  if (allowed < text.size())
+    diagnostics.stop(file.span(allowed, allowed),
+                     pastLimit("the source", limits.sourceBytes, "bytes"),
+                     {"keep large tables in a data file, and read them with 'load'"});
+}
 
 ast::Program readProgram(const std::string &name, std::string text, Sources &sources,
                          Diagnostics &diagnostics, const SourceLimits &limits) {

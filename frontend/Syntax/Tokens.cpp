@@ -39,10 +39,6 @@ void markAngles(Tokens &tokens) {
   }
 }
 
-bool isOneOf(size_t type, std::initializer_list<size_t> types) {
-  return std::ranges::find(types, type) != types.end();
-}
-
 /// Elsewhere than at the start of an item, these words are names like any other.
 void markItemWords(Tokens &tokens, const SourceFile &file) {
   constexpr std::pair<std::string_view, size_t> words[] = {{"type", Lexer::TYPE},

@@ -19,6 +19,10 @@ std::optional<Tokens> readTokens(grammar::LutLexer &lexer, const SourceFile &fil
 Span spanOf(const antlr4::Token &token, const SourceFile &file);
 std::string_view textOf(const antlr4::Token &token, const SourceFile &file);
 
+inline bool isOneOf(size_t type, std::initializer_list<size_t> types) {
+  return std::ranges::find(types, type) != types.end();
+}
+
 bool isName(size_t tokenType);
 
 /// 1 for an opening bracket, -1 for a closing one, and otherwise 0.

@@ -49,8 +49,7 @@ void Context::countFailure() {
 }
 
 void Context::spend(uint64_t count) {
-  if (isCancelled && isCancelled->load(std::memory_order_relaxed))
-    throw Stop();
+  stopIfCancelled();
   steps += count;
   if (steps > limits.steps)
     stop(site, pastLimit("the unrolled program", limits.steps, "evaluation steps"));

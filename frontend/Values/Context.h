@@ -53,6 +53,11 @@ public:
   /// Counts work, and stops at the limits on steps and on memory.
   void spend(uint64_t count = 1);
 
+  void stopIfCancelled() const {
+    if (isCancelled && isCancelled->load(std::memory_order_relaxed))
+      throw Stop();
+  }
+
   /// Counts one level of the evaluator's recursion for as long as the result lives.
   [[nodiscard]] llvm::SaveAndRestore<uint64_t> descend(Span span) {
     if (depth >= limits.expressionDepth)

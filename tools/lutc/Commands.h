@@ -12,6 +12,9 @@ struct Reported {};
 
 struct Request {
   std::string program;
+  /// For `fmt`.
+  std::vector<std::string> files;
+  bool onlyChecks = false;
   PlanOptions options;
   /// `--threads`, which also says how many run; 0 for the default.
   int threads = 0;
@@ -31,6 +34,8 @@ struct Request {
 };
 
 void checkCommand(const Request &request);
+void fmtCommand(const Request &request);
+void lspCommand(const Request &request);
 void runCommand(const Request &request);
 void buildCommand(const Request &request);
 void reportCommand(const Request &request);

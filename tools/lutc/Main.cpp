@@ -156,6 +156,16 @@ void addCommands(CLI::App &app, Request &request) {
 
   addCompiling("check", checkCommand, "Report a program's errors and warnings");
 
+  CLI::App *fmt = add("fmt", fmtCommand, "Format programs in place");
+  fmt->add_option("files", request.files, ".lut files; - for standard input")->required();
+  fmt->add_flag("--check", request.onlyChecks, "Change nothing, and fail if a file would change");
+
+  CLI::App *lsp = add("lsp", lspCommand, "Serve an editor, by the language server protocol");
+  // An empty group is left out of the help. Some editors pass the first, and the server itself the
+  // second.
+  lsp->add_flag("--stdio")->group("");
+  lsp->add_option("--times", request.program)->group("");
+
   CLI::App *run = addCompiling("run", runCommand, "Compile a program and run it on some inputs");
   run->add_option("values", request.rows.assignments, "Inputs, as NAME=VALUE");
   run->add_option_function<std::string>(
