@@ -19,6 +19,8 @@ struct SourceLimits {
 
   /// The numbers and bools in one array or tuple.
   uint64_t arrayValues = 1 << 22;
+  /// The types, fields and variants in a named type, written out in full.
+  uint64_t typeParts = 1 << 16;
   /// The bits of an intermediate value, and the fraction bits of its step.
   uint64_t valueBits = 1024;
   /// An estimate of the memory that the values alive at one time take.

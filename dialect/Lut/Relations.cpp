@@ -113,6 +113,7 @@ std::optional<Relations::Bound> Relations::search(const LinearForm &form, unsign
       if (whole.lo <= whole.hi)
         offer(whole, isAssumed || restIsAssumed);
     };
+    hasMatched |= rest.terms.empty();
     if (rest.terms.size() < form.terms.size())
       offerWith(rest.range(), false);
     if (rest.terms.size() > 1 && steps > 1)
@@ -137,7 +138,7 @@ std::optional<Relations::Bound> Relations::search(const LinearForm &form, unsign
   return best;
 }
 
-std::optional<Relations::Bound> Relations::bound(const LinearForm &form) {
+std::optional<Relations::Bound> Relations::bound(const LinearForm &form, bool chains) {
   if (form.terms.empty() || form.terms.size() > LinearForm::mostTerms)
     return std::nullopt;
   for (; indexed < assumed.size(); ++indexed) {
@@ -148,6 +149,7 @@ std::optional<Relations::Bound> Relations::bound(const LinearForm &form) {
   }
   // Longer chains come later, so that they cannot use up the tries of the short ones.
   Range own = form.range();
+  hasMatched = false;
   std::optional<Bound> best;
   for (unsigned steps : {1, 2, 4}) {
     triesLeft = mostTries;
@@ -156,7 +158,7 @@ std::optional<Relations::Bound> Relations::bound(const LinearForm &form) {
     if (auto common = found ? intersect(before, found->range) : std::nullopt;
         common && *common != before)
       best = {*common, found->isAssumed || (best && best->isAssumed)};
-    if (triesLeft == mostTries)
+    if (!chains || hasMatched || triesLeft == mostTries)
       break;
   }
   return best;

@@ -58,8 +58,9 @@ public:
     bool isAssumed;
   };
 
-  /// Nothing unless it is tighter than the form's own range.
-  std::optional<Bound> bound(const LinearForm &form);
+  /// Nothing unless it is tighter than the form's own range. With `chains` it also tries several
+  /// relations together, which takes far longer.
+  std::optional<Bound> bound(const LinearForm &form, bool chains = true);
 
 private:
   struct Assumed {
@@ -79,7 +80,9 @@ private:
   bool trustsNarrows;
   std::vector<Assumed> assumed;
   size_t indexed = 0, atomCount = 0;
+  /// Of the current search: its budget, and whether some relation is about the very sum.
   unsigned triesLeft = 0;
+  bool hasMatched = false;
   /// The places in `assumed` that have each atom.
   llvm::DenseMap<size_t, llvm::SmallVector<size_t, 2>> mentions;
   llvm::DenseMap<mlir::Value, LinearForm> forms;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "frontend/DebugLines.h"
+#include "frontend/Elaborator/RealMath.h"
 #include "frontend/Elaborator/Watch.h"
 #include "frontend/Syntax/Tree.h"
 #include "frontend/Values/Indexing.h"
@@ -59,6 +60,8 @@ struct ElaborationOptions {
   /// Whether to try the functions that nothing calls on their declared types, for warnings. The
   /// program then needs no entry point.
   bool triesUncalled = false;
+  /// Kept from one compilation to the next.
+  MathMemo *mathMemo = nullptr;
 };
 
 /// An expression's text, in parentheses unless any operator may follow it as it is.
@@ -87,6 +90,7 @@ public:
 
   Context &context;
   Values values;
+  const ElaborationOptions options;
 
 private:
   struct Variable {
@@ -186,6 +190,7 @@ private:
   std::vector<Exit> takeExits(size_t first);
   /// Adds the exits of an arm, which is taken if `condition` is `outcome`.
   void addExits(llvm::ArrayRef<Exit> exits, const Value &condition, bool outcome);
+  std::vector<Exit> groupByTarget(llvm::ArrayRef<Exit> exits);
   /// Goes on in the branches that take none of the exits since `start`.
   void resume(Mark start);
   std::optional<Exit> land(ast::Target target, Mark start, const std::vector<Value> *reached);
@@ -270,6 +275,7 @@ private:
   Value evaluate(const ast::Match &match, const ast::Expr &expr, Hint hint);
   Value matches(const Value &subject, const ast::Alternatives &patterns);
   Value matches(const Value &subject, const ast::Pattern &pattern);
+  bool matchesAll(const ast::Pattern &pattern);
   BigInt patternValue(const Value &subject, const ast::Expr &expr);
   /// Null at an open end.
   std::pair<std::optional<BigInt>, std::optional<BigInt>>
@@ -336,7 +342,6 @@ private:
   /// Adds what the entry point's `dbg`s need to its results.
   DebugLines finishDebugLines(llvm::SmallVectorImpl<mlir::Value> &results);
 
-  ElaborationOptions options;
   const ast::Program *program = nullptr;
   mlir::ModuleOp module;
   Circuit circuit;

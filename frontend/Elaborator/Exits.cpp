@@ -88,13 +88,32 @@ Elaborator::Exit Elaborator::mergeExits(llvm::ArrayRef<Exit> exits,
   return merged;
 }
 
+/// The same exits with conditions that exclude each other, so that they can change places.
+std::vector<Elaborator::Exit> Elaborator::groupByTarget(llvm::ArrayRef<Exit> exits) {
+  std::vector<Exit> grouped = exits;
+  Value earlier = exits.front().condition;
+  for (Exit &exit : llvm::drop_begin(grouped)) {
+    Value own = std::exchange(exit.condition, nullptr);
+    if (own && earlier)
+      exit.condition = logic.join(own, logic.negate(earlier), true);
+    earlier = own && earlier ? logic.orEarlier(own, earlier) : nullptr;
+  }
+  std::ranges::stable_sort(grouped, {}, &Exit::target);
+  return grouped;
+}
+
 void Elaborator::addExits(llvm::ArrayRef<Exit> exits, const Value &condition, bool outcome) {
   if (exits.empty())
     return;
   Value taken = outcome || !condition ? condition : logic.negate(condition);
   Circuit::Scope scope(circuit);
   circuit.enterSomeBranch();
-  // Neighbours to one place become one, or each arm of a long chain would touch all that follow it.
+  // Exits to one place become one, or each arm of a long chain would touch all that follow it.
+  constexpr size_t fewExits = 8;
+  std::vector<Exit> grouped;
+  if (exits.size() > fewExits && exits.back().condition != values.boolean(true) &&
+      llvm::any_of(exits, [&](const Exit &exit) { return exit.target != exits.front().target; }))
+    exits = grouped = groupByTarget(exits);
   for (llvm::ArrayRef<Exit> rest = exits; !rest.empty();) {
     llvm::ArrayRef<Exit> run =
         rest.take_while([&](const Exit &exit) { return exit.target == rest.front().target; });

@@ -48,13 +48,17 @@ Value Elaborator::withRange(const Value &result, const Value &argument, const Ra
 Value Elaborator::squareRoot(const Operand &operand) {
   Value x = requireNotNegative(operand, "the argument of 'isqrt'");
   Range range{sqrt(x.range().lo), sqrt(x.range().hi)};
-  return withRange(callLibrary("isqrt", {x, values.constant(bitLength(range.hi))}), x, range);
+  constexpr int smallRoot = 63;
+  return withRange(range.hi <= smallRoot
+                       ? callLibrary("count_squares", {x, values.constant(range.hi + 1)})
+                       : callLibrary("isqrt", {x, values.constant(bitLength(range.hi))}),
+                   x, range);
 }
 
 Value Elaborator::logarithm(const Operand &operand) {
   Value x = requireNotNegative(operand, "the argument of 'ilog2'");
   Range range{bitLength(x.range().lo / 2), bitLength(x.range().hi / 2)};
-  return withRange(callLibrary("ilog2", {x, values.constant(bitLength(range.hi))}), x, range);
+  return withRange(callLibrary("ilog2", {x, values.constant(range.hi + 1)}), x, range);
 }
 
 Value Elaborator::power(const Operand &base, const Operand &exponent) {

@@ -18,8 +18,16 @@ const Type *Elaborator::declaredType(Definition &definition, Span use) {
     if (item.name == "bool" || item.name == "Self" || isIntegerType(item.name))
       context.fail(item.nameSpan, inQuotes(item.name) + " is a built-in type's name",
                    {"choose another"});
+    // Each may use the one before it twice, so a few lines could spell a vast interface.
+    auto requireSmall = [&](const Type *type) {
+      if (type->parts > context.limits.typeParts)
+        context.fail(item.nameSpan,
+                     pastLimit(inQuotes(item.name), context.limits.typeParts, "parts"),
+                     {"use an array for many members of one type"});
+      return type;
+    };
     if (item.kind == ItemKind::Alias) {
-      definition.type = typeOf(*item.type);
+      definition.type = requireSmall(typeOf(*item.type));
       return;
     }
     std::vector<const Type *> fields;
@@ -31,7 +39,7 @@ const Type *Elaborator::declaredType(Definition &definition, Span use) {
     labels.reserve(item.labels.size());
     for (const ast::Label &label : item.labels)
       labels.emplace_back(label.text);
-    definition.type = values.types.named(item.name, std::move(labels), fields);
+    definition.type = requireSmall(values.types.named(item.name, std::move(labels), fields));
   });
   if (!definition.type)
     throw Failure();
@@ -53,6 +61,9 @@ const Type *Elaborator::namedType(const ast::TypeExpr &type) {
   if (Definition *definition = find(name); definition && definition->item->isType())
     return declaredType(*definition, type.span);
 
+  if (name == "usize" || name == "isize")
+    return values.types.number(name[0] == 'i' ? lut::signedRange(64) : lut::unsignedRange(64), 0);
+
   requireNotLost(name);
   std::vector<std::string_view> candidates{"bool"};
   for (const ast::Item &item : program->items)
@@ -62,9 +73,7 @@ const Type *Elaborator::namedType(const ast::TypeExpr &type) {
   Note advice = suggestName(name, type.span, candidates);
   if (name == "f32" || name == "f64" || name == "float" || name == "double")
     advice = "there are no floating-point types: use fixed point, like 'fix<8, 8>'";
-  else if (name == "usize" || name == "isize")
-    advice =
-        "any integer may be an index, so use the narrowest type that holds it, like 'int<0, 9>'";
+
   else if (advice.text.empty())
     advice = "the types are bool, uN, iN, int<LO, HI>, ufix<I, F>, fix<I, F>, arrays, tuples, and "
              "those that 'type', 'struct' and 'enum' declare";

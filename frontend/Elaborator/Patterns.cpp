@@ -62,9 +62,10 @@ BigInt Elaborator::patternValue(const Value &subject, const ast::Expr &expr) {
     if (subject.shape()->isEnum() && subject.shape()->names->positions.contains(name->text))
       failAtName(*name, expr.span);
     requireNotLost(name->text);
-    context.fail(expr.span, "cannot find the constant " + inQuotes(name->text),
-                 {Note("a pattern binds nothing; write '_' for all other values")
-                      .withFix("Write '_'", expr.span, "_")});
+    context.fail(
+        expr.span, "cannot find the constant " + inQuotes(name->text),
+        {Note("only a whole pattern in lower case is a new name; write '_' for all other values")
+             .withFix("Write '_'", expr.span, "_")});
   }
   if (!isCountable(subject))
     context.fail(expr.span, "only '_' can match here, since this is no integer, bool or variant",
@@ -106,8 +107,16 @@ void Elaborator::requireMembers(const Value &subject, const ast::Pattern &patter
                                    ", but the subject is " + describeShape(*subject.shape()));
 }
 
+/// A name matches every value, unless it is a constant's.
+bool Elaborator::matchesAll(const ast::Pattern &pattern) {
+  if (pattern.binding.slot == ast::noSlot)
+    return pattern.isWildcard();
+  Definition *item = find(pattern.first->as<ast::Name>()->text);
+  return !item || item->item->kind != ast::Item::Kind::Constant;
+}
+
 Value Elaborator::matches(const Value &subject, const ast::Pattern &pattern) {
-  if (pattern.isWildcard())
+  if (matchesAll(pattern))
     return values.summarize(subject).hasVariable ? values.known(values.types.boolean(), 1, 0)
                                                  : values.boolean(true);
   std::vector<Value> tests;
@@ -117,6 +126,8 @@ Value Elaborator::matches(const Value &subject, const ast::Pattern &pattern) {
       tests.push_back(matches(member, patterns));
   } else {
     auto [first, last] = patternBounds(subject, pattern);
+    if (subject.isBool())
+      return *first != 0 ? subject : logic.negate(subject);
     if (!pattern.isRange)
       return logic.equal(subject, values.constant(*first));
     if (first)
@@ -153,7 +164,7 @@ std::vector<Box> Elaborator::boxesOf(const Value &subject, const ast::Alternativ
   for (const ast::Pattern &pattern : patterns) {
     if (pattern.members.empty()) {
       Range &range = boxes.emplace_back(boxOf(subject)).front();
-      if (pattern.isWildcard())
+      if (matchesAll(pattern))
         continue;
       auto [first, last] = patternBounds(subject, pattern);
       range = {first.value_or(range.lo), last.value_or(range.hi)};
@@ -213,11 +224,13 @@ Value Elaborator::evaluate(const ast::Match &match, const ast::Expr &expr, Hint 
   });
   size_t count = match.bodies.size(), wildcard = 0;
   context.spend(count);
-  while (wildcard < count &&
-         (match.guards[wildcard] ||
-          llvm::none_of(match.patterns[wildcard], std::mem_fn(&ast::Pattern::isWildcard))))
+  while (wildcard < count && (match.guards[wildcard] || llvm::none_of(
+                                                            match.patterns[wildcard],
+                                                            [&](const ast::Pattern &pattern) {
+                                                              return matchesAll(pattern);
+                                                            })))
     ++wildcard;
-  if (wildcard + 1 < count)
+  if (wildcard + 1 < count && match.patterns[wildcard].front().binding.slot == ast::noSlot)
     context.diagnostics.warning(match.patterns[wildcard + 1].front().span,
                                 "this arm comes after '_', so it never applies");
   bool isSound = subject && (wildcard < count ||
@@ -225,7 +238,20 @@ Value Elaborator::evaluate(const ast::Match &match, const ast::Expr &expr, Hint 
   if (count == 0)
     throw Failure();
 
+  auto bindName = [&](size_t arm) {
+    const ast::Pattern &pattern = match.patterns[arm].front();
+    if (pattern.binding.slot == ast::noSlot)
+      return;
+    if (arm == wildcard && arm + 1 < count) {
+      requireNotLost(context.sources.textOf(pattern.span));
+      context.fail(
+          pattern.span, "cannot find the constant " + context.quote(pattern.span),
+          {"as a new name it would match every value, so the arms after it would never apply"});
+    }
+    bind(pattern.binding, matchesAll(pattern) ? subject : evaluate(*pattern.first), nullptr);
+  };
   auto condition = [&](size_t arm) {
+    bindName(arm);
     Value isMatch;
     if (subject)
       context.attempt([&] { isMatch = matches(subject, match.patterns[arm]); });
@@ -233,6 +259,8 @@ Value Elaborator::evaluate(const ast::Match &match, const ast::Expr &expr, Hint 
                              : isMatch;
   };
   auto body = [&](size_t arm, Hint inner) -> Operand {
+    if (arm + 1 == count)
+      bindName(arm);
     // The last arm needs no test, but what it would have shown holds there.
     if (arm + 1 == count && wildcard == count)
       circuit.enterBranch(isSound ? matches(subject, match.patterns[arm]) : nullptr, true);

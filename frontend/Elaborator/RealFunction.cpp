@@ -412,8 +412,13 @@ private:
       return reduce(*callee.function, *call.arguments[0]);
     double result = number(*call.arguments[0]);
     for (const Expr *argument : llvm::drop_begin(call.arguments))
-      result = callee.function->evaluate(result, number(*argument));
-    return realNumber(call.arguments.size() == 1 ? callee.function->evaluate(result, 0) : result);
+      result = apply(*callee.function, result, number(*argument));
+    return realNumber(call.arguments.size() == 1 ? apply(*callee.function, result, 0) : result);
+  }
+
+  double apply(const MathFunction &function, double x, double y) {
+    MathMemo *memo = elaborator.options.mathMemo;
+    return memo ? memo->evaluate(function, x, y) : function.evaluate(x, y);
   }
 
   /// None is set for `len`.

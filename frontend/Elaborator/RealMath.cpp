@@ -80,4 +80,13 @@ double roundToUnits(double value, unsigned fraction) {
 
 void releaseMathCaches() { mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE); }
 
+double MathMemo::evaluate(const MathFunction &function, double x, double y) {
+  constexpr size_t mostResults = 1 << 19;
+  if (results.size() >= mostResults)
+    results.clear();
+  auto [known, isNew] =
+      results.try_emplace({&function, std::bit_cast<uint64_t>(x), std::bit_cast<uint64_t>(y)});
+  return isNew ? known->second = function.evaluate(x, y) : known->second;
+}
+
 } // namespace lutc::frontend

@@ -3,6 +3,8 @@
 
 #include "runtime/base/BigInt.h"
 
+#include <llvm/ADT/DenseMap.h>
+
 #include <span>
 #include <string_view>
 
@@ -16,6 +18,15 @@ struct MathFunction {
 };
 
 std::span<const MathFunction> mathFunctions();
+
+/// Remembers results, so that a table which an edit has not changed is made again quickly.
+class MathMemo {
+public:
+  double evaluate(const MathFunction &function, double x, double y);
+
+private:
+  llvm::DenseMap<std::tuple<const MathFunction *, uint64_t, uint64_t>, double> results;
+};
 
 double nearestDouble(const mpq_class &value);
 

@@ -75,6 +75,9 @@ public:
       return;
     hasFailed = true;
     const Token &found = *error.getOffendingToken();
+    // Tokens.cpp has reported it.
+    if (found.getType() == Grammar::STRAY)
+      return;
     size_t index = found.getTokenIndex();
     const Token &previous = *parser->getTokenStream()->get(index ? index - 1 : 0);
     std::string foundText =

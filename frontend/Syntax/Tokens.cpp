@@ -108,6 +108,8 @@ public:
         comment = span;
       } else if (type == Lexer::STRAY || type == Lexer::SINGLE_QUOTED) {
         reportStray(token->getStartIndex());
+        retype(*token, Lexer::STRAY);
+        tokens.push_back(std::move(token));
       } else if (type == Lexer::UNCLOSED_STRING) {
         error(span, "this string is not closed on its line");
         return std::nullopt;
@@ -145,15 +147,15 @@ private:
     std::string_view rest = std::string_view(file.text).substr(offset);
     // The later bytes of a character are stray tokens too, and have no length.
     if (unsigned length = characterLength(rest))
-      error(file.span(offset, offset + length),
-            "unexpected character " + inQuotes(rest.substr(0, length)),
-            {length > 1        ? "only strings and comments may hold characters outside ASCII"
-             : rest[0] == '\'' ? "text goes in double quotes, and \"a\"[0] is one byte of it"
-             : rest[0] == '?'  ? "a choice is written 'if c { a } else { b }'"
-             : rest.starts_with("#[")
-                 ? "the only attribute is '#[derive(...)]', which has no effect"
-             : rest[0] == '#' ? "a comment starts with '//'"
-                              : ""});
+      context.diagnostics.error(
+          file.span(offset, offset + length),
+          "unexpected character " + inQuotes(rest.substr(0, length)),
+          {length > 1               ? "only strings and comments may hold characters outside ASCII"
+           : rest[0] == '\''        ? "text goes in double quotes, and \"a\"[0] is one byte of it"
+           : rest[0] == '?'         ? "a choice is written 'if c { a } else { b }'"
+           : rest.starts_with("#[") ? "the only attribute is '#[derive(...)]', which has no effect"
+           : rest[0] == '#'         ? "a comment starts with '//'"
+                                    : ""});
   }
 
   bool pairBrackets(const Token &token) {

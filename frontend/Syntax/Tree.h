@@ -263,6 +263,8 @@ struct Pattern {
   const Expr *first = nullptr, *last = nullptr;
   bool isRange = false, includesLast = false;
   std::vector<Alternatives> members;
+  /// For `first`, if it is a name that could be a new one. Only the items tell, which come later.
+  Binding binding;
 
   bool isWildcard() const { return !first && !last && members.empty(); }
 };

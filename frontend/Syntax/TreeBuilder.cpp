@@ -419,8 +419,16 @@ private:
       ast::Alternatives &patterns = result.patterns.emplace_back();
       for (Grammar::PatternContext *alternative : arm->pattern())
         patterns.push_back(pattern(alternative));
+      Scopes::Mark outside = scopes.mark();
+      ast::Pattern &only = patterns.front();
+      const auto *name = patterns.size() == 1 && only.first && !only.isRange
+                             ? only.first->as<ast::Name>()
+                             : nullptr;
+      if (name && name->slot == ast::noSlot && !std::isupper(name->text[0]))
+        only.binding = {only.span, scopes.declare(name->text, only.span, false)};
       result.guards.push_back(expression(arm->expression()));
       result.bodies.push_back(arm->control() ? control(arm->control()) : simple(arm->simple()));
+      scopes.leave(outside, span(arm));
     }
     result.assigned = scopes.assignedSince(start);
     return make(span(rule), std::move(result));

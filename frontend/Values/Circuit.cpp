@@ -195,7 +195,7 @@ static std::optional<lut::Relations::Bound> ifTighter(std::optional<lut::Relatio
   return {{std::move(*common), bound->isAssumed}};
 }
 
-std::optional<lut::Relations::Bound> Circuit::boundOf(const Value &sum) {
+std::optional<lut::Relations::Bound> Circuit::boundOf(const Value &sum, bool chains) {
   if ((relations.size() == 0 && !hasExtremes) || sum.range().isSingle())
     return std::nullopt;
   const Scalar &root = rootOf(sum).scalar();
@@ -203,7 +203,7 @@ std::optional<lut::Relations::Bound> Circuit::boundOf(const Value &sum) {
       !(root.emitted && root.emitted.getDefiningOp<lut::SumOp>()))
     return std::nullopt;
   std::optional<lut::LinearForm> form = formOf(sum);
-  return form ? ifTighter(relations.bound(*form), sum.range()) : std::nullopt;
+  return form ? ifTighter(relations.bound(*form, chains), sum.range()) : std::nullopt;
 }
 
 std::optional<lut::Relations::Bound> Circuit::boundOfDifference(const Value &difference,
@@ -222,7 +222,8 @@ std::optional<lut::Relations::Bound> Circuit::boundOfDifference(const Value &dif
 }
 
 Value Circuit::relate(const Value &value) {
-  std::optional<lut::Relations::Bound> bound = relations.size() ? boundOf(value) : std::nullopt;
+  std::optional<lut::Relations::Bound> bound =
+      relations.size() ? boundOf(value, false) : std::nullopt;
   return bound ? values.narrowed(value, std::move(bound->range)) : value;
 }
 

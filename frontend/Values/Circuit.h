@@ -36,7 +36,7 @@ public:
 
   /// A tighter range for a sum, if its terms are related by the current branches, or by `min` and
   /// `max`.
-  std::optional<lut::Relations::Bound> boundOf(const Value &sum);
+  std::optional<lut::Relations::Bound> boundOf(const Value &sum, bool chains = true);
   /// The same for `difference`, which is `a - b`, where the two may also share terms.
   std::optional<lut::Relations::Bound> boundOfDifference(const Value &difference, const Value &a,
                                                          const Value &b);

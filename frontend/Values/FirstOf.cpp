@@ -41,11 +41,42 @@ Value FirstOf::selectRuns(llvm::ArrayRef<Run> runs) {
   return values.withChildren(example, std::move(parts));
 }
 
+/// The same as below, for additions under conditions, which are in the IR already.
+mlir::Value FirstOf::gainOver(mlir::Value whole, mlir::Value part, unsigned depth) {
+  constexpr unsigned deepest = 6;
+  lut::Builder &builder = circuit.builder;
+  mlir::Operation *op = whole.getDefiningOp();
+  if (whole == part)
+    return builder.constant(op->getLoc(), 0);
+  if (depth == deepest)
+    return {};
+  if (auto select = mlir::dyn_cast<lut::SelectOp>(op)) {
+    mlir::Value ifTrue = gainOver(select.getIfTrue(), part, depth + 1);
+    mlir::Value ifFalse = ifTrue ? gainOver(select.getIfFalse(), part, depth + 1) : mlir::Value();
+    return ifFalse ? builder.select(op->getLoc(), select.getCondition(), ifTrue, ifFalse)
+                   : mlir::Value();
+  }
+  auto sum = mlir::dyn_cast<lut::SumOp>(op);
+  mlir::Value first =
+      sum && sum.getWeight(0) == 1 ? gainOver(sum.getOperand(0), part, depth + 1) : mlir::Value();
+  if (!first)
+    return {};
+  std::vector<lut::Term> terms;
+  for (auto [index, term] : llvm::enumerate(sum.getTerms()))
+    terms.push_back({index == 0 ? first : term, sum.getWeight(index)});
+  return builder.sum(op->getLoc(), terms, sum.getConstantValue());
+}
+
 /// What was added to `part` to make `whole`, or null if that is not how it was made.
 Value FirstOf::gainOver(const Value &whole, const Value &part) {
   constexpr int mostAdditions = 8;
   if (part.range().isSingle())
     return arithmetic.linear(Term{whole, 1}, -part.range().lo, whole.fraction());
+  if (mlir::Value emitted = whole.scalar().emitted;
+      emitted && emitted.getDefiningOp<lut::SelectOp>()) {
+    mlir::Value gain = gainOver(emitted, circuit.emit(part), 0);
+    return gain ? circuit.adopt(gain, whole.shape(), whole.fraction()) : nullptr;
+  }
   Term sought{part, 1};
   BigInt offset;
   // A sum of one term is taken into the sums that use it.

@@ -30,6 +30,7 @@ private:
   Value selectRuns(llvm::ArrayRef<Run> runs);
   Value selectLeaves(llvm::ArrayRef<Run> runs);
   std::vector<Value> gainsOf(llvm::ArrayRef<Run> runs);
+  mlir::Value gainOver(mlir::Value whole, mlir::Value part, unsigned depth);
   Value gainOver(const Value &whole, const Value &part);
 
   Values &values;

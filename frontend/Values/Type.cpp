@@ -93,6 +93,7 @@ const Type *Types::named(std::string name, std::vector<std::string> labels,
   for (size_t i = 0; i < names.labels.size(); ++i)
     names.positions[names.labels[i]] = i;
   type.names = &names;
+  type.parts += names.labels.size();
   return type.shape = &type;
 }
 
@@ -101,6 +102,8 @@ const Type *Types::internAggregate(Type type) {
     return &*known;
   // Types are kept to the end, so a new one is charged for its memory as well as its time.
   context.spend(64 + type.members.size());
+  for (const Type *member : type.members)
+    type.parts += member->parts;
   Type shape = type;
   for (const Type *&member : shape.members) {
     type.depth = std::max(type.depth, member->depth + 1);

@@ -42,6 +42,8 @@ struct Type {
   /// The leaves that remain if each array is cut to one element. A column has one step wherever
   /// an index that is not constant reads or writes.
   size_t columns = 1;
+  /// The types and labels in it, if it were written out in full.
+  uint64_t parts = 1;
   unsigned depth = 0;
 
   bool isLeaf() const { return kind == Kind::Bool || kind == Kind::Number; }

@@ -168,7 +168,8 @@ TEST(Errors, Statements) {
       {"if b { $1 }", "this 'if' gives a value, so it needs an 'else'"},
       {"$if b { 1 } else { 2 } (x)", "the value of this statement is not used"},
       {"$match x { 0 => 1 }", "this 'match' has no arm for 1"},
-      {"match x { $n => 1, _ => 2 }", "cannot find the constant 'n'", "binds nothing"},
+      {"match x { $n => 1, _ => 2 }", "cannot find the constant 'n'", "would never apply"},
+      {"match x { 0 => 1, $N => 2 }", "cannot find the constant 'N'", "write '_'"},
       {"match x { $k => 1, _ => 2 }", "a pattern must be a constant"},
   });
 }
@@ -313,10 +314,18 @@ TEST(Errors, EveryIndependentOneIsReported) {
 
 TEST(Errors, ASyntaxErrorHidesOnlyItsOwnItem) {
   Compiled program(
-      "fn broken(x) { x + }\nstruct Half { a: }\nlut fn half(x: u4) -> u4 { x / 2.0 }\n"
+      "fn broken(x) { x + }\nstruct Half { a: ? }\nlut fn half(x: u4) -> u4 { x / 2.0 }\n"
       "fn main(x: u4, _h: Half) -> u4 { let y = broken(x); half(x) + x }");
   EXPECT_EQ(program.errorCount(), 3U) << program.diagnostics;
   EXPECT_THAT(program.diagnostics, HasSubstr("'half(x) + x' can reach 23"));
+}
+
+TEST(Errors, ATypeCannotDoubleWithoutEnd) {
+  std::string types = "type T0 = u1;";
+  for (int i = 0; i < 30; ++i)
+    types += llvm::formatv("type T{0} = (T{1}, T{1});", i + 1, i);
+  EXPECT_THAT(Compiled(types + "fn main(_x: T21) -> u1 { 0 }").diagnostics,
+              HasSubstr("'T16' exceeds the limit of 65,536 parts"));
 }
 
 TEST(Errors, LongLinesAreCut) {

@@ -46,6 +46,14 @@ TEST(Exits, ReturnRunningTotalsAndCounters) {
                  s += 2 * y + i * x;
                return s;
              });
+  expectSame("let mut n = 0; for i in 0..7 { if x == 2 * i { return n; } if y > i { n += x; } else "
+             "if y == i { n -= 1; } } n",
+             [](long x, long y) {
+               long n = 0;
+               for (long i = 0; i < 7 && x != 2 * i; ++i)
+                 n += y > i ? x : y == i ? -1 : 0;
+               return n;
+             });
   expectSame("for i in 0..9 { if i * y >= x { return 3 * i; } } 27", [](long x, long y) {
     long i = 0;
     while (i < 9 && i * y < x)
@@ -140,6 +148,27 @@ TEST(Exits, InATable) {
                    "fn main(x: i4) -> ufix<2, 2> { f(x) }");
   EXPECT_EQ(program.run("x=-3"), "0");
   EXPECT_EQ(program.run("x=2"), "1.5");
+}
+
+TEST(Exits, ALongMatchOfEveryKind) {
+  std::string arms;
+  for (int i = 0; i < 400; ++i)
+    arms += std::to_string(i) + " => " +
+            std::array{"return n - 99", "break", "continue", "{ n += 3; }"}[i % 4] + ",";
+  std::string body =
+      "let mut n = 0; for k in 0..2 { match 25 * x + k * y { " + arms + " _ => {} } n += 1; } n";
+  expectSame(body, [](long x, long y) {
+    long n = 0;
+    for (long k = 0; k < 2; ++k) {
+      long arm = (25 * x + k * y) % 4;
+      if (arm < 2)
+        return arm == 0 ? n - 99 : n;
+      n += arm == 3 ? 4 : 0;
+    }
+    return n;
+  });
+  EXPECT_TRUE(
+      Compiled("fn main(x: u4, y: u3) -> i16 { " + body + " }", {.operations = 20'000}).module);
 }
 
 TEST(Exits, WorkGrowsWithTheLoop) {

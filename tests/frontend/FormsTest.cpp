@@ -79,6 +79,14 @@ TEST(Patterns, NeedNoWildcardIfTheyCoverTheRange) {
   EXPECT_EQ(program.run("x=7 b=false w=Office"), "[3, 3, 2]");
 }
 
+TEST(Patterns, ANewNameHoldsTheSubjectButAConstantIsCompared) {
+  Compiled program("const two = 2; fn main(x: u4) -> (u4, u4) {"
+                   "  (match x { 0 => 9, n if n > 9 => n - 10, n => [1, 2][(n - 1) as usize % 2] },"
+                   "   match x { two => two + 1, _ => 0 }) }");
+  EXPECT_EQ(program.run("x=12"), "[2, 0]");
+  EXPECT_EQ(program.run("x=2"), "[2, 3]");
+}
+
 TEST(Order, IsThatOfADictionary) {
   Compiled program(
       "fn main(a: (i2, [u1; 2], bool), b: (i2, [u1; 2], bool)) -> (bool, bool, bool, bool) {"
@@ -113,6 +121,14 @@ TEST(Library, RootsLogarithmsAndPowers) {
                      "fn main(x: fix<2, 1>) -> (ufix<3, 2>, [u4; N]) { (x.pow(2), [N; N]) }")
                 .run("x=-1.5"),
             "[2.25, [8, 8, 8, 8, 8, 8, 8, 8]]");
+}
+
+TEST(Library, RootsOfWideNumbers) {
+  Compiled program("fn main(x: u70) -> (u35, int<0, 69>) { (isqrt(x), ilog2(x)) }");
+  LutInterpreter interpreter(program.entry());
+  for (BigInt root = 2; root < powerOfTwo(35); root += root / 2)
+    for (const BigInt &x : {BigInt(root * root - 1), BigInt(root * root)})
+      ASSERT_EQ(interpreter.run({{x}}), (Leaves{sqrt(x), bitLength(x) - 1}));
 }
 
 TEST(Library, ArraysOfEveryLength) {

@@ -100,6 +100,7 @@ TEST(Ranges, ComparisonsBoundDifferences) {
        {"max(x, y) - min(x, y)", 0, 31},
        {"y - min(y, x + 99)", 0, 0},
        {"x + y - x", 0, 7},
+       {"match y <= x { true => x - y, false => y - x }", 0, 23},
        {"let z = y - x; if z < y { 0 } else { z - y }", 0, 16},
        {"let mut z = y; for i in 0..40 { z -= min(z, x & i); } z", 0, 7},
        {"let mut z = y; for i in 0..40 { if z < x & i { return 0; } z -= x & i; } z", 0, 7},

@@ -63,14 +63,6 @@ static std::string listLabels(const Shape &shape) {
          (labels.size() > most ? ", ..." : "");
 }
 
-static Field fieldNamed(const Field &whole, std::string_view name) {
-  std::optional<size_t> index = findLabel(*whole.shape, name);
-  if (!index)
-    fail(whole, "has no field " + quote(name) + "; the fields of " + whole.shape->name + " are " +
-                    listLabels(*whole.shape));
-  return itemOf(whole, *index);
-}
-
 static BigInt readVariant(const Field &field, std::string_view text) {
   const Shape &shape = *field.shape;
   std::string prefix = shape.name + "::";
@@ -179,7 +171,7 @@ std::vector<Field> RowBuilder::candidates(std::string_view name) const {
   return found;
 }
 
-std::optional<Field> RowBuilder::find(std::string_view name) const {
+std::optional<Field> RowBuilder::find(std::string_view name, bool mayBeUnused) const {
   namespace x3 = boost::spirit::x3;
   std::vector<Field> found = candidates(name);
   if (found.size() > 1)
@@ -196,7 +188,13 @@ std::optional<Field> RowBuilder::find(std::string_view name) const {
   for (const std::string &text : steps) {
     std::string_view part = trim(text);
     if (field.shape->isStruct()) {
-      field = fieldNamed(field, part);
+      std::optional<size_t> position = findLabel(*field.shape, part);
+      if (!position && mayBeUnused)
+        return std::nullopt;
+      if (!position)
+        fail(field, "has no field " + quote(part) + "; the fields of " + field.shape->name +
+                        " are " + listLabels(*field.shape));
+      field = itemOf(field, *position);
       continue;
     }
     size_t index = 0;
@@ -223,8 +221,12 @@ void RowBuilder::set(const Field &field, const Item &item, DecimalMarks marks) {
     if (item.kind != Item::Kind::Object)
       fail(field, "must be an object with the fields " + listLabels(shape) + ", but is " +
                       (item.kind == Item::Kind::List ? "a list" : quote(item.text)));
-    for (const Item &member : item.items)
-      set(fieldNamed(field, member.key), member);
+    for (const Item &member : item.items) {
+      if (std::optional<size_t> position = findLabel(shape, member.key))
+        set(itemOf(field, *position), member);
+      else
+        ignored.insert(field.name + "." + member.key);
+    }
     return;
   }
   if (item.kind == Item::Kind::Word && item.text == "null" && shape.isEnum())

@@ -5,6 +5,8 @@
 #include "runtime/io/data/Number.h"
 #include "runtime/io/data/Rows.h"
 
+#include <set>
+
 namespace lutc {
 
 /// A parameter or a part of one, like `m[1]`: a run of its leaves.
@@ -23,7 +25,8 @@ public:
   /// The parameters that `name` could mean, with or without indexes after it.
   std::vector<Field> candidates(std::string_view name) const;
   /// Nothing if `name` is no parameter's. Throws if it is, but its indexes do not fit the type.
-  std::optional<Field> find(std::string_view name) const;
+  /// With `mayBeUnused`, a field that its struct lacks gives nothing too.
+  std::optional<Field> find(std::string_view name, bool mayBeUnused = false) const;
   bool isWanted(const std::optional<Field> &field) const;
   /// "main takes a, b", for a message.
   std::string describeParameters() const;
@@ -39,6 +42,8 @@ public:
   const Signature &signature;
   const Wanted wanted;
   size_t leafCount = 0;
+  /// The columns and keys that name nothing.
+  std::set<std::string> ignored;
 
 private:
   std::vector<Field> parameters;

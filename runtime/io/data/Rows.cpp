@@ -6,8 +6,6 @@
 
 #include <boost/algorithm/string/join.hpp>
 
-#include <set>
-
 namespace lutc {
 
 /// Passes over input rows, in whichever format they came.
@@ -39,13 +37,14 @@ public:
         throw Error(fault + "; give it as NAME=VALUE, or with --input FILE");
       size_t line = csv ? csv->record.line : text ? text->lastLine : 1;
       bool isInRow = csv ? line > header.line : isJson;
-      throw Error(name + ":" + std::to_string(line) + ": " +
-                  (isInRow ? "row " + std::to_string(rowCount + 1) + ": " : "") + fault +
-                  (fault.ends_with("is missing") && !ignored.empty() ? "; " + listIgnored() : ""));
+      throw Error(
+          name + ":" + std::to_string(line) + ": " +
+          (isInRow ? "row " + std::to_string(rowCount + 1) + ": " : "") + fault +
+          (fault.ends_with("is missing") && !builder.ignored.empty() ? "; " + listIgnored() : ""));
     }
     if (rowCount == 0)
       throw Error(name + " has no rows");
-    if (!ignored.empty())
+    if (!builder.ignored.empty())
       warnings << "warning: " << name << ": ignored values, since " << listIgnored() << "\n";
     return std::nullopt;
   }
@@ -69,14 +68,14 @@ private:
   }
 
   std::string listIgnored() const {
-    return "no parameter is named " + quote(boost::join(ignored, "', '")) + " (" +
+    return "no parameter is named " + quote(boost::join(builder.ignored, "', '")) + " (" +
            builder.describeParameters() + ")";
   }
 
   std::optional<Field> findColumn(const std::string &column) {
-    std::optional<Field> field = builder.find(column);
+    std::optional<Field> field = builder.find(column, true);
     if (!field && !column.empty())
-      ignored.insert(column);
+      builder.ignored.insert(column);
     return field;
   }
 
@@ -212,7 +211,7 @@ private:
   RowBuilder builder;
   ByteSource bytes;
   std::ostream &warnings;
-  std::set<std::string> ignored;
+
   bool isJson = false, isInList = false;
   std::optional<TextStream> text;
   std::optional<CsvReader> csv;

@@ -393,12 +393,13 @@ const Signature staff{"main",
                       {{"p", structure("Person", {"hired", "work"}, {array(date, 1), work})}}};
 
 TEST(Rows, StructsAndVariantsGoByName) {
-  for (const char *text :
-       {R"({"p": {"work": "NightShift", "hired": [{"leap_day": true, "year": 2000}]}})",
-        R"({"p.work": "Work::NightShift", "p.hired[0]": {"Leap Day": 1, "year": 2000}})",
-        "p.hired[0].year,p.hired.0.leap_day,P.Work\n2000,yes,night shift\n",
-        "p.hired;p.work\n[{'year': 2000, 'leap_day': True}];NightShift\n",
-        "p = Person { hired: [Date { year: 2000, leap_day: true, }], work: Work::NightShift }"})
+  for (
+      const char *text :
+      {R"({"p": {"name": {"first": "Ann"}, "work": "NightShift", "hired": [{"leap_day": true, "year": 2000}]}})",
+       R"({"p.work": "Work::NightShift", "p.hired[0]": {"Leap Day": 1, "year": 2000}})",
+       "p.hired[0].year,p.hired.0.leap_day,P.Work,p.name\n2000,yes,night shift,Ann\n",
+       "p.hired;p.work\n[{'year': 2000, 'leap_day': True}];NightShift\n",
+       "p = Person { hired: [Date { year: 2000, leap_day: true, }], work: Work::NightShift }"})
     EXPECT_EQ(read(staff, text),
               R"({"hired": [{"year": 2000, "leap_day": true}], "work": "NightShift"})")
         << text;
@@ -406,17 +407,18 @@ TEST(Rows, StructsAndVariantsGoByName) {
 }
 
 TEST(Rows, FaultsInStructsAndVariants) {
-  for (const auto &[text, fault] : Cases{
-           {R"({"p": {"work": "Office"}})", "'p.hired' ([Date; 1]) is missing"},
-           {R"({"p": {"work": "Night"}})",
-            "'p.work' is 'Night', but the variants of Work are Office, NightShift, None"},
-           {R"({"p": {"work": 1}})", "'p.work' is '1', but the variants"},
-           {R"({"p": {"work": null}})", "'p.work' has no value"},
-           {R"({"p": {"work": "Office", "work": "None"}})", "'p.work' is given twice"},
-           {R"({"p": {"pay": 1}})", "'p' has no field 'pay'; the fields of Person are hired, work"},
-           {R"({"p": [[[2000, true]], "Office"]})",
-            "'p' must be an object with the fields hired, work"},
-           {"p.hired[0].year,p.0\n2000,1", "'p' has no field '0'"}})
+  for (const auto &[text, fault] :
+       Cases{{R"({"p": {"work": "Office"}})", "'p.hired' ([Date; 1]) is missing"},
+             {R"({"p": {"work": "Night"}})",
+              "'p.work' is 'Night', but the variants of Work are Office, NightShift, None"},
+             {R"({"p": {"work": 1}})", "'p.work' is '1', but the variants"},
+             {R"({"p": {"work": null}})", "'p.work' has no value"},
+             {R"({"p": {"work": "Office", "work": "None"}})", "'p.work' is given twice"},
+             {R"({"p": {"hired": [{"year": 2000, "leap_day": 0}], "wrok": "Office"}})",
+              "'p.work' (Work) is missing; no parameter is named 'p.wrok'"},
+             {R"({"p": [[[2000, true]], "Office"]})",
+              "'p' must be an object with the fields hired, work"},
+             {"p.pay = 1", "'p' has no field 'pay'; the fields of Person are hired, work"}})
     EXPECT_THAT(read(staff, text), HasSubstr(fault));
 }
 

@@ -62,7 +62,8 @@ std::shared_ptr<Session> Documents::check(const Document &document, const std::s
   std::shared_ptr<Session> session = newSession();
   session->focus = focus;
   mlir::MLIRContext context(mlir::MLIRContext::Threading::DISABLED);
-  session->run(context, document.uri.file().str(), withoutMark(text), {.triesUncalled = true});
+  session->run(context, document.uri.file().str(), withoutMark(text),
+               {.triesUncalled = true, .mathMemo = &mathMemo});
   return isCancelled ? nullptr : session;
 }
 

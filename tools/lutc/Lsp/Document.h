@@ -38,8 +38,6 @@ struct Document {
 /// The open documents, by their paths.
 class Documents : public std::map<std::string, Document> {
 public:
-  /// The session's sources see the editor's text for every open file.
-  std::shared_ptr<frontend::Session> newSession() const;
   /// Parses `text` in the place of the document's, which it differs from by a patch at most.
   std::shared_ptr<frontend::Session> read(const Document &document, const std::string &text) const;
   /// Checks it as well. Null if that was cancelled.
@@ -47,6 +45,12 @@ public:
                                            std::optional<frontend::Span> focus = {}) const;
 
   std::atomic<bool> isCancelled = false;
+
+private:
+  /// The session's sources see the editor's text for every open file.
+  std::shared_ptr<frontend::Session> newSession() const;
+
+  mutable frontend::MathMemo mathMemo;
 };
 
 /// For a span of a session that read `document` first. Nothing for a place in no file.
