@@ -17,6 +17,8 @@ fn main(person: Person, usual: public Work) -> Person {
     Person { work: if person.work == Work::None { usual } else { person.work }, ..person }
 }
 pub fn years(dates: [Date; 2]) -> [Date; 2] { [dates[1], dates[0]] }
+struct Week { days: [u2; 2], start: Date }
+pub fn same(week: Week) -> Week { week }
 struct Job { work: Work, hours: u2 }
 pub fn overtime(job: Job, extra: public u1) -> Job {
     Job { hours: saturate<u2>(job.hours + extra), ..job }
@@ -44,6 +46,38 @@ def test_arrays_of_structs(program: lutc.Program) -> None:
         result = program.run({"dates": dates}, entry="years", mode="clear")
         assert result["year"].tolist() == [2023, 2021]
         assert [each.tolist() for each in result["marks"]] == [[False, True], [1, 0]]
+
+
+WEEKS = [{"days": [0, 1], "start": HIRED}, {"days": [2, 3], "start": HIRED}]
+FLAT = {"week.start.year": 2021, "week.start.marks.0": True, "week.start.marks[1]": 0}
+
+
+@pytest.mark.parametrize(
+    "inputs",
+    [
+        {"week": WEEKS},
+        {"week": pd.DataFrame(WEEKS)},
+        {"week": [row for _, row in pd.DataFrame(WEEKS).iterrows()]},
+        pd.DataFrame({"week.days": [[0, 1], [2, 3]], **FLAT}),
+        pd.DataFrame({"week.days[1]": [1, 3], "week.days[0]": [0, 2], **FLAT}),
+    ],
+)
+def test_arrays_in_rows(program: lutc.Program, inputs: Any) -> None:
+    assert program.run(inputs, entry="same", mode="clear")["days"].tolist() == [[0, 1], [2, 3]]
+
+
+@pytest.mark.parametrize(
+    ("inputs", "fault"),
+    [
+        ({"week": [{"days": 1, "start": HIRED}] * 2}, r"needs \(rows, 2\)"),
+        ({"week": pd.DataFrame({"days": [0, 1], "start": [HIRED] * 2})}, r"needs \(rows, 2\)"),
+        (pd.DataFrame({"week.days": [0, 1], **FLAT}), r"needs \(rows, 2\)"),
+        (pd.DataFrame({"week.days[1]": [0, 1], **FLAT}), "has the parts 0 to 1"),
+    ],
+)
+def test_a_column_is_not_one_array(program: lutc.Program, inputs: Any, fault: str) -> None:
+    with pytest.raises(lutc.Error, match=fault):
+        program.run(inputs, entry="same", mode="clear")
 
 
 JOBS = pd.DataFrame({"hours": [3, 1], "work": pd.Categorical(["Shift", "Office"])})

@@ -68,8 +68,8 @@ class Program(Library):
     ) -> Value:
         """The result, with a first axis of rows if any input has one. Each call makes new keys."""
         signature = self.interface.signature(entry)
-        inputs = by_parameter(signature, inputs)
         rows = to_rows(signature, inputs)
+        inputs = by_parameter(signature, inputs)
         if missing := [each.name for each in signature.parameters if each.name not in inputs]:
             raise Error(f"'{missing[0]}' is missing; the entry point is {signature}")
         if mode == "encrypted":

@@ -8,6 +8,7 @@ arrays. One more axis, the first, counts the rows.
 import enum
 import json
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -66,20 +67,31 @@ def _before(text: str, texts: NDArray[np.object_]) -> NDArray[np.object_]:
     return np.asarray(text + texts, dtype=object)
 
 
+def _is_frame(value: object) -> bool:
+    return hasattr(value, "columns")
+
+
 def _has_names(value: Any) -> bool:
     """Whether it is a dict, a frame or one row of a frame, and not a column of one."""
     return isinstance(value, Mapping) or (
         hasattr(value, "keys")
         and (
-            hasattr(value, "columns")
-            or not any(isinstance(each, Mapping) for each in value)
+            _is_frame(value)
+            or not all(isinstance(each, Mapping) for each in value)
             and all(isinstance(key, str) for key in value.keys())
         )
     )
 
 
+def _listed_axes(value: Any) -> int:
+    """How many axes lie outside the fields of a struct: one for each list, and for a frame."""
+    if _has_names(value):
+        return int(_is_frame(value))
+    return 1 + max(map(_listed_axes, value), default=0)
+
+
 def _nest(inputs: Inputs) -> dict[str, Any]:
-    """Gathers keys like `today.year`, which a frame's columns have, under their first names."""
+    """Gathers keys like `today.year` or `x[0]`, as a frame's columns are, under their first names."""
     whole: dict[str, Any] = {}
     parts: dict[str, dict[str, Any]] = {}
     seen = set()
@@ -87,14 +99,27 @@ def _nest(inputs: Inputs) -> dict[str, Any]:
         if key in seen:
             raise Error(f"{key!r} is given twice")
         seen.add(key)
-        name, dot, rest = key.partition(".") if isinstance(key, str) else (key, "", "")
+        path = re.sub(r"\[(\d+)\]", r".\1", key) if isinstance(key, str) else ""
+        name, dot, rest = path.partition(".")
+        if rest in parts.get(name, ()):
+            raise Error(f"{key!r} is given twice")
         if dot:
             parts.setdefault(name, {})[rest] = inputs[key]
         else:
-            whole[name] = inputs[key]
+            whole[key] = inputs[key]
     if both := sorted(whole.keys() & parts.keys()):
-        raise Error(f"'{both[0]}' is given both whole and by its fields")
+        raise Error(f"'{both[0]}' is given both whole and by its parts")
     return whole | parts
+
+
+def _numbered(value: Any, count: int, name: str) -> tuple[Any, ...] | None:
+    """The parts in order, if they were given one by one, under keys like `x[0]`."""
+    if not isinstance(value, Mapping) or not any(str(key)[:1].isdigit() for key in value):
+        return None
+    given, wanted = _nest(value), [str(i) for i in range(count)]
+    if given.keys() != set(wanted):
+        raise Error(f"'{name}' has the parts 0 to {count - 1}, but is given {list(given)}")
+    return tuple(given[key] for key in wanted)
 
 
 def _fields(value: Any, struct: Struct, name: str) -> dict[str, Any]:
@@ -141,6 +166,9 @@ def _as_array(value: object) -> NDArray[Any]:
         return np.frombuffer(value, np.uint8)
     if isinstance(value, np.ma.MaskedArray):
         return np.array(value.tolist(), dtype=object)
+    # A column may hold a list in each cell.
+    if getattr(value, "dtype", None) == np.dtype(object):
+        value = np.asarray(value).tolist()
     # Left to choose a type for a list, NumPy may round large integers to floats.
     return value if isinstance(value, np.ndarray) else np.array(value, dtype=object)
 
@@ -179,21 +207,30 @@ def _count_rows(counts: Iterable[tuple[str, int]]) -> int | None:
     return named[0][1] if named else None
 
 
-def _texts(value: object, type: Type, name: str, outer: tuple[int, ...]) -> NDArray[np.object_]:
-    """The JSON of each value of the type, in an array of shape `outer` or `(rows, *outer)`."""
+def _texts(
+    value: object, type: Type, name: str, outer: tuple[int, ...], needs_rows: bool
+) -> NDArray[np.object_]:
+    """The JSON of each value of the type, in an array of shape `outer` or `(rows, *outer)`.
+
+    `needs_rows` keeps a column from being taken for one array, if it happens to be as long.
+    """
+    if isinstance(type, Array) and (elements := _numbered(value, type.length, name)):
+        value, type = elements, Tuple((type.element,) * type.length)
     if isinstance(type, Array):
-        items = _texts(value, type.element, name, (*outer, type.length))
+        items = _texts(value, type.element, name, (*outer, type.length), needs_rows)
         lists = [f"[{','.join(each)}]" for each in items.reshape(-1, type.length)]
         return np.array(lists, dtype=object).reshape(items.shape[:-1])
     if isinstance(type, Tuple | Struct):
         if isinstance(type, Tuple):
+            value = _numbered(value, len(type.members), name) or value
             members = zip(_require_tuple(value, type, name), type.members, strict=True)
             labelled = {str(i): member for i, member in enumerate(members)}
         else:
             given = _fields(value, type, name)
+            needs_rows = needs_rows or _listed_axes(value) > len(outer)
             labelled = {field: (given[field], member) for field, member in type.fields}
         parts = {
-            label: _texts(item, member, f"{name}.{label}", outer)
+            label: _texts(item, member, f"{name}.{label}", outer, needs_rows)
             for label, (item, member) in labelled.items()
         }
         _count_rows(
@@ -208,9 +245,10 @@ def _texts(value: object, type: Type, name: str, outer: tuple[int, ...]) -> NDAr
         array = _as_array(value)
     except ValueError:
         raise Error(f"'{name}' has rows of different shapes") from None
-    if array.shape != outer and array.shape[1:] != outer:
+    if array.shape[1:] != outer and (needs_rows or array.shape != outer):
         with_rows = str(("rows", *outer)).replace("'", "")
-        raise Error(f"'{name}' has the shape {array.shape}, but needs {outer} or {with_rows}")
+        wanted = with_rows if needs_rows else f"{outer} or {with_rows}"
+        raise Error(f"'{name}' has the shape {array.shape}, but needs {wanted}")
     if isinstance(type, Number) and not type.fraction_bits:
         _refuse_rounded_floats(value, type, name, has_rows=array.shape != outer)
     texts = [_leaf_text(each, type) for each in array.ravel().tolist()]
@@ -232,8 +270,15 @@ def by_parameter(signature: Signature, inputs: Inputs) -> dict[str, Any]:
 
 def to_rows(signature: Signature, inputs: Inputs, *, public: bool | None = None) -> TextRows:
     """`public` is the only kind of parameter that may be given, or None for both."""
+    is_frame = _is_frame(inputs)
     inputs = by_parameter(signature, inputs)
     parameters: dict[str, Parameter] = {each.name: each for each in signature.parameters}
+    # The columns of a frame may each be one array, but only if all are.
+    needs_rows = is_frame and not all(
+        isinstance(each.type, Array) and not isinstance(inputs[name], Mapping)
+        for name, each in parameters.items()
+        if name in inputs
+    )
     columns = {}
     for name in inputs.keys():
         if name not in parameters:
@@ -244,7 +289,7 @@ def to_rows(signature: Signature, inputs: Inputs, *, public: bool | None = None)
                 if public
                 else f"'{name}' is public, so give it to Server.evaluate"
             )
-        columns[name] = _texts(inputs[name], parameters[name].type, name, ())
+        columns[name] = _texts(inputs[name], parameters[name].type, name, (), needs_rows)
     count = _count_rows((name, len(texts)) for name, texts in columns.items() if texts.ndim)
     if count == 0:
         raise Error("the inputs have no rows")
