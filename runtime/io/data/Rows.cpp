@@ -151,13 +151,13 @@ private:
     if (!csv)
       throw Error("this is neither JSON nor CSV with a header that names the parameters: " +
                   builder.describeParameters() + ", but it starts with " + quote(firstLine));
-    while (csv->next() && csv->record.line < header.line)
-      if (csv->record.cells.size() >= best.first && std::ranges::all_of(csv->record.cells, isValue))
-        throw Error("there are values above the header, which is on line " +
-                    std::to_string(header.line));
     fields.clear();
     for (const std::string &column : columns)
       fields.push_back(findColumn(column));
+    while (csv->next() && csv->record.line < header.line)
+      if (csv->record.cells.size() >= best.first && holdsOnlyValues(csv->record))
+        throw Error("there are values above the header, which is on line " +
+                    std::to_string(header.line));
     // A number's decimal mark may show only in a later row, so all are looked at first.
     marks = {.assumePoint = csv->assumesPoint()};
     auto observe = [&](const Record &record) {
@@ -169,19 +169,33 @@ private:
     CsvReader(bytes, csv->delimiter).visit(observe, SIZE_MAX);
   }
 
+  bool fits(size_t column, const Record &record) const {
+    try {
+      RowBuilder(builder.signature, Wanted::All).setFromText(*fields[column], record.cell(column));
+      return true;
+    } catch (const Error &) {
+      return false;
+    }
+  }
+
+  /// A variant may be spelled like a parameter, so that a row of them looks like a header.
+  bool holdsOnlyValues(const Record &record) const {
+    for (size_t i = 0; i < record.cells.size(); ++i)
+      if (!isValue(record.cells[i]) &&
+          !(i < fields.size() && fields[i] && fields[i]->shape->isEnum() && fits(i, record)))
+        return false;
+    return true;
+  }
+
   /// Whether it has a cell of the right kind, even a faulty one, for each column of a parameter.
   /// Unwanted ones count too, so that `encrypt` and `eval` find the same rows in one file.
   bool couldBeRow(const Record &record) const {
     bool hasValue = false;
     for (size_t i = 0; i < fields.size(); ++i) {
-      try {
-        if (fields[i])
-          RowBuilder(builder.signature, Wanted::All).setFromText(*fields[i], record.cell(i));
-      } catch (const Error &) {
-        if (i >= record.width ||
-            !(isMissing(trim(record.cell(i))) || isValue(trim(record.cell(i)))))
-          return false;
-      }
+      if (fields[i] && !fits(i, record) &&
+          (i >= record.width ||
+           !(isMissing(trim(record.cell(i))) || isValue(trim(record.cell(i))))))
+        return false;
       hasValue |= fields[i] && !record.cell(i).empty();
     }
     return hasValue && record.cells.size() <= fields.size();
@@ -192,12 +206,13 @@ private:
     // Files that were joined end to end repeat their header.
     while (csv->next() && (record.isComment || record.cells == header.cells))
       if (couldBeRow(record))
-        throw Error(record.isComment
-                        ? "this line could be a comment or a row; to make it a row, put its first "
-                          "cell in double quotes; to make it a comment, take out its delimiters or "
-                          "reword it, so that it does not fit the columns"
-                        : "this line repeats the header, but could also be a row; delete it, or "
-                          "write its text as 0x and hexadecimal digits");
+        throw Error(
+            record.isComment
+                ? "this line could be a comment or a row; to make it a row, put its first "
+                  "cell in double quotes; to make it a comment, take out its delimiters or "
+                  "reword it, so that it does not fit the columns"
+                : "this line repeats the header, but could also be a row; delete it, or "
+                  "write its text as 0x and hexadecimal digits, or a variant as Type::Name");
     if (record.cells.size() > fields.size())
       throw Error("there are " + countOf(record.cells.size(), "cell") + " for " +
                   countOf(fields.size(), "column") +

@@ -406,6 +406,12 @@ TEST(Rows, StructsAndVariantsGoByName) {
   EXPECT_EQ(readValue(array(work, 2), "None,Office"), R"(["None", "Office"])");
 }
 
+TEST(Rows, AVariantIsNotTakenForTheHeader) {
+  Signature signature{"main", {{"office", work}}};
+  EXPECT_THAT(read(signature, "NightShift\nOffice\nNone\n"), HasSubstr("values above the header"));
+  EXPECT_EQ(read(signature, "Staff\noffice\nOffice\n"), R"("Office")");
+}
+
 TEST(Rows, FaultsInStructsAndVariants) {
   for (const auto &[text, fault] :
        Cases{{R"({"p": {"work": "Office"}})", "'p.hired' ([Date; 1]) is missing"},
