@@ -11,10 +11,12 @@ lutc_add_mlir_library(LutcFrontend
           Elaborator/Builtins.cpp Elaborator/Calls.cpp Elaborator/Checks.cpp
           Elaborator/Declarations.cpp Elaborator/Exits.cpp Elaborator/Expressions.cpp
           Elaborator/Items.cpp Elaborator/Library.cpp Elaborator/Load.cpp Elaborator/Loops.cpp
+          Elaborator/MethodAdvice.cpp
           Elaborator/NamedTypes.cpp Elaborator/Operators.cpp Elaborator/Patterns.cpp
           Elaborator/DebugLines.cpp Elaborator/RealFunction.cpp Elaborator/RealMath.cpp
           Elaborator/Selections.cpp Elaborator/Statements.cpp Elaborator/Watch.cpp
           Format/Format.cpp Format/Gap.cpp Format/Layout.cpp Syntax/Literals.cpp Syntax/Reader.cpp
+          Syntax/Shorthands.cpp
           Values/Arithmetic.cpp Values/Circuit.cpp Values/Context.cpp Values/FirstOf.cpp
           Values/Indexing.cpp Values/Logic.cpp Values/Type.cpp Values/Value.cpp
   LINK LutcLut LutcData ${MPFR_LIBRARY})

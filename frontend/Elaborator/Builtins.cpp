@@ -25,7 +25,7 @@ void Elaborator::checkBuiltIn(const ast::Call &call, Span span) {
   if (info->takesType() && !call.typeArgument)
     context.fail(call.nameSpan, inQuotes(call.name) + " needs a type",
                  {"write it like " + inQuotes(info->example)});
-  if (!info->takesType() && call.typeArgument)
+  if (!info->takesType() && call.typeArgument && info->kind != Builtin::Sum)
     context.fail(call.typeArgument->span, inQuotes(call.name) + " takes no type argument");
   if (info->arguments)
     requireArguments(call, span, info->arguments);
@@ -55,6 +55,17 @@ Value Elaborator::builtIn(const ast::Call &call, Span span, Hint hint, const Val
   switch (info->kind) {
   case Builtin::Abs:
     return arithmetic.abs(requireScalar(arguments[0]));
+  case Builtin::AbsDiff:
+    return arithmetic.abs(apply(ast::Operator::Subtract, arguments[0], arguments[1]));
+  case Builtin::Contains:
+    return contains(arguments[0], arguments[1]);
+  case Builtin::Copy:
+    return arguments[0].value;
+  case Builtin::Enumerate:
+  case Builtin::Rev:
+    return callLibrary(call.name, {requireArray(arguments[0])});
+  case Builtin::Zip:
+    return callLibrary(call.name, {requireArray(arguments[0]), requireArray(arguments[1])});
   case Builtin::All:
   case Builtin::Any:
     return onArray(call.name, arguments[0], true);
@@ -93,8 +104,10 @@ Value Elaborator::builtIn(const ast::Call &call, Span span, Hint hint, const Val
     return arithmetic.saturate(requireNumber(arguments[0]), *type);
   case Builtin::Sign:
     return arithmetic.sign(requireScalar(arguments[0]));
-  case Builtin::Sum:
-    return arithmetic.sum(scalarsOf(arguments[0]));
+  case Builtin::Sum: {
+    Value total = arithmetic.sum(scalarsOf(arguments[0]));
+    return type ? fit(total, *type, ast::Expr{span}, "the sum's type") : total;
+  }
   case Builtin::Dbg:
   case Builtin::Load:
     break;
@@ -142,6 +155,13 @@ Value Elaborator::dot(const Operand &a, const Operand &b) {
   for (auto [product, factor] : llvm::zip_equal(products, factors))
     product = arithmetic.multiply(product, factor);
   return arithmetic.sum(products);
+}
+
+Value Elaborator::contains(const Operand &array, const Operand &sought) {
+  std::vector<Value> tests = values.elements(requireArray(array));
+  for (Value &test : tests)
+    test = compare(ast::Operator::Equal, {test, array.span}, sought);
+  return callLibrary("any", {values.array(std::move(tests))});
 }
 
 Value Elaborator::argmax(const Operand &array) {

@@ -33,13 +33,16 @@ Definition *Elaborator::calleeOf(const ast::Call &call, const Value &receiver) {
   if (call.isMethod && !owner->names)
     return nullptr;
   Definition *found = findMember(*owner, call.name);
-  if (!found && call.isMethod && call.name == "dbg")
+  if (!found && call.isMethod && (call.name == "dbg" || call.name == "clone"))
     return nullptr;
   if (!found || !found->item->isCallable())
     failAtMember(*owner, {call.name, call.nameSpan}, call.isMethod ? "method" : "function");
   if (call.isMethod && !found->item->takesSelf)
     context.fail(call.nameSpan, inQuotes(call.name) + " has no 'self', so it is not a method",
                  {"call it as '" + found->item->name + "(...)'"});
+  if (call.isInPlace)
+    context.fail(call.nameSpan, "this call has no effect, since a method takes a copy of 'self'",
+                 {"assign its result, as in 'a = a.sort();'"});
   return found;
 }
 
@@ -114,6 +117,11 @@ Value Elaborator::call(Definition &callee, const ast::Call &call, Span span,
   Value result = enter(own, callee, span);
   if (!isBound)
     throw Failure();
+  if (result == values.unit() && llvm::any_of(item.parameters, [&](const ast::Parameter &given) {
+        return given.binding.slot != ast::noSlot && item.locals[given.binding.slot].isMutable;
+      }))
+    context.diagnostics.warning(span, inQuotes(item.name) + " changes only its own copy",
+                                {{"return what it changed, and assign the result", item.nameSpan}});
   return result;
 }
 

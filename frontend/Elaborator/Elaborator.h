@@ -67,6 +67,9 @@ struct ElaborationOptions {
 /// An expression's text, in parentheses unless any operator may follow it as it is.
 std::string asOperand(const std::string &text);
 
+/// Like "a tuple of 2 members", for a binding of a tuple or an array.
+std::string describeList(const ast::Binding &binding);
+
 class Elaborator {
 public:
   Elaborator(Context &context, mlir::ModuleOp module, ElaborationOptions options);
@@ -229,6 +232,7 @@ private:
   Value evaluate(const ast::Name &name, const ast::Expr &expr, Hint hint);
   Value evaluate(const ast::List &list, const ast::Expr &expr, Hint hint);
   Value evaluate(const ast::Repeat &repeat, const ast::Expr &expr, Hint hint);
+  Value evaluate(const ast::Interval &range, const ast::Expr &expr, Hint hint);
   Value evaluate(const ast::Access &access, const ast::Expr &expr, Hint hint);
   void checkIndexes(llvm::ArrayRef<ast::Suffix> suffixes);
   Step stepInto(const Type &shape, const ast::Suffix &suffix, Span whole);
@@ -243,6 +247,7 @@ private:
   Value shortCircuit(const Value &left, bool isAnd, const ast::Expr &right,
                      const ast::Assigned &assigned);
   Value compare(ast::Operator op, const Operand &a, const Operand &b);
+  const Type *findUnordered(const Type &type);
   Value divide(const Operand &a, const Operand &b);
   Value shift(bool isLeft, const Operand &a, const Operand &b);
   Value bitwise(ast::Operator op, const Operand &a, const Operand &b);
@@ -253,6 +258,7 @@ private:
   Value evaluate(const ast::Assign &assign, const ast::Expr &expr, Hint hint);
   /// Whether any path reaches its end.
   bool execute(const ast::Statement &statement);
+  void warnIfDiscarded(const ast::Expr &statement);
   void assign(const ast::Assign &assign, const ast::Expr &expr, bool &hasValue);
   /// `value` may be null.
   void bind(const ast::Binding &binding, Value value, const Type *declared);
@@ -260,6 +266,7 @@ private:
 
   // Loops.cpp
   Value evaluate(const ast::Loop &loop, const ast::Expr &expr, Hint hint);
+  void adaptRange(const ast::Loop &loop, BigInt &first, BigInt &step, BigInt &count);
   uint64_t countIterations(const ast::Loop &loop, const BigInt &count);
   Value iterate(const ast::Loop &loop, Breaks &breaks, Hint hint);
   void finishLoop(const ast::Loop &loop, Breaks &breaks, bool isReached);
@@ -275,6 +282,7 @@ private:
   Value evaluate(const ast::Match &match, const ast::Expr &expr, Hint hint);
   Value matches(const Value &subject, const ast::Alternatives &patterns);
   Value matches(const Value &subject, const ast::Pattern &pattern);
+  void bindNames(const Value &subject, const ast::Alternatives &patterns);
   bool matchesAll(const ast::Pattern &pattern);
   BigInt patternValue(const Value &subject, const ast::Expr &expr);
   /// Null at an open end.
@@ -324,6 +332,7 @@ private:
   std::vector<Value> scalarsOf(const Operand &array);
   Value extreme(lut::Binary kind, const std::vector<Operand> &arguments);
   Value dot(const Operand &a, const Operand &b);
+  Value contains(const Operand &array, const Operand &sought);
   Value argmax(const Operand &array);
   Value rotate(bool isLeft, const ast::Call &call, const Type &type,
                const std::vector<Operand> &arguments);

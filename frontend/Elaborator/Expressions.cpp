@@ -142,6 +142,12 @@ Value Elaborator::evaluate(const ast::Repeat &repeat, const ast::Expr &, Hint hi
   return values.repeat(element, values.types.array(element.shape(), count)->length);
 }
 
+Value Elaborator::evaluate(const ast::Interval &, const ast::Expr &expr, Hint) {
+  context.fail(expr.span, context.quote(expr.span) + " is a range, not a value",
+               {"a range has 'contains', and after 'for ... in' also 'rev' and 'step_by'; "
+                "'[for i in 0..n { i }]' makes an array of one"});
+}
+
 void Elaborator::checkIndexes(llvm::ArrayRef<ast::Suffix> suffixes) {
   for (const ast::Suffix &suffix : suffixes)
     checkOnly({suffix.first, suffix.last});

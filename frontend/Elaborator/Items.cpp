@@ -1,5 +1,6 @@
 // Constants, tables and entry points.
 #include "frontend/Elaborator/Elaborator.h"
+#include "frontend/Elaborator/MethodAdvice.h"
 #include "frontend/Elaborator/RealFunction.h"
 #include "runtime/model/Json.h"
 
@@ -284,11 +285,9 @@ void Elaborator::failAtFunction(const ast::Call &call, std::vector<std::string_v
     context.fail(call.nameSpan, "there is no built-in method " + inQuotes(call.name),
                  {found && found->item->isCallable()
                       ? Note("call your own function as '" + std::string(call.name) + "(...)'")
-                  : llvm::is_contained({"iter", "into_iter", "enumerate", "map"}, call.name)
-                      ? Note("there are no iterators: write 'for x in a', 'for i in 0..a.len()' or "
-                             "'[for x in a { ... }]', and call 'sum' or 'max' on the array itself")
-                  : call.name == "clone" ? Note("leave it out: every value is copied")
-                                         : suggestName(call.name, call.nameSpan, builtIn)});
+                  : !adviceForMethod(call.name).empty()
+                      ? Note(std::string(adviceForMethod(call.name)))
+                      : suggestName(call.name, call.nameSpan, builtIn)});
   if (found && found->item->isType())
     context.fail(
         call.nameSpan, inQuotes(call.name) + " is a type, not a function",

@@ -22,6 +22,24 @@ uint64_t Elaborator::countIterations(const ast::Loop &loop, const BigInt &count)
   return count.get_ui() * repeats;
 }
 
+void Elaborator::adaptRange(const ast::Loop &loop, BigInt &first, BigInt &step, BigInt &count) {
+  for (const ast::Expr *adapter : loop.adapters) {
+    const ast::Call &call = *adapter->as<ast::Call>();
+    requireArguments(call, adapter->span, call.name == "rev" ? 1 : 2);
+    if (call.name == "rev") {
+      first += (count - 1) * step;
+      step = -step;
+      continue;
+    }
+    BigInt stride = constantInteger(*call.arguments.back(), "a loop's step");
+    if (stride < 1)
+      context.fail(call.arguments.back()->span, "a loop's step must be at least 1",
+                   {"write '.rev()' to go backward"});
+    count = (count + stride - 1) / stride;
+    step *= stride;
+  }
+}
+
 /// Runs the body once, and gives `never` if no path goes on to the next iteration. After a `break`
 /// the variables hold what they would if a flag guarded the body, so that a sum stays one sum. Only
 /// constants go on as if none had been taken.
@@ -73,7 +91,7 @@ void Elaborator::finishLoop(const ast::Loop &loop, Breaks &breaks, bool isReache
 
 Value Elaborator::evaluate(const ast::Loop &loop, const ast::Expr &, Hint hint) {
   Value array;
-  BigInt counter, count = 1;
+  BigInt counter, step = 1, count = 1;
   bool hasBounds = context.attempt([&] {
     if (loop.last)
       counter = constantInteger(*loop.first, "a loop's bound");
@@ -83,6 +101,7 @@ Value Elaborator::evaluate(const ast::Loop &loop, const ast::Expr &, Hint hint) 
   hasBounds &= !loop.last || context.attempt([&] {
     count = constantInteger(*loop.last, "a loop's bound") + int(loop.includesLast) - counter;
     count = std::max(count, BigInt(0));
+    adaptRange(loop, counter, step, count);
   });
   std::vector<const ast::Loop *> loops = frame->loops;
   loops.push_back(&loop);
@@ -117,7 +136,7 @@ Value Elaborator::evaluate(const ast::Loop &loop, const ast::Expr &, Hint hint) 
   Span resultSpan = resultSpanOf(*loop.body);
   std::vector<Operand> elements;
   uint64_t failures = context.failureCount();
-  for (size_t i = 0; i < count; ++i, ++counter) {
+  for (size_t i = 0; i < count; ++i, counter += step) {
     if (loop.mayEndEarly)
       countIterations(loop, 1);
     bind(loop.binding, array ? values.element(array, i) : values.constant(counter), nullptr);

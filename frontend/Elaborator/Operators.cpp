@@ -167,11 +167,11 @@ Value Elaborator::apply(Operator op, const Operand &a, const Operand &b) {
   return requireWidth(std::move(result), context.site);
 }
 
-/// The first struct or enum in a type, if it has any.
-static const Type *findNamed(const Type &type) {
-  const Type *found = type.names ? &type : nullptr;
+/// The first struct or enum in a type that derives no order, if it has any.
+const Type *Elaborator::findUnordered(const Type &type) {
+  const Type *found = type.names && !find(type.names->type)->item->isOrdered ? &type : nullptr;
   for (const Type *member : type.members)
-    found = found ? found : findNamed(*member);
+    found = found ? found : findUnordered(*member);
   return found;
 }
 
@@ -188,14 +188,18 @@ Value Elaborator::compare(Operator op, const Operand &a, const Operand &b) {
     Value isEqual = logic.equal(a.value, b.value);
     return op == Operator::Equal ? isEqual : logic.negate(isEqual);
   }
-  if (shape.isLeaf()) {
+  if (shape.isLeaf() && (&shape != &other || !shape.isEnum())) {
     requireNumber(a);
     requireNumber(b);
-  } else if (const Type *named = findNamed(shape)) {
-    context.fail(context.site, describeShape(*named) + " has no order",
-                 {named->isEnum()
-                      ? "compare positions, which 'as' gives"
-                      : "compare tuples of the fields, like '(a.x, a.y) < (b.x, b.y)'"});
+  } else if (const Type *named = findUnordered(shape)) {
+    const ast::Item &item = *find(named->names->type)->item;
+    const std::string derive = "#[derive(PartialOrd)]";
+    context.fail(
+        context.site, describeShape(*named) + " has no order",
+        {Note("write " + inQuotes(derive) + " before it, for the order in which its " +
+                  (named->isEnum() ? "variants" : "fields") + " are listed",
+              item.nameSpan)
+             .withFix("Derive an order", {item.span.begin, item.span.begin}, derive + "\n")});
   }
   bool swaps = op == Operator::Greater || op == Operator::LessEqual;
   const Value &first = (swaps ? b : a).value, &second = (swaps ? a : b).value;

@@ -62,10 +62,9 @@ BigInt Elaborator::patternValue(const Value &subject, const ast::Expr &expr) {
     if (subject.shape()->isEnum() && subject.shape()->names->positions.contains(name->text))
       failAtName(*name, expr.span);
     requireNotLost(name->text);
-    context.fail(
-        expr.span, "cannot find the constant " + inQuotes(name->text),
-        {Note("only a whole pattern in lower case is a new name; write '_' for all other values")
-             .withFix("Write '_'", expr.span, "_")});
+    context.fail(expr.span, "cannot find the constant " + inQuotes(name->text),
+                 {Note("a new name is in lower case, with no '|' or '..' around it; or write '_'")
+                      .withFix("Write '_'", expr.span, "_")});
   }
   if (!isCountable(subject))
     context.fail(expr.span, "only '_' can match here, since this is no integer, bool or variant",
@@ -113,6 +112,17 @@ bool Elaborator::matchesAll(const ast::Pattern &pattern) {
     return pattern.isWildcard();
   Definition *item = find(pattern.first->as<ast::Name>()->text);
   return !item || item->item->kind != ast::Item::Kind::Constant;
+}
+
+/// `subject` may be null, or of another shape than the patterns, which `matches` reports.
+void Elaborator::bindNames(const Value &subject, const ast::Alternatives &patterns) {
+  const ast::Pattern &pattern = patterns.front();
+  if (pattern.binding.slot != ast::noSlot)
+    bind(pattern.binding, matchesAll(pattern) ? subject : evaluate(*pattern.first), nullptr);
+  bool fits =
+      subject && subject.shape()->isTuple() && subject.shape()->length == pattern.members.size();
+  for (auto [index, member] : llvm::enumerate(pattern.members))
+    bindNames(fits ? values.element(subject, index) : nullptr, member);
 }
 
 Value Elaborator::matches(const Value &subject, const ast::Pattern &pattern) {
@@ -240,15 +250,13 @@ Value Elaborator::evaluate(const ast::Match &match, const ast::Expr &expr, Hint 
 
   auto bindName = [&](size_t arm) {
     const ast::Pattern &pattern = match.patterns[arm].front();
-    if (pattern.binding.slot == ast::noSlot)
-      return;
-    if (arm == wildcard && arm + 1 < count) {
+    if (pattern.binding.slot != ast::noSlot && arm == wildcard && arm + 1 < count) {
       requireNotLost(context.sources.textOf(pattern.span));
       context.fail(
           pattern.span, "cannot find the constant " + context.quote(pattern.span),
           {"as a new name it would match every value, so the arms after it would never apply"});
     }
-    bind(pattern.binding, matchesAll(pattern) ? subject : evaluate(*pattern.first), nullptr);
+    bindNames(subject, match.patterns[arm]);
   };
   auto condition = [&](size_t arm) {
     bindName(arm);

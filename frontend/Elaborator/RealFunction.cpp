@@ -378,9 +378,9 @@ private:
         locals[binding.slot] = std::move(value);
       return;
     }
-    if (value.kind != Kind::Tuple || value.items->size() != binding.members.size())
-      context.fail(binding.span,
-                   "this pattern takes a tuple of " + countOf(binding.members.size(), "member"));
+    if (value.kind != (binding.isArray ? Kind::Array : Kind::Tuple) ||
+        value.items->size() != binding.members.size())
+      context.fail(binding.span, "this pattern takes " + describeList(binding));
     steps += binding.members.size();
     for (auto [member, part] : llvm::zip_equal(binding.members, *value.items))
       bind(member, part);
@@ -492,6 +492,7 @@ private:
   Real evaluate(const Node &, const Expr &expr) {
     refuse(expr.span, expr.as<ast::Cast>()           ? "'as'"
                       : expr.as<ast::Match>()        ? "'match'"
+                      : expr.as<ast::Interval>()     ? "a range"
                       : expr.as<ast::Loop>()         ? "'for'"
                       : expr.as<ast::Construction>() ? "a struct, unless it is a 'const'"
                       : expr.as<ast::String>() ? "a string, unless it is a 'const'"

@@ -27,11 +27,22 @@ bool Elaborator::execute(const ast::Statement &statement) {
     if (!statement.hasSemicolon && value != values.unit() && value != values.never())
       context.fail(statement.expr->span, "the value of this statement is not used",
                    {"put it in parentheses to make it part of what follows, or end it with ';'"});
+    if (value != values.unit() && value != values.never())
+      warnIfDiscarded(*statement.expr);
   });
   if (!succeeded)
     for (ast::Slot slot : statement.assigned)
       frame->variables[slot].value = nullptr;
   return value != values.never();
+}
+
+/// A call changes none of its arguments, though one in Rust may.
+void Elaborator::warnIfDiscarded(const ast::Expr &statement) {
+  const auto *call = statement.as<ast::Call>();
+  if (call && call->name != "dbg")
+    context.diagnostics.warning(
+        statement.span, "the result of " + inQuotes(call->name) + " is not used",
+        {"a call changes none of its arguments: assign its result, or write 'let _ = ...;'"});
 }
 
 Value Elaborator::evaluate(const ast::Let &let, const ast::Expr &, Hint) {
@@ -43,6 +54,11 @@ Value Elaborator::evaluate(const ast::Let &let, const ast::Expr &, Hint) {
   bind(let.binding, requireValue({evaluateAs(*let.value, type, "the type"), let.value->span}),
        type);
   return values.unit();
+}
+
+std::string describeList(const ast::Binding &binding) {
+  return binding.isArray ? "an array of " + countOf(binding.members.size(), "element")
+                         : "a tuple of " + countOf(binding.members.size(), "member");
 }
 
 void Elaborator::bind(const ast::Binding &binding, Value value, const Type *declared) {
@@ -72,9 +88,9 @@ void Elaborator::bind(const ast::Binding &binding, Value value, const Type *decl
       requireAllFields(type, binding.fields, binding.span, "add it, or end the pattern with '..'");
     return;
   }
-  if (!shape.isTuple() || shape.length != binding.members.size())
-    context.fail(binding.span, "this pattern takes a tuple of " +
-                                   countOf(binding.members.size(), "member") +
+  if (!(binding.isArray ? value.isArray() : shape.isTuple()) ||
+      shape.length != binding.members.size())
+    context.fail(binding.span, "this pattern takes " + describeList(binding) +
                                    ", but the value is " + describeShape(shape));
   context.spend(shape.length);
   for (auto [index, member] : llvm::enumerate(binding.members))

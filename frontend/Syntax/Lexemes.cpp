@@ -79,6 +79,7 @@ private:
       return &token != rule.stop;
     return isOneOf(type, {Grammar::OPEN_PAREN, Grammar::OPEN_BRACKET, Grammar::DOT, Grammar::PATH,
                           Grammar::TYPE_OPEN}) ||
+           (type == Grammar::AMPERSAND && kind != Grammar::RuleBinaryOperator) ||
            kind == Grammar::RulePrefix || (type == Grammar::LESS && kind == Grammar::RuleType);
   }
 

@@ -24,6 +24,20 @@ unsigned takeBase(llvm::StringRef &text) {
   return text.consume_front("0b") ? 2 : 10;
 }
 
+/// Takes the `u8` of `12u8`, and gives the largest size of a literal of that type.
+std::optional<BigInt> takeSuffix(llvm::StringRef &text) {
+  constexpr unsigned sizeBits = 64, mostBits = 256;
+  bool isSigned = text.starts_with("i");
+  unsigned bits = sizeBits;
+  if ((!isSigned && !text.starts_with("u")) ||
+      (text.drop_front() != "size" && text.drop_front().getAsInteger(10, bits)) || bits < 1 ||
+      bits > mostBits)
+    return std::nullopt;
+  text = {};
+  // A '-' is no part of the literal, and `-128i8` is valid.
+  return isSigned ? BigInt(BigInt(1) << (bits - 1)) : BigInt((BigInt(1) << bits) - 1);
+}
+
 /// Reads the escape after a backslash.
 bool takeEscape(llvm::StringRef &text, std::string &bytes) {
   constexpr llvm::StringRef letters = "nrt0\\\"'", meanings("\n\r\t\0\\\"'", 7);
@@ -67,11 +81,12 @@ ast::Number readNumber(std::string_view text, Span span, Diagnostics &diagnostic
     isSmall = !rest.consume_front("+") && rest.consume_front("-");
     exponent = takeDigits(rest, 10);
   }
+  std::optional<BigInt> largest = isDecimal ? std::nullopt : takeSuffix(rest);
   if (digits.empty() || exponent.empty() || !rest.empty()) {
-    bool hasSuffix = rest.starts_with("u") || rest.starts_with("i") || rest.starts_with("f");
     diagnostics.error(span, inQuotes(text) + " is not a number",
-                      {hasSuffix ? "a literal is exact and takes no type suffix"
-                                 : "numbers look like 42, 1_000, 0xFF, 0b101, 0.25 or 1e-3"});
+                      {rest.starts_with("f")
+                           ? "there are no floats: a decimal is exact as it is"
+                           : "numbers look like 42, 1_000, 0xFF, 0b101, 0.25 or 1e-3"});
     return {};
   }
   digits += fraction;
@@ -84,6 +99,9 @@ ast::Number readNumber(std::string_view text, Span span, Diagnostics &diagnostic
   BigInt scale;
   mpz_ui_pow_ui(scale.get_mpz_t(), 10, std::abs(power));
   mpq_class value(BigInt(digits, base));
+  if (largest && value > *largest)
+    diagnostics.error(span, inQuotes(text) + " does not fit the type of its suffix",
+                      {"leave the suffix out: a literal needs none"});
   if (power < 0)
     value /= scale;
   else if (power > 0)

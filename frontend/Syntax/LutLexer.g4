@@ -61,6 +61,8 @@ FAT_ARROW : '=>' ;
 PLUS : '+' ;
 MINUS : '-' ;
 STAR : '*' ;
+// No rule takes it, so that `x ** 2` is not read as `x * *2`.
+POWER : '**' ;
 SLASH : '/' ;
 PERCENT : '%' ;
 SHIFT_LEFT : '<<' ;

@@ -9,7 +9,7 @@ file : item* EOF ;
 
 item : importItem | constant | function | declaration | implementation ;
 importItem : 'import' STRING ';' ;
-constant : 'const' name (':' type)? '=' expression ';' ;
+constant : 'pub'? 'const' name (':' type)? '=' expression ';' ;
 function
   : ('pub' | 'lut')? 'fn' name '(' (parameter (',' parameter)* ','?)? ')' ('->' type)? block ;
 parameter : binding (':' 'public'? type)? ;
@@ -25,9 +25,10 @@ implementation : IMPL IDENTIFIER '{' (constant | function)* '}' ;
 
 name : IDENTIFIER | 'fix' | 'import' | 'int' | 'lasting' | 'lut' | 'public' | 'ufix' ;
 binding
-  : 'mut'? name
+  : ('mut' | '&')? name
   | '_'
-  | '(' binding (',' binding)* ','? ')'
+  | '&'? '(' binding (',' binding)* ','? ')'
+  | '[' binding (',' binding)* ','? ']'
   | name FIELDS_OPEN (fieldBinding (',' fieldBinding)* ','?)? '}'
   ;
 fieldBinding : 'mut'? name | name ':' binding | '..' ;
@@ -38,6 +39,7 @@ type
   | '[' type ';' expression ']'                             # arrayType
   | '(' type (',' type)* ','? ')'                           # tupleType
   | 'lasting' type                                          # lastingType
+  | '&' type                                                # referenceType
   ;
 close : '>' | JOINED_GREATER ;
 // An expression without the operators that would end a type argument or a pattern.
@@ -65,7 +67,7 @@ patternEnd : '..' bound? | '..=' bound ;
 
 expression : exit | operand (binaryOperator operand)* ;
 operand : prefix* (atom | control) suffix* ('as' type)* ;
-prefix : '-' | '!' | '~' ;
+prefix : '-' | '!' | '~' | '&' | '*' ;
 suffix : '.' (NUMBER | name call?) | '[' (expression sliceEnd? | sliceEnd) ']' ;
 sliceEnd : '..' expression? | '..=' expression ;
 arithmeticOperator : '*' | '/' | '%' | '+' | '-' | '<<' ;
@@ -83,5 +85,5 @@ atom
   ;
 call : ('!' | '::'? TYPE_OPEN type ','? close)? '(' (expression (',' expression)* ','?)? ')' ;
 fieldValue : name (':' expression)? | '..' expression ;
-// Only a pattern may hold '_' or a range, but the parser cannot yet know that it is in one.
+// Only a pattern may hold '_', but the parser cannot yet know that it is in one.
 element : '_' | expression sliceEnd? | sliceEnd ;

@@ -20,7 +20,7 @@ const char *adviceFor(std::string_view word) {
   if (word == "and" || word == "or" || word == "not")
     return "the logical operators are '&&', '||' and '!'";
   if (word == "use" || word == "mod")
-    return "write 'import \"other.lut\";' to use another file";
+    return "write 'import \"other.lut\";' to use another file, and a variant in full, as 'E::A'";
   return "";
 }
 
@@ -46,11 +46,17 @@ const char *adviceFor(const Token &previous, const Token &found, const std::stri
     return "a parameter in the clear is written 'name: public u8'";
   if (previous.getText() == "int")
     return "'int' needs its bounds, as in 'int<0, 99>'; or use a type such as 'i32'";
-  if (previous.getText() == "*" && found.getText() == "*")
-    return "there is no '**': multiply, or write '1 << n' for a power of two";
-  if (found.getText() == "&")
-    return "there are no references: values are passed whole, so a method takes 'self' and returns "
-           "what it changed, and an array's type is '[u8; 4]'";
+  if (found.getType() == Grammar::POWER)
+    return "there is no '**': write 'pow(x, 2)', or '1 << n' for a power of two";
+  if (previous.getType() == Grammar::AMPERSAND && found.getType() == Grammar::MUT)
+    return "there is no '&mut': take 'mut self' or 'mut a', return it, and assign the result, as "
+           "in 'a = a.next();'";
+  if (rule == Grammar::RuleType && found.getType() == Grammar::CLOSE_BRACKET && expected == "';'")
+    return "an array's type has its length, as in '[u8; 4]'; a parameter with no type takes any";
+  if (rule == Grammar::RuleLet && found.getType() == Grammar::SEMICOLON && expected == "'='")
+    return "give it a first value, as in 'let mut x = 0;' or 'let x = if c { a } else { b };'";
+  if (found.getType() == Grammar::CONST && rule == Grammar::RuleBlock)
+    return "in a function write 'let', which gives a constant if its value is one";
   if (previous.getType() == Grammar::PUB)
     return "'pub' marks an entry point; every item can be imported without it";
   return "";
@@ -119,7 +125,7 @@ public:
 private:
   static bool startsItem(size_t first, size_t second) {
     if (first == Grammar::PUB || first == Grammar::LUT)
-      return second == Grammar::FN;
+      return second == Grammar::FN || second == Grammar::CONST;
     return first == Grammar::FN || first == Grammar::CONST || first == Grammar::TYPE ||
            first == Grammar::STRUCT || first == Grammar::ENUM || first == Grammar::IMPL ||
            (first == Grammar::IMPORT && second == Grammar::STRING);

@@ -153,7 +153,7 @@ private:
           {length > 1               ? "only strings and comments may hold characters outside ASCII"
            : rest[0] == '\''        ? "text goes in double quotes, and \"a\"[0] is one byte of it"
            : rest[0] == '?'         ? "a choice is written 'if c { a } else { b }'"
-           : rest.starts_with("#[") ? "the only attribute is '#[derive(...)]', which has no effect"
+           : rest.starts_with("#[") ? "the only attribute is '#[derive(...)]'"
            : rest[0] == '#'         ? "a comment starts with '//'"
                                     : ""});
   }

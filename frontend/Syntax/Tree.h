@@ -38,7 +38,7 @@ struct Label {
   Span span;
 };
 
-/// A name, `_`, or a tuple or a struct of bindings.
+/// A name, `_`, or a tuple, an array or a struct of bindings.
 struct Binding {
   Span span;
   Slot slot = noSlot;
@@ -47,6 +47,7 @@ struct Binding {
   const TypeExpr *type = nullptr;
   std::vector<Label> fields;
   bool hasRest = false;
+  bool isArray = false;
 
   bool takesApart() const { return type || !members.empty(); }
 };
@@ -125,6 +126,8 @@ struct Call {
   const TypeExpr *owner = nullptr;
   /// Whether the first argument is written before the name, as in `a.min(b)`.
   bool isMethod = false;
+  /// Whether it is the statement `a.sort();`, whose result goes to `a`.
+  bool isInPlace = false;
 };
 
 /// A variant, or a constant of an `impl`.
@@ -142,7 +145,7 @@ struct Construction {
 };
 
 struct Unary {
-  /// '-', '!' or '~'.
+  /// '-', '!' or '~'. A '&' or a '*' has no effect, and no node.
   char op;
   const Expr *operand;
 };
@@ -192,6 +195,12 @@ struct Repeat {
   const Expr *element, *count;
 };
 
+/// `(a..b)`, which is valid only where Shorthands.h takes it in. Its ends may each be left out.
+struct Interval {
+  const Expr *first, *last;
+  bool includesLast;
+};
+
 /// What an exit goes to the end of: 0 for the function, then each loop around it and that loop's
 /// body in turn, from the outermost.
 using Target = unsigned;
@@ -207,6 +216,8 @@ struct Loop {
   /// Without `last`, `first` is an array.
   const Expr *first, *last = nullptr;
   bool includesLast = false;
+  /// The calls of `rev` and `step_by` on its range, in order.
+  std::vector<const Expr *> adapters;
   const Expr *body;
   /// Whether this is `[for ...]`, which gives an array.
   bool collects = false;
@@ -282,7 +293,7 @@ struct Match {
 struct Expr {
   Span span;
   std::variant<Number, Bool, String, Name, Path, Call, Construction, Unary, Cast, Chain, Access,
-               List, Repeat, Loop, Exit, Let, Assign, Block, If, Match>
+               List, Repeat, Interval, Loop, Exit, Let, Assign, Block, If, Match>
       node;
   /// Whether it is a name that also names a field, as in `Date { day }`.
   bool isShorthand = false;
@@ -320,6 +331,8 @@ struct Item {
   /// The fields of a struct, with their types, or the variants of an enum.
   std::vector<Label> labels;
   std::vector<const TypeExpr *> fieldTypes;
+  /// Whether a struct or an enum derives `PartialOrd`.
+  bool isOrdered = false;
   bool isEntryPoint = false;
   std::vector<Parameter> parameters;
   /// The type of a constant, of an alias or of a function's result.

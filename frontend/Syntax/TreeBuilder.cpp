@@ -2,6 +2,7 @@
 
 #include "frontend/Syntax/Literals.h"
 #include "frontend/Syntax/Scopes.h"
+#include "frontend/Syntax/Shorthands.h"
 #include "frontend/Syntax/Tokens.h"
 
 #include <charconv>
@@ -111,6 +112,8 @@ private:
     item.nameSpan = spanOf(*rule.IDENTIFIER()->getSymbol(), file);
     item.name = file.textOf(item.nameSpan);
     item.type = type(rule.type());
+    for (antlr4::tree::TerminalNode *derived : rule.DERIVE())
+      item.isOrdered |= textOf(*derived->getSymbol(), file).find("PartialOrd") != std::string::npos;
     std::set<std::string_view> seen;
     for (Grammar::FieldContext *field : rule.field()) {
       addLabel(item.labels, seen, field->name());
@@ -187,7 +190,8 @@ private:
       result.slot = declare(*rule, start);
     for (Grammar::BindingContext *member : rule->binding())
       result.members.push_back(binding(member, start));
-    if (result.members.size() == 1 && rule->COMMA().empty())
+    result.isArray = rule->OPEN_BRACKET();
+    if (result.members.size() == 1 && rule->COMMA().empty() && !result.isArray)
       return std::move(result.members.front());
     return result;
   }
@@ -208,6 +212,8 @@ private:
       return nullptr;
     if (auto *lasting = dynamic_cast<Grammar::LastingTypeContext *>(rule))
       return lastingType(*lasting, allowed);
+    if (auto *reference = dynamic_cast<Grammar::ReferenceTypeContext *>(rule))
+      return type(reference->type());
     if (dynamic_cast<Grammar::NamedTypeContext *>(rule))
       return namedType(span(rule));
     Scopes::Mark start = scopes.mark();
@@ -243,8 +249,11 @@ private:
     for (Grammar::StatementsContext *run : runs) {
       for (antlr4::tree::ParseTree *child : run->children) {
         Scopes::Mark before = scopes.mark();
-        const Expr *built = statement(static_cast<ParserRuleContext *>(child));
+        Expr *built = statement(static_cast<ParserRuleContext *>(child));
         bool hasSemicolon = run != runs.back() && child == run->children.back();
+        // Its receiver is evaluated twice, so it must change nothing.
+        if (hasSemicolon && scopes.mark().assignments == before.assignments)
+          built = shorthands.sortInPlace(built);
         result.statements.push_back({built, hasSemicolon, scopes.assignedSince(before)});
       }
     }
@@ -288,6 +297,7 @@ private:
     result.repeatsAlike = !collects && !scopes.readSince(start) &&
                           dynamic_cast<Grammar::LoopContext *>(rule->parent->parent->parent);
     result.header = span(rule).to((result.last ? result.last : result.first)->span);
+    Shorthands::takeRange(result);
     result.binding = binding(rule->binding(), scopes.mark());
     result.target = 2 * reach.loops.size() + 1;
     reach.loops.push_back({&result, rule->LABEL() ? textOf(*rule->start, file) : ""});
@@ -334,17 +344,16 @@ private:
     Expr *target = group(rest, 0);
     if (!assignment)
       return target;
-    const Expr *root = target;
-    while (const auto *access = root->as<ast::Access>())
-      root = access->base;
-    if (const auto *name = root->as<ast::Name>(); name && name->slot != ast::noSlot)
-      scopes.assign(name->slot);
+    shorthands.noteAssignment(*target);
     std::string_view spelling = text(assignment);
     spelling.remove_suffix(1);
     std::optional<Operator> op;
     if (!spelling.empty())
       op = operatorSpelled(spelling).op;
-    return make(span(rule), ast::Assign{target, op, expression(rule->expression())});
+    const Expr *value = expression(rule->expression());
+    if (!op && target->as<ast::List>())
+      return shorthands.assignMembers(span(rule), *target, *value);
+    return make(span(rule), ast::Assign{target, op, value});
   }
 
   Expr *control(Grammar::ControlContext *rule) {
@@ -412,20 +421,33 @@ private:
             end != nullptr, end && end->THROUGH()};
   }
 
+  /// Declares the names in lower case. One that is a local already is compared with, unless
+  /// `hides`.
+  void declareNames(ast::Alternatives &patterns, bool hides, const Scopes::Mark &start) {
+    if (patterns.size() > 1)
+      return;
+    ast::Pattern &only = patterns.front();
+    for (ast::Alternatives &member : only.members)
+      declareNames(member, true, start);
+    const auto *name = only.first && !only.isRange ? only.first->as<ast::Name>() : nullptr;
+    if (!name || (name->slot != ast::noSlot && !hides) || std::isupper(name->text[0]))
+      return;
+    if (scopes.find(name->text) >= start.next)
+      context.diagnostics.error(only.span, inQuotes(name->text) + " is bound twice");
+    only.binding = {only.span, scopes.declare(name->text, only.span, false)};
+  }
+
   Expr *selection(Grammar::SelectionContext *rule) {
     Scopes::Mark start = scopes.mark();
     ast::Match result{expression(rule->expression())};
-    for (Grammar::ArmContext *arm : rule->arm()) {
+    std::vector<Grammar::ArmContext *> arms = rule->arm();
+    for (Grammar::ArmContext *arm : arms) {
       ast::Alternatives &patterns = result.patterns.emplace_back();
       for (Grammar::PatternContext *alternative : arm->pattern())
         patterns.push_back(pattern(alternative));
       Scopes::Mark outside = scopes.mark();
-      ast::Pattern &only = patterns.front();
-      const auto *name = patterns.size() == 1 && only.first && !only.isRange
-                             ? only.first->as<ast::Name>()
-                             : nullptr;
-      if (name && name->slot == ast::noSlot && !std::isupper(name->text[0]))
-        only.binding = {only.span, scopes.declare(name->text, only.span, false)};
+      // Only where a new name would leave no value for the later arms is a local compared with.
+      declareNames(patterns, arm->expression() || arm == arms.back(), outside);
       result.guards.push_back(expression(arm->expression()));
       result.bodies.push_back(arm->control() ? control(arm->control()) : simple(arm->simple()));
       scopes.leave(outside, span(arm));
@@ -503,12 +525,21 @@ private:
       ast::Call method = call(next->name(), next->call());
       method.arguments.insert(method.arguments.begin(), result);
       method.isMethod = true;
-      result = make(result->span.to(span(next)), std::move(method));
+      Span whole = result->span.to(span(next));
+      const auto *range = result->as<ast::Interval>();
+      result = range && method.name == "contains" && method.arguments.size() == 2
+                   ? shorthands.rangeContains(whole, *range, *method.arguments.back())
+                   : make(whole, std::move(method));
       access = {result};
     }
     endAccess();
-    for (size_t i = prefixes.size(); i-- > 0;)
-      result = make(span(prefixes[i]).to(result->span), ast::Unary{text(prefixes[i])[0], result});
+    for (size_t i = prefixes.size(); i-- > 0;) {
+      Span whole = span(prefixes[i]).to(result->span);
+      if (char op = text(prefixes[i])[0]; op == '&' || op == '*')
+        result->span = whole;
+      else
+        result = make(whole, ast::Unary{op, result});
+    }
     for (Grammar::TypeContext *cast : casts)
       result = make(result->span.to(span(cast)), ast::Cast{result, type(cast)});
     depth -= levels;
@@ -575,8 +606,11 @@ private:
 
   ast::Call call(Grammar::NameContext *name, Grammar::CallContext *rule) {
     if (rule->BANG() && text(name) != "dbg")
-      context.diagnostics.error(span(name), "there is no macro '" + std::string(text(name)) + "!'",
-                                {"to see a value, write 'dbg(x)' and run with '--mode clear'"});
+      context.diagnostics.error(
+          span(name), "there is no macro '" + std::string(text(name)) + "!'",
+          {text(name) == "matches" ? "write 'match', or compare with '=='"
+           : text(name) == "vec"   ? "write an array, like '[0; 4]'"
+                                   : "to see a value, write 'dbg(x)' and run with '--mode clear'"});
     return {text(name), span(name), type(rule->type()), expressions(rule->expression())};
   }
 
@@ -611,16 +645,17 @@ private:
   }
 
   Expr *parenthesized(Grammar::ParenthesizedContext *rule) {
+    if (Grammar::ElementContext *only = rule->COMMA(0) ? nullptr : rule->element(0);
+        only && only->sliceEnd())
+      return make(span(rule), ast::Interval{expression(only->expression()),
+                                            expression(only->sliceEnd()->expression()),
+                                            only->sliceEnd()->THROUGH() != nullptr});
     std::vector<Grammar::ExpressionContext *> members;
     for (Grammar::ElementContext *element : rule->element()) {
       if (element->expression() && !element->sliceEnd())
         members.push_back(element->expression());
       else
-        context.diagnostics.error(span(element), inQuotes(text(element)) + " is not a value",
-                                  {element->sliceEnd()
-                                       ? "a range has no methods: write 'for i in 0..n' with no "
-                                         "parentheses, and use 'n - 1 - i' to go backward"
-                                       : ""});
+        context.diagnostics.error(span(element), inQuotes(text(element)) + " is not a value");
     }
     if (rule->COMMA(0))
       return make(span(rule), ast::List{true, expressions(members)});
@@ -657,6 +692,7 @@ private:
   const SourceFile &file;
   const ParseContext &context;
   Scopes scopes;
+  Shorthands shorthands{context.program.arena, scopes};
   Reach reach;
   uint64_t depth = 0;
   size_t exits = 0;

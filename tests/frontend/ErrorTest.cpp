@@ -47,14 +47,16 @@ TEST(Errors, Syntax) {
       {"let y = x $y", "expected ';' or '}', found 'y'"},
       {"let y = x$", "expected ';', found '}'"},
       {"let $= 1; x", "expected a name, found '='"},
-      {"let y$; x", "expected '=', found ';'"},
+      {"let y$; x", "expected '=', found ';'", "give it a first value"},
+      {"$const K = 1; x", "expected ';' or '}'", "in a function write 'let'"},
       {"let y: $= 1; x", "expected a type, found '='"},
       {"min(x $k)", "expected ')' or ',', found 'k'"},
       {"min(x, $, k)", "unexpected ',' after ','"},
       {"let $return = 1; x", "expected a name", "reserved words"},
       {"while $b { }", "expected ';' or '}'", "the only loop is 'for'"},
       {"(b $and b) as u1", "expected ')' or ',', found 'and'", "'&&', '||' and '!'"},
-      {"x *$* 2", "expected an expression", "there is no '**'"},
+      {"x $** 2", "expected ';' or '}', found '**'", "there is no '**'"},
+      {"min(&$mut x, 1)", "expected an expression", "there is no '&mut'"},
       {"b $? 1 : 2", "unexpected character '?'", "'if c { a } else { b }'"},
       {"if b $x else { 1 }", "expected '{', found 'x'"},
       {"if x $= 1 { 1 } else { 2 }", "expected '{', found '='", "write '==' to compare"},
@@ -67,7 +69,9 @@ TEST(Errors, Syntax) {
       {"$(x + 1", "this '(' is never closed"},
       {"x $@ 1", "unexpected character '@'"},
       {"x $− 1", "unexpected character '−'"},
-      {"$12u8", "'12u8' is not a number", "no type suffix"},
+      {"$16u4", "'16u4' does not fit the type of its suffix"},
+      {"$1u0", "'1u0' is not a number"},
+      {"$1.5f32", "'1.5f32' is not a number", "there are no floats"},
       {"$0b12", "'0b12' is not a number"},
       {"$1e99999", "this number exceeds the limit"},
       {R"("a$\q"[0])", "this escape is not valid"},
@@ -83,7 +87,7 @@ TEST(Errors, Syntax) {
        {"fn main() -> u1 { 0 }$}", "this '}' closes nothing"},
        {"fn main(public $a: u8) -> u8 { a }", "expected ')'", "'name: public u8'"},
        {"fn main(a: $pub u8) -> u8 { a }", "expected a type", "'name: public u8'"},
-       {"fn main(a: $&[u8]) -> u8 { 0 }", "expected a type", "there are no references"},
+       {"fn main(a: &[u8$]) -> u8 { 0 }", "expected ';'", "an array's type has its length"},
        {"import $other;", "expected a file name in double quotes"}});
 }
 
@@ -144,6 +148,7 @@ TEST(Errors, Operands) {
       {"$min(x)", "'min' takes two or more numbers, or one array"},
       {"$abs(x, x)", "'abs' takes 1 argument, not 2"},
       {"$dot(T, [1])", "'dot' takes arrays of one length"},
+      {"$[x, x].sum::<u4>()", "'[x, x].sum::<u4>()' can reach 30, but the sum's type u4"},
       {"sum($[b])", "expected an array of numbers"},
       {"rotl<$i8>(x, 1)", "a rotation's type must be a 'uN'"},
       {"x as $u257", "there is no type 'u257'"},
@@ -159,6 +164,13 @@ TEST(Errors, Statements) {
       {"$T[0] = 1; x", "cannot assign to 'T', which is not a variable"},
       {"let mut y = x; y = $b; x", "'y' is a number, but this is a bool"},
       {"let $(p, q) = T; x", "this pattern takes a tuple of 2 members"},
+      {"let $[p, q] = T; x", "this pattern takes an array of 2 elements"},
+      {"let a = T; $a.sort(); x", "cannot assign to 'a', which is not mutable"},
+      {"let mut p: u2 = 0; let mut q = 0; (q, p) = (x, $x + 1); q", "'x + 1' can reach 16"},
+      {"$(0..3).sum()", "'(0..3)' is a range, not a value"},
+      {"for i in (0..3).step_by($0) { } x", "a loop's step must be at least 1"},
+      {"match (x, x) { (n, $n) => n }", "'n' is bound twice"},
+      {"match (x, x) { (0, $n) | (1, 1) => 1, _ => 0 }", "cannot find the constant 'n'"},
       {"for i in 0..$x { } x", "a loop's bound must be a constant"},
       {"for i in 0..$(x - x) { } x", "a loop's bound must be a constant"},
       {"let n = if b { 2 } else { 2 }; for i in 0..$n { } x", "a loop's bound must be a constant"},
@@ -200,7 +212,8 @@ TEST(Errors, NamedTypesAndPatterns) {
        {"d.$nxet()", "D has no method 'nxet'", "did you mean 'next'?"},
        {"d.$make()", "'make' has no 'self'", "'D::make(...)'"},
        {"$d.next(1)", "'next' takes 0 arguments, not 1"},
-       {"x.$iter()", "there is no built-in method 'iter'", "there are no iterators"},
+       {"x.$saturating_sub(1)", "there is no built-in method 'saturating_sub'", "'saturate<u8>("},
+       {"($w < w) as u1", "an enum W has no order", "#[derive(PartialOrd)]"},
        {"let t: (u4, u2) = $d; 0", "'d' is a struct D, but the type is (u4, u2)"},
        {"($d < d) as u1", "a struct D has no order"},
        {"W::$C as u1", "W has no variant 'C'"},
@@ -228,7 +241,10 @@ TEST(Errors, NamedTypesAndPatterns) {
        {"enum $E {}", "'E' needs at least one variant"},
        {"enum E { A$(u8) }", "expected ',' or '}'", "a variant has no data"},
        {"type T = u4; impl $T { fn f(self) { 0 } }", "an 'impl' needs the name of a struct"},
-       {"struct S { a: u1 } impl S { fn f($&self) { 0 } }", "expected", "takes 'self'"}},
+       {"struct S { a: u1 } impl S { fn f(&$mut self) { 0 } }", "unexpected", "take 'mut self'"},
+       {"struct S { a: u1 } impl S { fn sort(self) { self } }"
+        " const A = { let mut s = S { a: 0 }; s.$sort(); s };",
+        "this call has no effect"}},
       "", " fn main() -> u1 { 0 }");
 }
 
@@ -290,7 +306,7 @@ TEST(Errors, SeveralInOneRunWithoutCascades) {
                 .errorCount(),
             6U);
   EXPECT_EQ(Compiled("fn f(x: ) { 1 }\n"
-                     "fn main(x: u4) -> u4 {\n  let a = (x + );\n  let b = * 2;\n  a + b\n}\n"
+                     "fn main(x: u4) -> u4 {\n  let a = (x + );\n  let b = / 2;\n  a + b\n}\n"
                      "const C = ;")
                 .errorCount(),
             4U);
@@ -333,6 +349,18 @@ TEST(Errors, LongLinesAreCut) {
                    " }");
   EXPECT_THAT(program.diagnostics, HasSubstr("test.lut:1:2019: error: cannot find 'oops'"));
   EXPECT_LT(program.diagnostics.size(), 400U);
+}
+
+TEST(Warnings, ACallThatChangesNothing) {
+  Compiled program("struct S { n: u4 }\n"
+                   "impl S { fn next(self) { self } fn clear(mut self) { self.n = 0; } }\n"
+                   "fn main(s: S) -> S { dbg(s); let _ = s.next();\n"
+                   "s.next();\n"
+                   "s.clear(); s }");
+  EXPECT_TRUE(program.module);
+  EXPECT_THAT(program.diagnostics, HasSubstr("4:1: warning: the result of 'next' is not used"));
+  EXPECT_THAT(program.diagnostics, HasSubstr("5:1: warning: 'S::clear' changes only its own copy"));
+  EXPECT_EQ(llvm::StringRef(program.diagnostics).count("warning"), 2U);
 }
 
 TEST(Warnings, UnusedInput) {

@@ -87,6 +87,83 @@ TEST(Patterns, ANewNameHoldsTheSubjectButAConstantIsCompared) {
   EXPECT_EQ(program.run("x=2"), "[2, 3]");
 }
 
+TEST(Patterns, ANewNameHidesALocalUnlessItWouldHideTheLaterArms) {
+  Compiled program("fn main(x: u4, b: bool) -> (u4, u4, u4, u4) { let n = 3;"
+                   "  (match x { n if n > 9 => n, _ => 0 }, match x { 0 => 0, x => x - 1 },"
+                   "   match x { n => 1, _ => 2 },"
+                   "   match (b, (x, x)) { (true, (n, 9..)) => n - 9, (_, (_, m)) => m }) }");
+  EXPECT_EQ(program.run("x=12 b=true"), "[12, 11, 2, 3]");
+  EXPECT_EQ(program.run("x=3 b=true"), "[0, 2, 1, 3]");
+  EXPECT_EQ(program.run("x=12 b=false"), "[12, 11, 2, 12]");
+}
+
+TEST(Spellings, ReferencesAndSuffixesChangeNothing) {
+  Compiled program(R"(pub const K: u8 = 0xF0u8;
+      struct S { a: [u4; 2] }
+      impl S { fn total(&self) -> u5 { self.a.iter().copied().sum::<u5>() } }
+      fn twice(x: &u4) -> u5 { 2_usize * *x }
+      fn main(s: S) -> (u5, u7, i9) {
+          let mut n = 0u8;
+          for &x in &s.a { n += twice(&x) & &7; }
+          (s.clone().total(), n, -128i8 + K)
+      })");
+  EXPECT_EQ(program.run("s.a=3,9"), "[12, 8, 112]");
+}
+
+TEST(Spellings, ArraysServeAsIterators) {
+  Compiled program(R"(fn main(a: [u4; 3], x: u4) -> (u7, [(u4, u2); 2], bool, u4) {
+      let mut weighted = 0;
+      for (i, v) in a.iter().rev().enumerate() { weighted += [1, 2, 4][i] * v; }
+      let [first, _, last] = a;
+      (weighted, a.iter().zip([3, 2]), a.contains(&x), first.abs_diff(last))
+  })");
+  EXPECT_EQ(program.run("a=1,5,9 x=5"), "[23, [[1, 3], [5, 2]], true, 8]");
+  EXPECT_EQ(program.run("a=9,0,1 x=5"), "[37, [[9, 3], [0, 2]], false, 8]");
+}
+
+TEST(Spellings, RangesGoBackwardAndInSteps) {
+  auto digitsOf = [](const std::string &range) {
+    return Compiled("fn main() -> u32 { let mut n = 0; for i in " + range +
+                    " { n = 10 * n + i; } n }")
+        .run("");
+  };
+  EXPECT_EQ(digitsOf("(1..4)"), "123");
+  EXPECT_EQ(digitsOf("(1..=4).rev()"), "4321");
+  EXPECT_EQ(digitsOf("(1..9).step_by(3)"), "147");
+  EXPECT_EQ(digitsOf("(1..9).rev().step_by(3)"), "852");
+  EXPECT_EQ(digitsOf("(1..9).step_by(3).rev()"), "741");
+  EXPECT_EQ(digitsOf("(4..2).rev().step_by(2)"), "0");
+}
+
+TEST(Spellings, ARangeThatContainsAValueNarrowsIt) {
+  Compiled program("fn main(x: u4, top: u2) -> (u2, bool, bool) {"
+                   "  (if (4..8).contains(&x) { x - 4 } else { 0 }, (..=top).contains(&x),"
+                   "   (top + 1..).contains(&x)) }");
+  EXPECT_EQ(program.run("x=7 top=3"), "[3, false, true]");
+  EXPECT_EQ(program.run("x=8 top=0"), "[0, false, true]");
+  EXPECT_EQ(program.run("x=3 top=3"), "[0, true, false]");
+}
+
+TEST(Spellings, SortingAndAssigningInPlace) {
+  Compiled program(R"(fn main(mut a: [[u4; 3]; 2], i: u1, b: bool) -> ([[u4; 3]; 2], u4, u4) {
+      let (mut p, mut q) = (1, 2);
+      if b { a[i].sort(); (p, q) = (q, p + q); }
+      for j in 0..2 { (a[0][j], a[1][j]) = (a[1][j], a[0][j]); if b { break; } }
+      (a, p, q)
+  })");
+  EXPECT_EQ(program.run("a=[[3,2,1],[9,8,7]] i=1 b=true"), "[[[7, 2, 1], [3, 8, 9]], 2, 3]");
+  EXPECT_EQ(program.run("a=[[3,2,1],[9,8,7]] i=1 b=false"), "[[[9, 8, 1], [3, 2, 7]], 1, 2]");
+}
+
+TEST(Order, CanBeDerived) {
+  Compiled program("#[derive(PartialEq, PartialOrd)] enum Size { Small, Large }"
+                   "#[derive(PartialOrd)] struct Box { size: Size, kilos: u4 }"
+                   "fn main(a: Box, b: Box) -> (bool, bool) { (a < b, a.size >= Size::Large) }");
+  EXPECT_EQ(program.run("a={size:Small,kilos:9} b={size:Large,kilos:1}"), "[true, false]");
+  EXPECT_EQ(program.run("a={size:Large,kilos:9} b={size:Large,kilos:1}"), "[false, true]");
+  EXPECT_EQ(program.run("a={size:Large,kilos:0} b={size:Large,kilos:1}"), "[true, true]");
+}
+
 TEST(Order, IsThatOfADictionary) {
   Compiled program(
       "fn main(a: (i2, [u1; 2], bool), b: (i2, [u1; 2], bool)) -> (bool, bool, bool, bool) {"
