@@ -246,3 +246,61 @@ def test_bad_files_are_refused(tmp_path: Path) -> None:
         (tmp_path / "model.onnx").write_bytes(content)
         with pytest.raises(lutc.Error, match="is not a valid ONNX model"):
             convert(tmp_path / "model.onnx", SAMPLES)
+
+
+ONE_SCORE: dict[str, Any] = {"dense": (60, 1), "scale": np.float32(1 / 255), "zero": np.uint8(0)}
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "y = Sigmoid(s)",
+        "p = Sigmoid(s) y = Flatten(p)",
+        "p = Sigmoid(s) q = QuantizeLinear(p, scale, zero) y = DequantizeLinear(q, scale, zero)",
+        "t = Tanh(s) y = Sigmoid(t)",
+    ],
+)
+def test_a_last_sigmoid_is_applied_once(ending: str) -> None:
+    model = network(f"a = Flatten(x) s = MatMul(a, dense) {ending}", **ONE_SCORE)
+    model.opset_import[0].version = 13
+    for output in ("probability", "score"):
+        results = predict(convert(model, SAMPLES, output=output, tolerance=0.01), UNSEEN)
+        assert np.abs(results.reshape(60, -1)[:, -1:] - run(model, UNSEEN)).max() < 0.02
+
+
+def test_other_probabilities_are_not_taken_for_logits() -> None:
+    model = network("a = Flatten(x) s = MatMul(a, dense) y = HardSigmoid(s)", **ONE_SCORE)
+    with pytest.raises(lutc.Error, match="logits or probabilities"):
+        convert(model, SAMPLES, output="class")
+
+
+def test_a_fixed_number_of_rows() -> None:
+    model = network("a = Reshape(x, shape) y = MatMul(a, dense)", shape=[60, 60], dense=(60, 2))
+    model.graph.input[0].type.tensor_type.shape.dim[0].dim_value = 60
+    assert_close(model, layers=0)
+
+
+def test_a_client_sees_no_gain_of_a_quantised_model() -> None:
+    model = network(
+        "a = Flatten(x) b = Mul(a, gains) q = QuantizeLinear(b, scale, zero) "
+        "c = DequantizeLinear(q, scale, zero) y = MatMul(c, dense)",
+        gains=np.linspace(0.5, 1, 60, dtype=np.float32),
+        **ONE_SCORE,
+    )
+    features = convert(model, SAMPLES, tolerance=0.05).preprocessor.features
+    assert not any(each.column.steps for each in features)
+
+
+def test_quantised_products_and_concatenations() -> None:
+    both = "scale, zero"
+    model = network(
+        f"a = Flatten(x) q = QuantizeLinear(a, {both}) "
+        f"s = com.microsoft.QLinearSigmoid(q, {both}, {both}) "
+        f"m = com.microsoft.QLinearMul(q, {both}, s, {both}, {both}) "
+        f"j = com.microsoft.QLinearConcat<axis=1>({both}, m, {both}, q, {both}) "
+        f"c = DequantizeLinear(j, {both}) y = MatMul(c, dense)",
+        **ONE_SCORE | {"dense": (120, 1)},
+    )
+    model.opset_import.add(domain="com.microsoft", version=1)
+    converted = convert(model, SAMPLES, tolerance=0.05)
+    assert np.abs(predict(converted, UNSEEN) - run(model, UNSEEN)[:, 0]).max() < 0.1

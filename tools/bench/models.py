@@ -26,7 +26,7 @@ def compare(name: str, lutc: Path, concrete_ml: Path, runs: int) -> list[str]:
         mark = ", wrong" * any(turn[side][1] != "True" for turn in turns)
         cells.append(f"{float(accuracy):.1%} of {float(in_floats):.1%}; {' '.join(settings)}")
         cells.append(format_seconds(seconds[side]) + mark)
-    return [*cells, f"{seconds[1] / seconds[0]:.2g}"]
+    return [*cells, f"{seconds[1] / seconds[0]:.3g}"]
 
 
 def describe_models(lutc: Path, concrete_ml: Path, runs: int) -> str:

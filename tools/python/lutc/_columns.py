@@ -1,7 +1,7 @@
 """Reads a table's columns, and takes one through the steps that a client does in the clear."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass
 from statistics import NormalDist
 from typing import Any
@@ -36,6 +36,14 @@ class Column:
     @property
     def makes_gaps(self) -> bool:
         return bool(self.steps) and self.steps[-1][0] == "fill" and self.steps[-1][2] is None
+
+    @property
+    def only_fills(self) -> bool:
+        """Whether all that it does is to put a number in place of a missing one."""
+        match self.steps:
+            case [["fill", _, int() | float()]]:
+                return True
+        return False
 
     @property
     def ends(self) -> tuple[float, float] | None:
@@ -81,7 +89,7 @@ def _known(cells: Cells, keys: list[Any]) -> Cells:
     return cells
 
 
-def _whole(cells: Cells) -> Floats:
+def whole(cells: Cells) -> Floats:
     values = numbers(cells)
     if len(fractions := values[values % 1 > 0]):
         raise Error(
@@ -120,7 +128,7 @@ _STEPS: dict[str, Callable[..., Cells]] = {
     "fill": lambda cells, key, value: np.where(_equal(cells, key), value, cells.astype(object)),
     "equals": _equal,
     "known": _known,
-    "whole": _whole,
+    "whole": whole,
     "lookup": _lookup,
     "scale": _of_numbers(lambda values, gain, offset: values * gain + offset),
     "clip": _of_numbers(np.clip),
@@ -147,13 +155,16 @@ class Layout:
     def describe(self, source: int) -> str:
         return f"the column {self.names[source]!r}" if self.names else f"column {source}"
 
-    def split(self, rows: Any) -> list[Cells]:
-        """The columns of an array, of a data frame, or of a mapping from names to columns."""
-        given = list(rows) if isinstance(rows, Mapping) else names_of(rows)
-        if self.names and given:
-            if absent := [name for name in self.names if name not in given]:
-                raise Error(f"the rows lack the column {absent[0]!r}; they have {list(given)}")
-            columns = [_cells(rows[name]) for name in self.names]
+    def split(self, rows: Any, needed: Container[int] | None = None) -> list[Cells]:
+        """The columns of an array, of a data frame, or of a mapping from names to columns. Named
+        ones that are not `needed` may be left out."""
+        if self.names and (given := names_of(rows)):
+            for i, name in enumerate(self.names):
+                if name not in given and (needed is None or i in needed):
+                    raise Error(f"the rows lack the column {name!r}; they have {list(given)}")
+            found = {name: _cells(rows[name]) for name in self.names if name in given}
+            blank = np.full(next(iter(found.values())).shape, np.nan)
+            columns = [found.get(name, blank) for name in self.names]
             if len({each.shape for each in columns}) > 1 or columns[0].ndim != 1:
                 raise Error("each column must be a list, and all of one length")
             shape: tuple[int, ...] = (len(columns[0]), *self.shape)
@@ -188,13 +199,16 @@ class Layout:
 
 
 def names_of(rows: Any) -> tuple[str, ...] | None:
-    names = tuple(getattr(rows, "columns", ()))
+    names = tuple(rows if isinstance(rows, Mapping) else getattr(rows, "columns", ()))
     return names if names and all(isinstance(name, str) for name in names) else None
 
 
 def _cells(data: Any) -> Cells:
-    # pandas has marks of its own for a missing value.
+    if hasattr(data, "toarray"):
+        return np.asarray(data.toarray())
+    # pandas has marks of its own for a missing value. To an encoder, None is another category.
     if hasattr(data, "isna") and data.isna().to_numpy().any():
-        return np.where(data.isna(), np.nan, data.to_numpy(object))
+        cells = data.to_numpy(object)
+        return np.where(data.isna() & ~np.vectorize(lambda c: c is None)(cells), np.nan, cells)
     # Left to choose a type for a list, NumPy would turn numbers beside text into text.
     return np.array(data, object) if isinstance(data, list | tuple) else np.asarray(data)

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from ._columns import Column, Layout
+from ._columns import Cells, Column, Layout, whole
 from ._errors import Error
 from ._fixed import Floats, ends_of, nearest, step_of
 from ._native import StrPath
@@ -29,6 +29,8 @@ class Feature:
     type: Number
     # The name of the flag that says that it is missing, if it may be.
     flag: str | None = None
+    # Whether its step suits only whole numbers. A fraction might be rounded across a threshold.
+    is_whole: bool = False
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,13 @@ class Preprocessor:
 
     def inputs(self, rows: Any, *, clip: bool = False) -> dict[str, NDArray[Any]]:
         """The rows, for `Client.encrypt`. `clip` brings values into their types' ranges."""
-        return self._parameters(self._rounded(self._values(rows), clip))
+        values = self._values(self._table(rows))
+        for feature, column in zip(self.features, values.T, strict=True):
+            try:
+                whole(column * feature.is_whole)
+            except Error as error:
+                raise Error(f"{self.layout.describe(feature.column.source)} {error}") from None
+        return self._parameters(self._rounded(values, clip))
 
     def predictions(self, results: Value) -> NDArray[Any]:
         """Results, as the model's `predict`, `predict_proba` or `decision_function` has them."""
@@ -63,8 +71,10 @@ class Preprocessor:
             return np.stack([1 - values, values], axis=-1)
         return values
 
-    def _values(self, rows: Any) -> Floats:
-        table = self.layout.split(rows)
+    def _table(self, rows: Any) -> list[Cells]:
+        return self.layout.split(rows, {each.column.source for each in self.features})
+
+    def _values(self, table: list[Cells]) -> Floats:
         values = self.layout.values(table, [each.column for each in self.features])
         may_miss = np.array([each.flag is not None for each in self.features])
         refuse_odd_values(values, may_miss, [each.column for each in self.features], self.layout)
@@ -117,7 +127,7 @@ class Preprocessor:
 
 def _feature(fields: dict[str, Any]) -> Feature:
     column = Column(**fields["column"] | {"steps": tuple(fields["column"]["steps"])})
-    return Feature(fields["name"], column, Number(**fields["type"]), fields["flag"])
+    return Feature(**fields | {"column": column, "type": Number(**fields["type"])})
 
 
 def refuse_odd_values(

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from .._columns import Cells
+from .._columns import Cells, Column
 from .._errors import Error, LutcWarning, UsageError
 from .._fixed import Floats
 from .._preprocessor import Feature, Preprocessor, refuse_odd_values
@@ -40,6 +40,25 @@ def convert_model(original: Original, rows: Any, options: Options) -> ConvertedM
     return _Conversion(original, original.layout.split(rows), settings).converted()
 
 
+def _gap_marks(columns: list[Column]) -> dict[int, Any]:
+    """What stands for a missing value, in each of the data's columns that is only ever filled in."""
+    marks = {e.source: e.steps[0][1] for e in columns if e.only_fills}
+    for each in columns:
+        if not each.only_fills and each.steps != (["equals", marks.get(each.source)],):
+            marks.pop(each.source, None)
+    return {source: np.nan if mark is None else mark for source, mark in marks.items()}
+
+
+def _with_a_gap(table: list[Cells], marks: dict[int, Any]) -> list[Cells]:
+    """The types must hold what gaps are filled with, even if the samples have none."""
+    if not marks:
+        return table
+    return [
+        np.append(cells, np.where(True, marks[i], cells[:1]) if i in marks else cells[:1])
+        for i, cells in enumerate(table)
+    ]
+
+
 class _Conversion:
     def __init__(self, original: Original, table: list[Cells], settings: Settings) -> None:
         self.original, self.settings, self.earlier = original, settings, settings.earlier
@@ -48,6 +67,7 @@ class _Conversion:
         self.own_columns = self.model.columns
         if self.earlier:
             self.model = self.model.on(self.earlier.preprocessor, original.layout)
+        table = _with_a_gap(table, _gap_marks(self.own_columns))
         self.table = [column[trial_rows(len(column))] for column in table]
         self.features = self._features(table)
         self._add_gaps()
@@ -84,19 +104,31 @@ class _Conversion:
         return FeatureStage(features, array, samples, values[trial_rows(len(values))])
 
     def _add_gaps(self) -> None:
-        """Repeats some samples with values missing, since a row may lack any that has a flag."""
+        """Repeats some samples with values missing: those that have a flag, and those that an
+        earlier model's clients fill in otherwise."""
         features, random = self.features.features, np.random.default_rng(0)
         sources = {each.column.source for each in features if each.flag and not each.column.steps}
         sources -= {each.column.source for each in features if not each.flag}
-        if not sources:
+        marks = dict.fromkeys(sources, np.nan)
+        changed = {each.source for each in self._changed_columns()}
+        marks |= {i: mark for i, mark in _gap_marks(self.own_columns).items() if i in changed}
+        if not marks:
             return
         for i, cells in enumerate(self.table):
             copies = cells[:_GAPPED_ROWS]
-            if i in sources:
-                copies = np.where(random.random(len(copies)) < 0.3, np.nan, copies)
+            if i in marks:
+                copies = np.where(random.random(len(copies)) < 0.3, marks[i], copies)
             self.table[i] = np.concatenate([cells, copies])
         columns = [each.column for each in features]
         self.features.values = self.original.layout.values(self.table, columns)
+
+    def _changed_columns(self) -> list[Column]:
+        """The model's own, where its clients take other steps."""
+        given = {
+            (column.source, column.label): tuple(e for e in column.steps if e != ["whole"])
+            for column in (each.column for each in self.features.features)
+        }
+        return [own for own in self.own_columns if given[own.source, own.label] != own.steps]
 
     def _head(self) -> tuple[Head, Floats, Judge]:
         """With what it should give for the trial rows."""
@@ -119,20 +151,29 @@ class _Conversion:
         """What the original gives for the samples."""
         output, read = self.settings.output, self.truth[: self.count]
         results, share = self.original.results(self.table, output, read, self.judge)
+        changed = self._changed_columns()
+        if (
+            output == "class"
+            and self.stages.forests
+            and not self.stages.is_labelled
+            and not changed
+        ):
+            # Trees that were misread may still give the class of every row that they were fitted on.
+            scores, judge = self.stages.scores[: self.count], Judge(PROBABILITY_TOLERANCE)
+            share = min(share, self.original.results(self.table, "score", scores, judge)[1])
         if share >= min(self.settings.agreement, 0.99):
             return results
-        given = {(e.column.source, e.column.label): e.column for e in self.features.features}
-        for own in self.own_columns:
-            steps = given[own.source, own.label].steps
-            if self.earlier and tuple(each for each in steps if each != ["whole"]) != own.steps:
-                raise Error(
-                    f"the clients prepare {self.original.layout.describe(own.source)} as the "
-                    f"earlier model did, and then only {share:.1%} of the samples agree; fit the "
-                    "new model behind the earlier one's fitted steps, or pass a lower 'agreement'"
-                )
+        if changed:
+            raise Error(
+                f"the clients prepare {self.original.layout.describe(changed[0].source)} as the "
+                f"earlier model did, and then only {share:.1%} of the trial rows agree; fit the "
+                "new model behind the earlier one's fitted steps, or pass a lower 'agreement'"
+            )
         raise Error(
             f"cannot convert {self.original.title}: its weighted sums or leaves give its own "
-            f"{output} for only {share:.1%} of the samples"
+            f"results for only {share:.1%} of the samples"
+            + "; a probability must be the sigmoid or softmax of those"
+            * (output == "probability")
         )
 
     def _hold(self, widths: Widths, decisions: dict[str, int]) -> Quantised:

@@ -87,9 +87,10 @@ class ConvertedModel:
 
     def _features(self, rows: Any, clip: bool) -> Floats:
         preprocessor = self.preprocessor
-        values = preprocessor._rounded(preprocessor._values(rows), clip=False)
+        table = preprocessor._table(rows)
+        values = preprocessor._rounded(preprocessor._values(table), clip=False)
         if self._branches:
-            seen = self._branches.tree_inputs(preprocessor.layout.split(rows))
+            seen = self._branches.tree_inputs(table)
             for column, (feature, cuts) in self._branches.cuts.items():
                 values[:, feature] = cuts.kept_between(values[:, feature], seen[:, column])
         return preprocessor._clipped(values) if clip else values
@@ -97,7 +98,7 @@ class ConvertedModel:
     def rounded(self, rows: Any, *, clip: bool = False) -> NDArray[Any]:
         """The rows as the program sees them. Columns that a client's step changes stay as given."""
         layout, features = self.preprocessor.layout, self.preprocessor.features
-        given = layout.split(rows)
+        given = self.preprocessor._table(rows)
         table = list(given)
         for each, values in zip(features, self._features(rows, clip).T, strict=True):
             if not each.column.steps:

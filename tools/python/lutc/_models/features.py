@@ -115,8 +115,11 @@ class FeatureStage:
         ]
 
     def typed(self, bits: int) -> list[Feature]:
-        pairs = zip(self.features, self.types(bits), strict=True)
-        features = [replace(each, type=type) for each, type in pairs]
+        are_whole = self.samples.look_whole & bool(self.whole_step and not self.given_types)
+        features = [
+            replace(each, type=type, is_whole=each.is_whole or bool(is_whole))
+            for each, type, is_whole in zip(self.features, self.types(bits), are_whole, strict=True)
+        ]
         for each in features:
             if each.type.bits > _MOST_BITS and not self.given_types:
                 lo, hi = ends_of(each.type)

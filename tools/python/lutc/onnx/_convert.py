@@ -20,6 +20,7 @@ from .._models.graph import Affine, Graph, Link, Outcome
 from .._models.options import Options, record_of
 from .._models.original import Answers, Original
 from .._models.outputs import by_class
+from .._models.samples import TRIAL_ROWS
 from .._native import StrPath
 from ._reader import read
 
@@ -127,6 +128,20 @@ class _Runtime:
         return self._run(table)[-1]
 
 
+def _refuse_probabilities(runtime: _Runtime, table: list[Cells], output: str | None) -> None:
+    """Plain numbers are taken for logits, which would be wrong if they are probabilities."""
+    if any(runtime.are_probabilities) or not runtime.outcome.link:
+        return
+    scores = runtime.answer([cells[:TRIAL_ROWS] for cells in table]).scores
+    if scores is None or scores.min() < 0 or scores.max() > 1:
+        return
+    if scores.shape[1] == 1 or output == "probability":
+        raise Error(
+            "the model's numbers lie between 0 and 1, but it ends in no Sigmoid or Softmax, so "
+            "they may be logits or probabilities; ask for its 'score' to get them as they are"
+        )
+
+
 def _as_rows(output: Any, count: int) -> NDArray[Any]:
     if isinstance(output, list):
         # `ZipMap` gives a mapping from labels to probabilities for each row.
@@ -176,6 +191,7 @@ def convert(
     outcome, reading = read(loaded, graph, tensors, classifies=output and output != "score")
     tree_input = next(iter(reading.tree_inputs), None)
     runtime = _Runtime(loaded, inputs, outcome, reading.are_probabilities, tree_input)
+    _refuse_probabilities(runtime, layout.split(samples), output)
     original = Original(
         "the ONNX model",
         layout,

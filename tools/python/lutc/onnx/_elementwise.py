@@ -46,7 +46,7 @@ class OutcomeUsed(Exception):
 def _settled(base: Affine, curve: Curve, reading: Reading) -> Affine:
     if curve.line and (_is_linear(curve) or _is_on_grid(base, curve, reading)):
         return base.scaled(*curve.line)
-    if curve.line and curve.step and base.is_raw and base.single_atoms():
+    if curve.line and curve.step and _is_scaled_alike(base):
         # A quantised model's inputs are rounded by the client.
         steps = (
             ["scale", 1 / curve.step, -curve.lo / curve.step],
@@ -57,6 +57,12 @@ def _settled(base: Affine, curve: Curve, reading: Reading) -> Affine:
         codes = reading.graph.add_columns([after(each, *steps, is_whole=True) for each in columns])
         return replace(codes, shape=base.shape).scaled(curve.step, curve.lo).scaled(*curve.line)
     return reading.activate(base, curve)
+
+
+def _is_scaled_alike(base: Affine) -> bool:
+    """A gain or an offset for each column may have been learnt, so a client must not see it."""
+    single = base.single_atoms()
+    return bool(base.is_raw and single and not np.ptp(single[1]) and not np.ptp(base.bias))
 
 
 def _is_on_grid(base: Affine, curve: Curve, reading: Reading) -> bool:
@@ -176,8 +182,7 @@ def elementwise(node: Node) -> Tensor:
     curve = replace(inner[0], function=function, names=names, line=None)
     if inner[0].line and is_scalar:
         curve = _straightened(node, inner[0], curve, is_linear, lambda x: with_variables([x]))
-    has_logits = node.op == "Sigmoid" and bool(inner[0].line)
-    return Curved(base, curve, settle(first, reading) if has_logits else None)
+    return Curved(base, curve, settle(first, reading) if node.op == "Sigmoid" else None)
 
 
 def _straightened(

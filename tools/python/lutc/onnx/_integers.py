@@ -6,11 +6,13 @@ import onnx
 from onnx.helper import make_node
 
 # For each: the real operator, the inputs of its operands (each with its scale and its zero point),
-# and where the scale of its result is.
-_QUANTISED = {
+# unless any number of them follow the result's, and where the scale of its result is.
+_QUANTISED: dict[str, tuple[str, tuple[int, ...], int]] = {
     "QLinearMatMul": ("MatMul", (0, 3), 6),
     "QLinearConv": ("Conv", (0, 3), 6),
     "QLinearAdd": ("Add", (0, 3), 6),
+    "QLinearMul": ("Mul", (0, 3), 6),
+    "QLinearConcat": ("Concat", (), 0),
     "QLinearSigmoid": ("Sigmoid", (0,), 3),
     "QLinearLeakyRelu": ("LeakyRelu", (0,), 3),
     "QLinearSoftmax": ("Softmax", (0,), 3),
@@ -24,6 +26,7 @@ _BIASES = {"QLinearConv": 8, "QGemm": 6}
 
 def _spelled_out(node: onnx.NodeProto) -> Iterator[onnx.NodeProto]:
     op, operands, result = _QUANTISED[node.op_type]
+    operands = operands or tuple(range(2, len(node.input), 3))
     inputs, stem = [*node.input, "", "", ""], node.output[0]
     attributes = [each for each in node.attribute if each.name not in ("channels_last", "opset")]
     is_transposed = op == "Conv" or any(each.name == "transB" and each.i for each in attributes)

@@ -24,6 +24,8 @@ def _move(node: Node) -> list[Tensor]:
     """Has ONNX move the elements' numbers. Padding gets the number 0."""
     value = settle(node.inputs[0], node.reading)
     others = [node.constant(i) for i in range(1, len(node.inputs))]
+    if node.op == "Reshape" and others[0][0] == node.reading.batch:
+        others[0] = np.append(1, others[0][1:])
     fill = node.get("value", 0)
     if node.op == "Pad" and len(others) > 1 and others[1] is not None:
         fill, others[1] = others[1], None

@@ -39,6 +39,8 @@ Tensor = Constant | Affine | Curved | Outcome
 class Reading:
     graph: Graph
     opsets: dict[str, int]
+    # How many rows the model takes at once, or 0 if that is open.
+    batch: int
     settled: dict[Curved, Affine] = field(default_factory=dict)
     # The names of the tensors that trees read.
     tree_inputs: list[str] = field(default_factory=list)
@@ -97,9 +99,11 @@ class Node:
             [onnx.helper.make_empty_tensor_value_info(name) for name in each if name]
             for each in (names, proto.output)
         )
+        # ONNX has only the later definitions of these, which extend the earlier ones.
+        opsets = self.reading.opsets | ({"": 21} if self.op.endswith("uantizeLinear") else {})
         try:
             graph = onnx.helper.make_graph([proto], self.op, inputs, outputs)
-            evaluator = ReferenceEvaluator(graph, opsets=self.reading.opsets)
+            evaluator = ReferenceEvaluator(graph, opsets=opsets)
         except (NotImplementedError, RuntimeError):
             self.refuse()
 

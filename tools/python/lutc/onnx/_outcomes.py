@@ -92,14 +92,16 @@ def with_labels(node: Node) -> Outcome | None:
 
 def outcome_of(outputs: list[Tensor], reading: Reading, classifies: bool | None) -> Outcome:
     """A model that only gives scores classifies if it has several, unless told otherwise."""
-    reading.are_probabilities = [
-        bool(each.link if isinstance(each, Outcome) else isinstance(each, Curved) and each.logits)
-        for each in outputs
-    ]
+    if classifies is not False:
+        outputs = [
+            Outcome(each.logits, True, "logistic")
+            if isinstance(each, Curved) and each.logits
+            else each
+            for each in outputs
+        ]
+    reading.are_probabilities = [isinstance(e, Outcome) and bool(e.link) for e in outputs]
     outcomes = [each for each in outputs if isinstance(each, Outcome)]
     labels = next((each.labels for each in outcomes if each.labels), None)
-    sigmoids = [each.logits for each in outputs if isinstance(each, Curved) and each.logits]
-    outcomes += [Outcome(each, True, "logistic") for each in sigmoids]
     if outcomes:
         outcome = replace(max(outcomes, key=lambda each: bool(each.link)), labels=labels)
     elif len(outputs) > 1:

@@ -17,6 +17,7 @@ _OPERATORS: dict[str, Callable[[Node], Tensor | list[Tensor]]] = {
     **_client_steps.OPERATORS,
     **_outcomes.OPERATORS,
 }
+_KEEPING = "Identity Cast Reshape Flatten Squeeze Unsqueeze QuantizeLinear DequantizeLinear".split()
 _FLOATS = (onnx.TensorProto.FLOAT, onnx.TensorProto.DOUBLE)
 
 
@@ -61,16 +62,31 @@ def _needed(graph: onnx.GraphProto) -> list[onnx.NodeProto]:
     return nodes[::-1]
 
 
+def _final_value(name: str, nodes: list[onnx.NodeProto], values: dict[str, Tensor]) -> Tensor:
+    """A sigmoid is still a probability once it has been reshaped or rounded."""
+    source = name
+    for node in reversed(nodes):
+        if source in node.output and node.op_type in _KEEPING:
+            source = node.input[0]
+    before = values[source]
+    return before if isinstance(before, Curved) and before.logits else values[name]
+
+
 def read(
     model: onnx.ModelProto, graph: Graph, inputs: Mapping[str, Affine], *, classifies: bool | None
 ) -> tuple[Outcome, Reading]:
     opsets = {each.domain: each.version for each in model.opset_import}
     # An older model may be given the operators that stand for its quantised ones.
-    reading = Reading(graph, {"": 21, **opsets})
+    axes = model.graph.input[0].type.tensor_type.shape.dim
+    reading = Reading(graph, {"": 21, **opsets}, axes[0].dim_value if axes else 0)
     values: dict[str, Tensor] = dict(inputs)
     values |= {each.name: onnx.numpy_helper.to_array(each) for each in model.graph.initializer}
-    for proto in in_reals(_needed(model.graph)):
+    nodes = list(in_reals(_needed(model.graph)))
+    for proto in nodes:
         results = _apply(Node(proto, [values.get(name) for name in proto.input], reading))
         values.update(zip(proto.output, results if isinstance(results, list) else [results]))  # noqa: B905
-    outputs = [values[each.name] for each in model.graph.output]
+    outputs = [
+        values[each.name] if classifies is False else _final_value(each.name, nodes, values)
+        for each in model.graph.output
+    ]
     return _outcomes.outcome_of(outputs, reading, classifies), reading

@@ -147,4 +147,4 @@ def tree_sums(node: Node, classes: int | None = None) -> Affine:
         nodes = replace(nodes, leaves=nodes.leaves / len(nodes.roots))
     elif aggregate not in ("SUM", 1):
         node.refuse("unless it takes the sum or the mean of its trees")
-    return _forest(node, nodes, base if len(base) else np.zeros(nodes.leaves.shape[1]))
+    return _forest(node, nodes, np.zeros(nodes.leaves.shape[1]) + (base if len(base) else 0))

@@ -21,7 +21,7 @@ from .._models.graph import Graph
 from .._models.options import Options
 from .._models.original import Answers, Original
 from ..onnx._reader import read
-from ._export import INPUT, export, is_xgboost
+from ._export import INPUT, export, is_from
 from ._steps import dense, transformed, unwrapped, with_gaps
 
 
@@ -53,6 +53,7 @@ class _Steps:
     steps: list[Any]
     # Those that it was fitted on.
     names: tuple[str, ...] | None
+    takes_sparse_rows: bool
 
     def __call__(self, table: list[Cells]) -> Any:
         rows: Any
@@ -65,6 +66,7 @@ class _Steps:
             rows = np.column_stack([each.astype(object) for each in table])
         else:
             rows = np.column_stack(table)
+            rows = sparse.csr_matrix(rows) if self.takes_sparse_rows else rows
         with _quietly():
             for step in self.steps:
                 rows = step.transform(rows)
@@ -92,6 +94,15 @@ def _answers(model: Any, steps: _Steps, table: list[Cells]) -> Answers:
         raise Error(f"{type(model).__name__} refuses the samples: {error}") from None
 
 
+def _fitted_names(first: Any, given: tuple[str, ...] | None) -> tuple[str, ...] | None:
+    names = tuple(map(str, getattr(first, "feature_names_in_", ())))
+    if is_from(first, "lightgbm"):
+        # It makes up names where it had none, and changes the blanks in the others.
+        own = {name.replace(" ", "_"): name for name in given or ()}
+        names = tuple(own.get(n, n) for i, n in enumerate(names) if n != f"Column_{i}")
+    return names if len(names) == first.n_features_in_ else None
+
+
 def convert(model: Any, samples: Any, **options: Unpack[Options]) -> ConvertedModel:
     """Converts a fitted model, a pipeline that ends in one, or the best model of a search.
 
@@ -102,27 +113,19 @@ def convert(model: Any, samples: Any, **options: Unpack[Options]) -> ConvertedMo
         raise Error(f"{model!r} is not a fitted scikit-learn model")
     first, last = steps[0], steps[-1]
     count, classifies = first.n_features_in_, is_classifier(last)
-    names = tuple(map(str, getattr(first, "feature_names_in_", ()))) or None
     given = names_of(samples)
-    # LightGBM makes up names where it had none, and changes the blanks in the others.
-    if names and (
-        not given
-        and names[0] == "Column_0"
-        or given
-        and [n.replace(" ", "_") for n in given] == list(names)
-    ):
-        names = None
+    names = _fitted_names(first, given)
     layout = Layout((count,), names or (given if given and len(given) == count else None))
 
     # The caller may fit them again.
-    before = _Steps(copy.deepcopy(steps[:-1]), names)
+    before = _Steps(copy.deepcopy(steps[:-1]), names, sparse.issparse(samples))
     graph = Graph()
     value = graph.add_columns([Column(i) for i in range(count)])
     with _quietly():
         for step in steps[:-1]:
             value = transformed(step, value, graph)
         exported, epsilon = export(last)
-    if is_xgboost(last):
+    if is_from(last, "xgboost"):
         # It takes what a sparse matrix leaves out to be missing, and any value that it is told.
         is_sparse = sparse.issparse(before([each[:1] for each in layout.split(samples)]))
         for key in {plain(last.missing), 0 if is_sparse else None} - {None}:

@@ -12,6 +12,7 @@ from sklearn import ensemble, neural_network, tree
 from sklearn.base import is_classifier
 
 from .._errors import Error
+from ._boosters import lightgbm_splits, plain_lightgbm, plain_xgboost
 from ._steps import dense
 
 INPUT = "X"
@@ -23,12 +24,8 @@ _BOOSTING = ensemble.GradientBoostingClassifier, ensemble.GradientBoostingRegres
 _ACTIVATIONS = {"relu": "Relu", "tanh": "Tanh", "logistic": "Sigmoid", "exp": "Exp"}
 
 
-def _library_of(model: Any) -> set[str]:
-    return {each.__module__.partition(".")[0] for each in type(model).__mro__}
-
-
-def is_xgboost(model: Any) -> bool:
-    return "xgboost" in _library_of(model)
+def is_from(model: Any, *libraries: str) -> bool:
+    return any(each.__module__.partition(".")[0] in libraries for each in type(model).__mro__)
 
 
 def export(model: Any) -> tuple[onnx.ModelProto, float]:
@@ -37,7 +34,7 @@ def export(model: Any) -> tuple[onnx.ModelProto, float]:
         raise Error("cannot convert a model with several outputs; fit one for each")
     if isinstance(model, neural_network.MLPClassifier | neural_network.MLPRegressor):
         return _network(model), float(np.finfo(model.coefs_[0].dtype).eps)
-    is_boosted = _library_of(model) & {"xgboost", "lightgbm"}
+    is_boosted = is_from(model, "xgboost", "lightgbm")
     if hasattr(model, "coef_") and hasattr(model, "intercept_") and not is_boosted:
         dtype = np.result_type(model.coef_.dtype, np.float32)
         return _linear(model), float(np.finfo(dtype).eps)
@@ -49,7 +46,7 @@ def export(model: Any) -> tuple[onnx.ModelProto, float]:
     try:
         exported = _trees(model)
     except (RuntimeError, ValueError, NotImplementedError, KeyError) as error:
-        raise Error(f"cannot export this {type(model).__name__} to ONNX: {error}") from None
+        raise Error(f"cannot convert this {type(model).__name__}: {error}") from None
     return exported, float(np.finfo(np.float64 if isinstance(model, _MEANS) else np.float32).eps)
 
 
@@ -85,7 +82,7 @@ def _linear(model: Any) -> onnx.ModelProto:
     # SVC has a score for each pair of classes.
     if hasattr(model, "decision_function_shape") and len(weights) > 1:
         raise Error(f"cannot convert {type(model).__name__}: it votes, not by weighted sums alone")
-    # No number is its own logarithm, so this tells a generalised linear model's link.
+    # exp(b) exceeds b by at least 1, so this tells a generalised linear model's link.
     is_logarithmic = (
         not is_classifier(model) and prediction.item() - biases[0] > 0.5 + abs(biases[0]) * 1e-5
     )
@@ -98,21 +95,19 @@ def _trees(model: Any) -> onnx.ModelProto:
     import skl2onnx
     from onnxmltools.convert.common.data_types import FloatTensorType
 
-    count, libraries = model.n_features_in_, _library_of(model)
+    count = model.n_features_in_
     types = [(INPUT, FloatTensorType([None, count]))]
-    model = copy.copy(model)
     exported: onnx.ModelProto
-    if "xgboost" in libraries:
-        # onnxmltools reads only the default names of features.
-        model._Booster = booster = model.get_booster().copy()
-        booster.feature_names = None
-        exported = onnxmltools.convert_xgboost(model, initial_types=types)
+    if is_from(model, "xgboost"):
+        exported = onnxmltools.convert_xgboost(plain_xgboost(model), initial_types=types)
         return exported
-    if "lightgbm" in libraries:
+    if is_from(model, "lightgbm"):
+        model = plain_lightgbm(model)
         exported = onnxmltools.convert_lightgbm(model, initial_types=types, zipmap=False)
-        roots = [each["tree_structure"] for each in model.booster_.dump_model()["tree_info"]]
-        return _with_thresholds(exported, [each for root in roots for each in _splits(root)])
+        splits = [(each["split_feature"], each["threshold"]) for each in lightgbm_splits(model)]
+        return _with_thresholds(exported, splits)
 
+    model = copy.copy(model)
     if is_classifier(model):
         # Labels play no part, and skl2onnx takes only some types of them.
         model.classes_ = np.arange(len(model.classes_))
@@ -132,13 +127,6 @@ def _trees(model: Any) -> onnx.ModelProto:
     return _with_thresholds(
         exported, nodes[nodes["is_leaf"] == 0][["feature_idx", "num_threshold"]].tolist()
     )
-
-
-def _splits(node: dict[str, Any]) -> Iterator[tuple[int, float]]:
-    if "threshold" in node and not isinstance(node["threshold"], str):
-        yield node["split_feature"], node["threshold"]
-        yield from _splits(node["left_child"])
-        yield from _splits(node["right_child"])
 
 
 def _ensemble(model: onnx.ModelProto) -> tuple[onnx.NodeProto, dict[str, onnx.AttributeProto]]:
