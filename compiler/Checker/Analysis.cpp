@@ -7,6 +7,7 @@
 #include "dialect/ValueMap.h"
 #include "runtime/model/FileSize.h"
 #include "runtime/model/KeySize.h"
+#include "runtime/model/Sharing.h"
 #include "runtime/model/Shrinking.h"
 
 using namespace mlir;
@@ -121,7 +122,7 @@ private:
   }
 
   void addResult(OperandRange digits, const Encoding &encoding) {
-    double margin = std::exp2(-encoding.phaseBits - 1);
+    double margin = std::exp2(-encoding.phaseBits - 1) - isShared(keys, encoding) * mostFlooding;
     Variance shrinking = shrinkingNoise(keys, encoding);
     if (encoding.shrinking.isPacked) {
       const PackingParameters &key = resultPackingKey(keys, encoding);

@@ -5,6 +5,7 @@
 #include "runtime/model/Columns.h"
 #include "runtime/model/KeySize.h"
 #include "runtime/model/PublicKey.h"
+#include "runtime/model/Sharing.h"
 #include "runtime/model/Shrinking.h"
 
 #include <llvm/Support/FormatVariadic.h>
@@ -30,6 +31,8 @@ public:
       checkParameters(declared);
       checkPublicSlots(entry.function);
       checkResultNoise(entry, declared);
+      if (interface.keys.sharedSecret)
+        checkSharing(entry, declared);
     }
     if (const std::vector<KeyCounts> &before = interface.keys.extensions;
         !before.empty() && llvm::any_of(allColumns(interface), [&](const Column &column) {
@@ -164,6 +167,27 @@ private:
                      "2^{3:F2}",
                      digit, declared.signature.name, variance.log2(), encoding.maxVariance.log2());
       }
+  }
+
+  /// Holders must be able to open every final result, and nothing else.
+  void checkSharing(const EntryAnalysis &entry, const EntryInterface &declared) {
+    const std::string &function = declared.signature.name;
+    for (const Column &parameter : parameterColumns(declared))
+      if (isShared(interface.keys, parameter.encoding))
+        add("'{0}' is under the shared secret, so holders could open it", parameter.name);
+    size_t digit = 0;
+    for (const auto &[name, shape, encoding] : resultColumns(declared)) {
+      bool isOpened = isShared(interface.keys, encoding);
+      if (isOpened == interface.lasts(encoding) || (isOpened && encoding.isShrunk()))
+        return add("'{0}' must have its final results, whole, and no others under the shared secret",
+                   function);
+      for (size_t end = digit + digitCount(shape, encoding); digit < end; ++digit)
+        if (isOpened && (entry.resultTails[digit].value > 0 ||
+                         !isHiddenByFlooding(entry.resultVariances[digit])))
+          return add("result digit {0} of '{1}' has variance 2^{2:F2}, which flooding does not hide "
+                     "with {3} bits of security",
+                     digit, function, entry.resultVariances[digit].log2(), floodingSecurityBits);
+    }
   }
 
   const Interface &interface;

@@ -122,6 +122,7 @@ public:
       op->erase();
     module->removeAttr(tfhe::composableAttribute);
     module->removeAttr(tfhe::publicKeyAttribute);
+    module->removeAttr(tfhe::sharedSecretAttribute);
     module->removeAttr(tfhe::failureAttribute);
     if (llvm::any_of(entries, [](const EntryCode &entry) { return entry.publicCode.function; }) &&
         failed(lowerArith(module)))

@@ -8,6 +8,9 @@
 #include "dialect/Tfhe/Builder.h"
 #include "dialect/ValueMap.h"
 #include "runtime/base/Error.h"
+#include "runtime/model/Columns.h"
+#include "runtime/model/Digits.h"
+#include "runtime/model/Sharing.h"
 
 #include <deque>
 
@@ -38,6 +41,23 @@ public:
         .Default([](mlir::Operation *other) {
           throw Error("cannot lower " + other->getName().getStringRef().str());
         });
+  }
+
+  /// In the zone of the shared secret. The digit comes out with no padding bit.
+  Value handOver(Value digit, int digitBits) {
+    mlir::Operation *op = digit.getDefiningOp();
+    Location loc = op->getLoc();
+    Torus unit = Torus(1) << (64 - digitBits);
+    if (digit::ValueType type = digit::typeOf(digit); type.size() == 1)
+      return builder.constant(loc, secret, type.getLo() * unit);
+    Value &known = handovers[{digit, digitBits}];
+    if (!known) {
+      std::vector<Torus> table(size_t(1) << digitBits);
+      for (auto [value, box] : llvm::enumerate(table))
+        box = value * unit;
+      known = cross(loc, digit, 0, table);
+    }
+    return known;
   }
 
 private:
@@ -195,22 +215,25 @@ private:
                           requireKey(zone.sets[role].rotation, "a lookup"));
   }
 
-  /// The digit is scaled up to fill the fewest boxes that hold it.
-  void lowerOp(digit::CrossOp op) {
-    Location loc = op.getLoc();
-    digit::ValueType type = op.getType();
-    size_t from = digit::zoneOf(op.getInput().getDefiningOp());
-    int boxCount = int(std::bit_ceil(unsigned(type.size()))), outside = zones[from].boxes();
+  /// Reads a table at a digit of another zone, counted from `lo` and scaled up to fill its boxes.
+  Value cross(Location loc, Value digit, int lo, llvm::ArrayRef<Torus> table) {
+    size_t from = digit::zoneOf(digit.getDefiningOp());
+    int boxCount = int(table.size()), outside = zones[from].boxes();
     if (boxCount > std::min(boxes, outside))
       throw Error("a value that crosses between zones must fit a selector in both");
     int key = from < zone.crossings.size() ? zone.crossings[from] : noKey;
-    Value selector = builder.linear(loc, values.at(op.getInput()), {outside / boxCount},
-                                    -type.getLo() * ((Torus(1) << 63) / boxCount));
-    std::vector<Torus> table(boxCount, 0);
+    Value selector = builder.linear(loc, values.at(digit), {outside / boxCount},
+                                    -lo * ((Torus(1) << 63) / boxCount));
+    selector = builder.keySwitch(loc, selector, requireKey(key, "a crossing between two zones"));
+    return builder.extract(loc, rotate(loc, selector, table));
+  }
+
+  void lowerOp(digit::CrossOp op) {
+    digit::ValueType type = op.getType();
+    std::vector<Torus> table(std::bit_ceil(unsigned(type.size())), 0);
     for (int i = 0; i < type.size(); ++i)
       table[i] = (type.getLo() + i) * step;
-    selector = builder.keySwitch(loc, selector, requireKey(key, "a crossing between two zones"));
-    values[op] = builder.extract(loc, rotate(loc, selector, table));
+    values[op] = cross(op.getLoc(), op.getInput(), type.getLo(), table);
   }
 
   /// `amplitude` in the lower half of the torus, and its negative in the upper.
@@ -333,7 +356,7 @@ private:
   /// Of all zones.
   ValueMap<Value> &values;
   ValueMap<Value> folds;
-  llvm::DenseMap<std::pair<Value, int>, Value> switches;
+  llvm::DenseMap<std::pair<Value, int>, Value> switches, handovers;
   llvm::DenseMap<std::pair<unsigned, unsigned>, Value> inputs;
   ValueMap<Coefficient> coefficients;
 };
@@ -357,8 +380,14 @@ mlir::OwningOpRef<mlir::ModuleOp> lowerDigitToTfhe(mlir::ModuleOp digits) {
       lowerings.emplace_back(builder, interface.keys, entry, zones, zone, values);
     for (mlir::Operation &op : function.front().without_terminator())
       lowerings[digit::zoneOf(&op)].lower(&op);
-    builder.finishEntry(llvm::map_to_vector(function.front().getTerminator()->getOperands(),
-                                            [&](Value digit) { return values.at(digit); }));
+    llvm::SmallVector<Value> results;
+    mlir::OperandRange returned = function.front().getTerminator()->getOperands();
+    for (const auto &[name, shape, encoding] : resultColumns(entry))
+      for (Value digit : returned.drop_front(results.size()).take_front(digitCount(shape, encoding)))
+        results.push_back(isShared(interface.keys, encoding)
+                              ? lowerings.back().handOver(digit, encoding.digitBits)
+                              : values.at(digit));
+    builder.finishEntry(results);
   }
   for (mlir::Operation &op : *digits.getBody())
     if (llvm::isa<lut::TableOp>(op) || op.hasAttr(lut::publicOfAttrName))

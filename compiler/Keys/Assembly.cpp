@@ -2,6 +2,7 @@
 
 #include "runtime/model/FileSize.h"
 #include "runtime/model/Generations.h"
+#include "runtime/model/Sharing.h"
 
 namespace lutc {
 namespace {
@@ -47,62 +48,52 @@ ZoneKeys append(KeyParameters &all, const FittedKeys &fitted, int ring) {
   return roles;
 }
 
-/// Digits of one zone, on their way to the small secret of another's lookups.
-class Crossing {
-public:
-  Crossing(const PlanKeys &plan, llvm::ArrayRef<ZoneFit> zones, int from, int to,
-           const PlanOptions &options)
-      : keys(plan.keys), options(options), source(plan.zones[from].secret),
-        rotation(keys.rotations[plan.zones[to].sets[Lookups].rotation]),
-        log2Chance(log2ChanceOfRounding(options, zones[to].demand) -
-                   (zones[from].demand.hasHiddenTails() ? log2ChernoffLoss : 0)) {
-    const Exports &digits = zones[from].demand.exports.at(to);
-    // They are scaled up to fill their boxes.
-    double gain = std::pow(double(plan.zones[from].boxes()) / digits.boxes, 2);
-    margin = 0.25 / digits.boxes;
-    noise = {gain * digits.noise * zones[from].fitted.unit,
-             gain * digits.tail * zones[from].fitted.tailUnit};
-  }
+int findKeySwitch(const KeyParameters &keys, int from, int to) {
+  auto found = llvm::find_if(keys.keySwitches, [&](const KeySwitchParameters &key) {
+    return key.from == from && key.to == to;
+  });
+  return found == keys.keySwitches.end() ? noKey : int(found - keys.keySwitches.begin());
+}
 
-  /// Of existing keys. The checking pass has the last word on its noise.
-  int findKey() const {
-    auto found = llvm::find_if(keys.keySwitches, [&](const KeySwitchParameters &key) {
-      return key.from == source && key.to == rotation.from;
-    });
-    return found == keys.keySwitches.end() ? noKey : int(found - keys.keySwitches.begin());
+/// Adds one with the fewest levels whose noise `fits`, and gives its position. Among existing keys it
+/// finds one, and the checking pass has the last word on its noise.
+int provideKeySwitch(KeyParameters &keys, int from, int to, const PlanOptions &options,
+                     llvm::function_ref<bool(Variance)> fits) {
+  if (options.hasKeys())
+    return findKeySwitch(keys, from, to);
+  const SecretParameters &small = keys.secrets[to];
+  for (KeySwitchKind kind : options.keySwitchKinds()) {
+    // A key for lookups grows with its base.
+    int mostBaseLog = kind == KeySwitchKind::Lookup ? 4 : small.log2Modulus;
+    for (int levels = 1; levels <= maxCrossingLevels; ++levels)
+      for (int baseLog = 2 - (kind != KeySwitchKind::Lookup);
+           baseLog <= std::min({mostBaseLog, small.log2Modulus / levels, 16}); ++baseLog)
+        if (fits(keySwitchNoise(keys.secrets[from], small, {baseLog, levels}, kind).total())) {
+          keys.keySwitches.push_back({from, to, {baseLog, levels}, kind});
+          return int(keys.keySwitches.size()) - 1;
+        }
   }
+  return noKey;
+}
 
-  /// With the fewest levels that are quiet enough.
-  std::optional<KeySwitchParameters> newKey() const {
-    const SecretParameters &small = keys.secrets[rotation.from];
-    for (KeySwitchKind kind : options.keySwitchKinds()) {
-      // A key for lookups grows with its base.
-      int mostBaseLog = kind == KeySwitchKind::Lookup ? 4 : small.log2Modulus;
-      for (int levels = 1; levels <= maxCrossingLevels; ++levels)
-        for (int baseLog = 2 - (kind != KeySwitchKind::Lookup);
-             baseLog <= std::min({mostBaseLog, small.log2Modulus / levels, 16}); ++baseLog)
-          if (KeySwitchParameters key{source, rotation.from, {baseLog, levels}, kind}; fits(key))
-            return key;
-    }
-    return std::nullopt;
-  }
-
-private:
-  bool fits(const KeySwitchParameters &key) const {
-    const SecretParameters &small = keys.secrets[key.to];
-    Variance added =
-        keySwitchNoise(keys.secrets[source], small, key.gadget, key.kind).total() +
-        modulusSwitchNoise(small, switchedDegree(rotation, keys.secrets[rotation.to].degree));
-    return log2Failure(margin, added, noise) <= log2Chance;
-  }
-
-  const KeyParameters &keys;
-  const PlanOptions &options;
-  int source;
-  const RotationParameters &rotation;
-  double log2Chance, margin;
-  ProductNoise noise;
-};
+/// The key switch by which digits of one zone go to the small secret of another's lookups.
+int provideCrossing(PlanKeys &plan, llvm::ArrayRef<ZoneFit> zones, int from, int to,
+                    const PlanOptions &options) {
+  KeyParameters &keys = plan.keys;
+  const RotationParameters &rotation = keys.rotations[plan.zones[to].sets[Lookups].rotation];
+  double log2Chance = log2ChanceOfRounding(options, zones[to].demand) -
+                      (zones[from].demand.hasHiddenTails() ? log2ChernoffLoss : 0);
+  const Exports &digits = zones[from].demand.exports.at(to);
+  // They are scaled up to fill their boxes.
+  double gain = std::pow(double(plan.zones[from].boxes()) / digits.boxes, 2);
+  ProductNoise noise{gain * digits.noise * zones[from].fitted.unit,
+                     gain * digits.tail * zones[from].fitted.tailUnit};
+  Variance rounding = modulusSwitchNoise(keys.secrets[rotation.from],
+                                         switchedDegree(rotation, keys.secrets[rotation.to].degree));
+  return provideKeySwitch(keys, plan.zones[from].secret, rotation.from, options, [&](Variance added) {
+    return log2Failure(0.25 / digits.boxes, added + rounding, noise) <= log2Chance;
+  });
+}
 
 /// Returns a zone that some digits cannot enter, if there is one.
 std::optional<size_t> addCrossings(PlanKeys &plan, llvm::ArrayRef<ZoneFit> zones,
@@ -112,19 +103,33 @@ std::optional<size_t> addCrossings(PlanKeys &plan, llvm::ArrayRef<ZoneFit> zones
       // A zone with no lookups has used none of the digits that were meant for it.
       if (!plan.zones[to].sets[Lookups].exists())
         continue;
-      Crossing crossing(plan, zones, int(from), to, options);
       plan.zones[to].crossings.resize(zones.size(), noKey);
       int &position = plan.zones[to].crossings[from];
-      if (options.hasKeys()) {
-        position = crossing.findKey();
-      } else if (std::optional<KeySwitchParameters> key = crossing.newKey()) {
-        position = int(plan.keys.keySwitches.size());
-        plan.keys.keySwitches.push_back(*key);
-      }
+      position = provideCrossing(plan, zones, int(from), to, options);
       if (position == noKey)
         return to;
     }
   return std::nullopt;
+}
+
+/// Adds a last zone under the shared secret, which every other can cross to.
+bool addHandover(PlanKeys &plan, const HandoverKeys &handover, const PlanOptions &options) {
+  KeyParameters &keys = plan.keys;
+  if (!options.hasKeys()) {
+    RotationParameters &rotation = keys.rotations.emplace_back(handover.rotation);
+    keys.sharedSecret = rotation.to = int(keys.secrets.size());
+    rotation.from = rotation.to + 1;
+    llvm::append_values(keys.secrets, handover.ring, handover.small);
+  }
+  const RotationParameters &rotation = handoverKey(keys);
+  ZoneKeys last{.secret = rotation.to, .phaseBits = maxSharedDigitBits + 1};
+  for (const ZoneKeys &zone : plan.zones)
+    last.crossings.push_back(
+        provideKeySwitch(keys, zone.secret, rotation.from, options,
+                         [&](Variance added) { return added <= handover.keySwitchRoom; }));
+  last.sets[Lookups] = {last.crossings.front(), int(&rotation - keys.rotations.data())};
+  plan.zones.push_back(last);
+  return !llvm::is_contained(last.crossings, noKey);
 }
 
 } // namespace
@@ -139,6 +144,8 @@ std::optional<PlanKeys> assembleKeys(llvm::MutableArrayRef<ZoneFit> zones,
       plan.zones.push_back(options.hasKeys() ? zone.fitted.roles
                                              : append(plan.keys, zone.fitted, zone.demand.secret));
     std::optional<size_t> tight = addCrossings(plan, zones, options);
+    if (!tight && options.sharedKey && !addHandover(plan, search.handover, options))
+      return std::nullopt;
     if (!tight)
       return evalKeyFileBytes(plan.keys) <= options.maxKeyBytes ? std::optional(plan)
                                                                 : std::nullopt;

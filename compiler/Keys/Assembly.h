@@ -16,6 +16,7 @@ struct ZoneFit {
 
 struct PlanKeys {
   KeyParameters keys;
+  /// With a shared key there is one more than the mapping has, under the shared secret.
   std::vector<ZoneKeys> zones;
 };
 

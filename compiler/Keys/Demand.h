@@ -59,6 +59,8 @@ struct Demand {
   /// Selectors on `boxes`, on twice as many, and on `narrowBoxes`; those of circuit bootstraps, on
   /// one box and on `splitBoxes`; then the results.
   Roundings standard, fullDomain, narrow, parities, splits, results;
+  /// The digits of results that go on to a shared secret.
+  double handovers = 0;
   /// By the zone that they go to.
   std::map<int, Exports> exports;
   /// Of the room that `boxes` leave for noise, the share that is kept for digits from other zones.
@@ -112,6 +114,7 @@ struct Demand {
       exports[zone].cover(theirs);
       exports[zone].boxes = std::max(exports[zone].boxes, theirs.boxes);
     }
+    handovers = std::max(handovers, other.handovers);
     splitBoxes = std::max(splitBoxes, other.splitBoxes);
     packs |= other.packs;
     sharedPicks = std::max(sharedPicks, other.sharedPicks);

@@ -8,6 +8,7 @@
 #include "runtime/model/Generations.h"
 #include "runtime/model/KeySize.h"
 #include "runtime/model/Names.h"
+#include "runtime/model/Sharing.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -26,11 +27,12 @@ std::vector<Column> lastingColumns(const Interface &interface) {
   return columns;
 }
 
-/// The lasting columns, and then all results.
+/// The lasting columns, and then all results that stay in their zones.
 std::vector<Column> resultLikes(const Interface &interface) {
   std::vector<Column> columns = lastingColumns(interface);
   for (const EntryInterface &entry : interface.entries)
     llvm::append_range(columns, resultColumns(entry));
+  std::erase_if(columns, [&](const Column &each) { return isShared(interface.keys, each.encoding); });
   return columns;
 }
 
@@ -154,6 +156,9 @@ void adoptInterface(PlanOptions &options, Interface interface) {
   uint64_t keyBytes = evalKeyFileBytes(keys);
   require(interface.composable || !options.composable, "--composable", "which is not composable");
   require(keys.hasPublicKey || !options.publicKey, "--public-key", "which has no public key");
+  require(keys.sharedSecret || !options.sharedKey, "--shared-key", "whose key is not shared");
+  require(!keys.sharedSecret || !options.extends, "--extend",
+          "since no one holds the secrets that more keys would be made from");
   require(!options.deterministic || (!keys.uses(RingBackend::Fft) && !keys.uses(RingBackend::Fftw)),
           "--deterministic", "whose keys are made for floating-point products");
   require(options.digitBits.value_or(digitBits) == digitBits, "--digit-bits",
@@ -170,6 +175,7 @@ void adoptInterface(PlanOptions &options, Interface interface) {
   options.digitBits.reset();
   options.composable = interface.composable;
   options.publicKey = keys.hasPublicKey;
+  options.sharedKey = keys.sharedSecret.has_value();
   options.interface = std::move(interface);
   if (!options.extends)
     keepToKeys(options);
@@ -213,7 +219,7 @@ std::optional<Encoding> existingEncoding(const Interface &existing, const Signat
 
 const Encoding *formerResult(const Interface &existing, const Signature &signature, size_t member) {
   const EntryInterface *entry = entryLike(existing, signature);
-  if (!entry || entry->signature.result != signature.result)
+  if (!entry || entry->signature.result != signature.result || existing.keys.sharedSecret)
     return nullptr;
   return &entry->results[entry->results.size() == 1 ? 0 : member];
 }
@@ -264,7 +270,9 @@ std::vector<int> generationsUnder(const KeyParameters &keys, int secret) {
   return found;
 }
 
-int resultDigitBits(const PlanOptions &options, const Zone &zone) {
+int resultDigitBits(const PlanOptions &options, const Zone &zone, bool lasts) {
+  if (options.sharedKey && !lasts)
+    return std::min(zone.digitBits, maxSharedDigitBits);
   std::optional<Encoding> old = resultUnder(options, zone.secret);
   return old ? old->digitBits : zone.digitBits;
 }

@@ -42,6 +42,11 @@ void checkOptions(const PlanOptions &options) {
                      "that of processors");
   if (options.deterministic && options.avoid.contains(Ntt16))
     throw UsageError("--deterministic needs 'ntt16', the only exact back end");
+  if (options.sharedKey && options.composable)
+    throw UsageError("--shared-key cannot go with --composable, since holders open only final "
+                     "results; mark just the state as 'lasting'");
+  if (options.sharedKey && options.avoid.meets({Ginx, options.deterministic ? Ntt16 : SplitFft}))
+    throw UsageError("--shared-key needs 'ginx' and 'split-fft', or with --deterministic 'ntt16'");
   if (options.rotationKinds().empty())
     throw UsageError("--avoid leaves no kind of rotation: allow one, such as 'ginx'");
   for (Form form : {Form::GlwePacked, Form::Ggsw, Form::GgswPacked, Form::GgswLevels})

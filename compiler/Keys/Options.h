@@ -27,6 +27,8 @@ struct PlanOptions {
   bool deterministic = false;
   /// Whether inputs may be encrypted under a public key.
   bool publicKey = false;
+  /// Whether final results go to a secret that holders share. It needs `publicKey`.
+  bool sharedKey = false;
   /// The keys and encodings to plan for, if they exist already. `adoptInterface` sets it.
   std::optional<Interface> interface;
   /// Whether the plan has keys of its own, which are added to the interface's.

@@ -53,16 +53,6 @@ int firstQuietDimension(Distribution distribution, int least, double limit) {
   return std::max(least, minSmallDimension + dimensionStep * int(steps));
 }
 
-/// How many standard deviations a margin needs, for each rounding to fail so seldom.
-double deviationsFor(double log2Chance) {
-  double low = 0, high = 2 + 2 * std::sqrt(-log2Chance);
-  for (int step = 0; step < 40; ++step) {
-    double middle = (low + high) / 2;
-    (log2Failure(middle, {1}) > log2Chance ? low : high) = middle;
-  }
-  return high;
-}
-
 /// All that a fit depends on.
 std::vector<double> figuresOf(const Demand &demand, const Workload &work) {
   std::vector<double> figures;
@@ -522,8 +512,8 @@ private:
   bool keepIfBest(FittedKeys fitted) {
     fitted.keys.hasPublicKey = options.publicKey;
     uint64_t bytes = evaluationKeyBodyBytes(fitted.keys);
-    if (bytes > options.maxKeyBytes || (bytes + fileOverheadBound > options.maxKeyBytes &&
-                                        evalKeyFileBytes(fitted.keys) > options.maxKeyBytes))
+    uint64_t limit = options.maxKeyBytes - std::min(search.handover.bytes, options.maxKeyBytes);
+    if (bytes > limit || (bytes + fileOverheadBound > limit && evalKeyFileBytes(fitted.keys) > limit))
       return false;
     fitted.tailUnit = bits.tailUnit;
     fitted.seconds = totalSeconds(options.costs, work, fitted.keys, fitted.roles);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/Keys/Demand.h"
+#include "compiler/Keys/Handover.h"
 #include "compiler/Keys/Options.h"
 #include "compiler/Keys/RingOffers.h"
 
@@ -32,12 +33,16 @@ struct FittedKeys {
 class ParameterSearch {
 public:
   ParameterSearch(const PlanOptions &options, Objective objective)
-      : options(options), objective(objective) {}
+      : handover(options.sharedKey ? chooseHandoverKeys(options) : HandoverKeys()), options(options),
+        objective(objective) {}
 
   /// Nothing if no keys meet the failure budget within the limit on their size.
   std::optional<FittedKeys> fit(const Demand &demand, const Workload &work);
   /// The work done since the last call, in the planner's steps.
   size_t takeSteps() { return std::exchange(spent, 0); }
+
+  /// Empty without a shared key.
+  const HandoverKeys handover;
 
 private:
   class Fitting;

@@ -99,10 +99,10 @@ void shrinkResults(Interface &interface, const PlanOptions &options, double log2
   for (EntryInterface &entry : interface.entries) {
     std::vector<Column> columns = resultColumns(entry);
     for (auto [column, result] : llvm::zip(columns, entry.results))
-      if (!interface.lasts(result))
+      if (!options.sharedKey && !interface.lasts(result))
         result.shrinking =
             shrinkingOf(column, interface.keys, options, shareOfRoom * roomOf(result, log2Chance));
-      else if (options.compactState)
+      else if (options.compactState && interface.lasts(result))
         result.shrinking = shrinkingOf(column, interface.keys, options,
                                        0.999 * (1 - options.resultShare()) * result.maxVariance);
   }

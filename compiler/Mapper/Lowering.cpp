@@ -93,7 +93,7 @@ private:
       builder.recipe.set(inputFixed);
     InputForm form = builder.run<Job::Input>(use);
     if (use.isLasting)
-      form.encoding.digitBits = resultDigitBits(options, builder.zone);
+      form.encoding.digitBits = resultDigitBits(options, builder.zone, /*lasts=*/true);
     if (std::optional<Encoding> old = existingEncodingOf(number))
       form = readingOf(number, *old, form, builder.zone);
     if (options.publicKey && form.encoding.isGgsw())
@@ -388,7 +388,7 @@ private:
     Circuit &circuit = out.zones[zone].circuits.back();
     std::vector<Digit> &digits = circuit.results;
     size_t before = digits.size(), next = part.firstLeaf;
-    unsigned width = resultDigitBits(options, mapping.zones[zone]);
+    unsigned width = resultDigitBits(options, mapping.zones[zone], part.isLasting);
     mlir::func::FuncOp function = entry.function;
     mlir::ValueRange returned = function.front().getTerminator()->getOperands();
     part.shape.forEachLeaf([&](const Shape &leaf) {

@@ -138,6 +138,8 @@ Trial::Figures PartSearch::judge(const Lowered &lowered) {
   figures.keyBytes = evalKeyFileBytes(outcome.fitted->keys);
   figures.score =
       shop.scoreOf(figures.seconds, figures.keyBytes, outcome.depth, outcome.demand.unpacksBits);
+  figures.seconds += shop.handoverSeconds(outcome.demand);
+  figures.score += shop.handoverSeconds(outcome.demand);
   figures.policy = outcome.policy;
   figures.prices = pricesOf(outcome, shop.options.costs);
   for (auto [price, failure] : llvm::zip(figures.prices, lowered.failures))

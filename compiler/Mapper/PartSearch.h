@@ -16,6 +16,10 @@ struct Workshop {
 
   /// The objective. For time, larger keys, larger inputs and depth count a little against a plan.
   double scoreOf(double seconds, uint64_t keyBytes, size_t depth, bool hasGgswInputs) const;
+  /// Kept out of that score, so that ties are broken by what a plan can change.
+  double handoverSeconds(const Demand &demand) const {
+    return demand.handovers * parameters.handover.secondsPerDigit;
+  }
 
   const Program &program;
   const PlanOptions &options;

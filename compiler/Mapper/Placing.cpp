@@ -1,5 +1,6 @@
 #include "compiler/Mapper/Placing.h"
 
+#include "compiler/Keys/Handover.h"
 #include "compiler/Circuit/TestVector.h"
 
 namespace lutc {
@@ -489,7 +490,10 @@ void Placing::placeResult(int position, Digit digit) {
   }
   if (lasts)
     result.resultNoise.push_back(noise);
-  result.demand.results.add(noise.variance, noise.tail, origin.weight);
+  bool isHandedOver = options.sharedKey && !lasts && !digit.isConstant();
+  double share = isHandedOver ? handoverResultShare : 1;
+  result.demand.handovers += isHandedOver * origin.weight;
+  result.demand.results.add(noise.variance / share, noise.tail / share, origin.weight);
 }
 
 } // namespace lutc

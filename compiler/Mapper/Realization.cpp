@@ -91,6 +91,10 @@ std::string complete(Workshop &shop, Realization &realized, llvm::ArrayRef<Noise
   realized.score = shop.scoreOf(
       realized.seconds + opening, realized.keyBytes, depth,
       llvm::any_of(realized.fits, [](const ZoneFit &fit) { return fit.demand.unpacksBits; }));
+  for (const ZoneFit &fit : realized.fits) {
+    realized.seconds += shop.handoverSeconds(fit.demand);
+    realized.score += shop.handoverSeconds(fit.demand);
+  }
   return "";
 }
 

@@ -7,6 +7,7 @@
 #include "runtime/base/Error.h"
 #include "runtime/model/Generations.h"
 #include "runtime/model/PublicKey.h"
+#include "runtime/model/Sharing.h"
 
 namespace lutc {
 namespace {
@@ -22,6 +23,8 @@ public:
       : plan(plan), options(options), keys(plan.interface.keys) {}
 
   Encoding result(const Encoding &lowered) const {
+    if (options.sharedKey && !lowered.isLasting)
+      return shared(lowered.digitBits);
     const Roundings &noise = plan.fits[lowered.secret].demand.results;
     return lowered.isLasting ? lasting(lowered) : withNoise(lowered, {noise.noise, noise.tail});
   }
@@ -52,6 +55,14 @@ private:
     encoding.maxTail = (1 + 1e-6) * noise.tail * fitted.tailUnit;
     encoding.isLasting &= !options.composable;
     return encoding;
+  }
+
+  Encoding shared(int digitBits) const {
+    const RotationParameters &key = handoverKey(keys);
+    return {.secret = key.to,
+            .digitBits = digitBits,
+            .phaseBits = digitBits,
+            .maxVariance = rotationNoise(keys.secrets[key.from], keys.secrets[key.to], key).total()};
   }
 
   Encoding lasting(const Encoding &lowered) const {
@@ -146,7 +157,7 @@ Plan planOf(Workshop &shop, Realization &realized, const Mapper *mapper = nullpt
     for (auto [part, digits] : llvm::zip(entry.results, parts)) {
       const Zone &zone = plan.mapping.zones[digits.zone];
       results.push_back({.secret = digits.zone,
-                         .digitBits = resultDigitBits(shop.options, zone),
+                         .digitBits = resultDigitBits(shop.options, zone, part.isLasting),
                          .phaseBits = zone.selectorBits + 1,
                          .isLasting = part.isLasting});
     }

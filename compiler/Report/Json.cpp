@@ -202,6 +202,7 @@ std::string formatJson(const Report &report) {
              {"composable", report.options.composable},
              {"compact_state", report.options.compactState},
              {"public_key", keys.hasPublicKey},
+             {"shared_key", keys.sharedSecret.has_value()},
              {"deterministic", !keys.uses(RingBackend::Fft) && !keys.uses(RingBackend::Fftw)},
              {"digit_bits", report.mapping.zones.front().digitBits},
              {"selector_bits", report.mapping.zones.front().selectorBits},

@@ -5,6 +5,7 @@
 #include "runtime/model/Digits.h"
 #include "runtime/model/FileSize.h"
 #include "runtime/model/KeySize.h"
+#include "runtime/model/Sharing.h"
 #include "runtime/model/Shrinking.h"
 
 #include <numeric>
@@ -73,7 +74,10 @@ void addZones(Report &report, const Schedule &schedule, const WorkCounter &count
   }
   std::vector<double> byZone = counter.secondsOf(work, report.options.width(), report.options.rows);
   report.seconds = std::reduce(byZone.begin(), byZone.end());
-  for (auto [zone, keys, seconds] : llvm::zip(report.mapping.zones, report.zoneKeys, byZone))
+  std::vector<Zone> zones = report.mapping.zones;
+  if (report.options.sharedKey)
+    zones.push_back({.selectorBits = maxSharedDigitBits, .digitBits = maxSharedDigitBits});
+  for (auto [zone, keys, seconds] : llvm::zip(zones, report.zoneKeys, byZone))
     report.zones.push_back({.digitBits = zone.digitBits,
                             .selectorBits = zone.selectorBits,
                             .secret = keys.secret,

@@ -105,7 +105,8 @@ std::vector<ParameterRow> parameterRows(const Report &report) {
   const KeyParameters &keys = report.interface.keys;
   std::vector<ParameterRow> rows;
   for (auto [i, secret] : llvm::enumerate(keys.secrets))
-    rows.push_back({formatv("secret {0}", i), valuesOf(secret)});
+    rows.push_back({formatv("secret {0}", i),
+                    valuesOf(secret) + (keys.sharedSecret == int(i) ? "; shared by holders" : "")});
   if (keys.hasPublicKey)
     rows.push_back({"ephemeral secret", valuesOf(ephemeralSecret(keys.secrets[0]))});
   for (auto [i, key] : llvm::enumerate(keys.keySwitches))

@@ -91,6 +91,8 @@ void declareInterface(ModuleOp module, const Interface &interface) {
     module->setAttr(composableAttribute, builder.getUnitAttr());
   if (interface.keys.hasPublicKey)
     module->setAttr(publicKeyAttribute, builder.getUnitAttr());
+  if (interface.keys.sharedSecret)
+    module->setAttr(sharedSecretAttribute, builder.getI32IntegerAttr(*interface.keys.sharedSecret));
   SmallVector<int32_t> counts;
   for (auto [secrets, keySwitches, rotations, packings, ggsws] : interface.keys.extensions)
     counts.append({secrets, keySwitches, rotations, packings, ggsws});
@@ -178,6 +180,8 @@ Declarations::Declarations(ModuleOp module) {
   if (auto budget = module->getAttrOfType<FloatAttr>(failureAttribute))
     declared.log2Failure = budget.getValueAsDouble();
   keys.hasPublicKey = module->hasAttr(publicKeyAttribute);
+  if (auto secret = module->getAttrOfType<IntegerAttr>(sharedSecretAttribute))
+    keys.sharedSecret = secret.getInt();
   if (auto counts = module->getAttrOfType<DenseI32ArrayAttr>(extensionsAttribute))
     for (ArrayRef<int32_t> rest = counts; rest.size() >= 5; rest = rest.drop_front(5))
       keys.extensions.push_back({rest[0], rest[1], rest[2], rest[3], rest[4]});

@@ -35,6 +35,8 @@ inline constexpr llvm::StringLiteral composableAttribute = "tfhe.composable";
 inline constexpr llvm::StringLiteral extensionsAttribute = "tfhe.extensions";
 /// The unit attribute of a module whose inputs may be encrypted under a public key.
 inline constexpr llvm::StringLiteral publicKeyAttribute = "tfhe.public_key";
+/// The position of the secret that holders share, if there is one.
+inline constexpr llvm::StringLiteral sharedSecretAttribute = "tfhe.shared_secret";
 /// The float attribute of a module that states its failure budget, as a logarithm.
 inline constexpr llvm::StringLiteral failureAttribute = "tfhe.log2_failure";
 

@@ -196,6 +196,7 @@ LogicalResult TfheDialect::verifyOperationAttribute(Operation *op, NamedAttribut
   StringAttr name = attribute.getName();
   bool isKnown = name == composableAttribute || name == publicKeyAttribute ||
                  (name == extensionsAttribute && isa<DenseI32ArrayAttr>(attribute.getValue())) ||
+                 (name == sharedSecretAttribute && isa<IntegerAttr>(attribute.getValue())) ||
                  (name == failureAttribute && isa<FloatAttr>(attribute.getValue()));
   if (!isKnown || !isa<ModuleOp>(op))
     return op->emitOpError() << "cannot have the attribute " << name;

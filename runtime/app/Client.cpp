@@ -34,15 +34,26 @@ void printRows(const KeyFile<SecretKeys> &key, const Interface *interface,
   flushResults(std::cout);
 }
 
+/// The key must suit `interface`, and the file `agreed`, unless they are null.
+void decrypt(const Interface *interface, const Interface *agreed, const CommandOptions &options) {
+  if (kindOfFile(options.secretKey) == FileKind::KeyShare)
+    return partCommand(agreed, options);
+  KeyFile<SecretKeys> key = interface ? readSecretKey(options.secretKey, interface->keys)
+                                      : readSecretKey(options.secretKey);
+  if (!options.output.empty())
+    throw UsageError("-o is for a holder's part; with a whole secret key, 'decrypt' prints the rows");
+  printRows(key, agreed, options);
+}
+
 void decryptFromInterfaceFile(const CommandOptions &options) {
   if (options.interface.empty() && !options.entry.empty())
     throw UsageError("--entry needs --interface, which says what that entry point returns");
   if (options.interface.empty())
-    return printRows(readSecretKey(options.secretKey), nullptr, options);
+    return decrypt(nullptr, nullptr, options);
   Interface interface = readInterfaceFile(options.interface);
   if (!options.entry.empty())
     findEntry(interface, options.entry);
-  printRows(readSecretKey(options.secretKey, interface.keys), &interface, options);
+  decrypt(&interface, &interface, options);
 }
 
 Interface chosenInterface(const CommandOptions &options) {
@@ -59,6 +70,8 @@ void keygenCommand(const Interface &interface, const CommandOptions &options) {
   requireDistinct(options.evalKey, {options.publicKey, options.interface});
   requireDistinct(options.publicKey, {options.interface});
   requireAcceptedBudget(interface, options.log2Failure, "pass --failure");
+  if (interface.keys.sharedSecret || options.holders)
+    return shareKeysCommand(interface, options);
   OutputFile::Options writing = options.writing();
   writing.mustBeNew = true;
   OutputFile::Options secretly = writing;
@@ -144,8 +157,7 @@ void encryptCommand(const Interface &interface, const CommandOptions &options) {
 }
 
 void decryptCommand(const Interface &interface, const CommandOptions &options) {
-  printRows(readSecretKey(options.secretKey, interface.keys),
-            options.entry.empty() ? nullptr : &interface, options);
+  decrypt(&interface, options.entry.empty() ? nullptr : &interface, options);
 }
 
 Tool clientTool() {
@@ -157,6 +169,7 @@ Tool clientTool() {
           .evalkey = [](Options options) { evalkeyCommand(chosenInterface(options), options); },
           .encrypt = [](Options options) { encryptCommand(chosenInterface(options), options); },
           .decrypt = decryptFromInterfaceFile,
+          .combine = combineCommand,
           .inspect =
               [](Options options) {
                 for (const std::string &path : options.files)

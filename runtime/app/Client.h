@@ -12,6 +12,11 @@ void evalkeyCommand(const Interface &interface, const CommandOptions &options);
 void encryptCommand(const Interface &interface, const CommandOptions &options);
 void decryptCommand(const Interface &interface, const CommandOptions &options);
 
+/// `keygen` and `decrypt` for a shared key. The file is held to the interface, unless that is null.
+void shareKeysCommand(const Interface &interface, const CommandOptions &options);
+void partCommand(const Interface *interface, const CommandOptions &options);
+void combineCommand(const CommandOptions &options);
+
 /// Those four from an interface file, and `inspect`: all of `lutc-client`.
 Tool clientTool();
 

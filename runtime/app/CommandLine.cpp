@@ -5,6 +5,7 @@
 #include "runtime/base/CoreDumps.h"
 #include "runtime/base/Parallel.h"
 #include "runtime/model/Chance.h"
+#include "runtime/model/Sharing.h"
 
 #include <CLI/CLI.hpp>
 
@@ -126,6 +127,13 @@ CommandLine::CommandLine(const Tool &tool) : tool(tool), app(tool.description) {
     addPath(*command, "--secret-key", options.secretKey, secretHelp)->required();
     addPath(*command, "--eval-key", options.evalKey, evalHelp)->required();
     addPath(*command, "--public-key", options.publicKey, publicHelp);
+    auto addCount = [&](const std::string &name, int &count, const std::string &help) {
+      return command->add_option(name, count, help)->check(CLI::Range(2, maxHolders));
+    };
+    CLI::Option *holders = addCount("--holders", options.holders,
+                                    "Of a shared key: how many shares to write, as FILE.1 and on");
+    holders->needs(addCount("--needed", options.needed, "How many of them it takes to decrypt")
+                       ->needs(holders));
     command->add_flag("--force", options.force, "Replace existing keys");
     addFailure(*command);
   }
@@ -159,6 +167,13 @@ CommandLine::CommandLine(const Tool &tool) : tool(tool), app(tool.description) {
     addInterface(*command, /*isRequired=*/false);
     addPath(*command, "--secret-key", options.secretKey, secretHelp)->required();
     addPath(*command, "ciphertexts", results, "The encrypted results")->required();
+    addPath(*command, "-o,--output", options.output, "With a share of a key: where to write its part");
+  }
+  if (auto *command = addCommand("combine", tool.combine, "Print the rows that holders' parts give")) {
+    addPath(*command, "ciphertexts", results, "The encrypted results")->required();
+    command->add_option("parts", options.files, "What each holder's 'decrypt' wrote")
+        ->type_name("PART")
+        ->required();
   }
   if (auto *command = addCommand("run", tool.run, "Do all of that in memory, with new keys")) {
     addRows(*command, "Values that hold for every row");
@@ -194,7 +209,7 @@ void CommandLine::run(int argc, char **argv) {
   if (!input.empty())
     options.rows.file = input;
   if (!results.empty())
-    options.files = {results};
+    options.files.insert(options.files.begin(), results);
   if (chosen == &tool.eval)
     takeFilesFromValues();
   // Only these two never hold a secret key or a private value.

@@ -16,6 +16,8 @@ struct CommandOptions {
   std::vector<std::string> files;
   RowSource rows;
   int threads = 0;
+  /// Of a shared key; 0 if they were not given.
+  int holders = 0, needed = 0;
   std::optional<Device> device;
   bool force = false, resume = false;
   /// The weakest failure budget that `keygen` or `evalkey` may accept.
@@ -31,7 +33,7 @@ struct Tool {
   std::string description;
   /// Whether it has no program of its own, and so takes `--interface`.
   bool readsInterface = false;
-  Command interface, keygen, evalkey, encrypt, eval, decrypt, run, inspect;
+  Command interface, keygen, evalkey, encrypt, eval, decrypt, combine, run, inspect;
 };
 
 /// Reports whatever is thrown, also by `makeTool`, and returns the exit status.

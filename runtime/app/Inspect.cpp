@@ -5,6 +5,7 @@
 #include "runtime/io/files/InterfaceFile.h"
 #include "runtime/io/files/KeyFiles.h"
 #include "runtime/io/files/ResultFile.h"
+#include "runtime/io/files/ShareFiles.h"
 #include "runtime/model/Chance.h"
 #include "runtime/model/Columns.h"
 #include "runtime/model/Generations.h"
@@ -36,6 +37,8 @@ void describeKeys(std::ostream &out, const KeyParameters &keys) {
         << countOf(heldSecrets(keys).size(), "secret") << "\n";
   if (keys.hasPublicKey)
     out << "  a public key can encrypt under secret 0\n";
+  if (keys.sharedSecret)
+    out << "  holders share secret " << *keys.sharedSecret << ", and no one keeps the others\n";
 }
 
 void describeKeySet(std::ostream &out, const KeySetId &id) {
@@ -47,6 +50,12 @@ void describeKeyFile(std::ostream &out, std::string_view kind, const KeySetId &i
   out << kind << "\n";
   describeKeySet(out, id);
   describeKeys(out, keys);
+}
+
+std::string describeHolder(const auto &owner) {
+  return "holder " + std::to_string(owner.holder + 1) + " of " +
+         std::to_string(owner.quorum.holders) + ", of whom it takes " +
+         std::to_string(owner.quorum.needed);
 }
 
 void describeValue(std::ostream &out, const std::string &name, const Shape &shape,
@@ -113,6 +122,14 @@ std::string describeFile(const std::string &path) {
   } else if (kind == FileKind::PublicKey) {
     auto [id, key] = readPublicKey(path);
     describeKeyFile(out, "public key", id, key.parameters);
+  } else if (kind == FileKind::KeyShare) {
+    auto [id, share] = readKeyShare(path);
+    describeKeyFile(out, "share of " + describeHolder(share), id, share.parameters);
+  } else if (kind == FileKind::Part) {
+    PartReader part(path);
+    out << "part of a decryption of " << countOf(part.skipRows(), "row") << ", by "
+        << describeHolder(part.label) << "\n";
+    describeKeySet(out, part.keySetId());
   } else if (kind && path.ends_with(partialSuffix)) {
     UnfinishedResults found = readUnfinishedResults(path);
     out << "unfinished ";

@@ -52,6 +52,7 @@ static Tool toolOf(const lutc_program &program) {
           .encrypt = withInterface(encryptCommand),
           .eval = std::bind_front(evalCommand, std::cref(program)),
           .decrypt = withInterface(decryptCommand),
+          .combine = combineCommand,
           .run = std::bind_front(runCommand, std::cref(program))};
 }
 

@@ -1,5 +1,6 @@
 add_library(LutcRuntime SHARED
-  Calls.cpp ClearRows.cpp Client.cpp Fftw.cpp Files.cpp Interfaces.cpp Keys.cpp Server.cpp)
+  Calls.cpp ClearRows.cpp Client.cpp Fftw.cpp Files.cpp Holders.cpp Interfaces.cpp Keys.cpp
+  Server.cpp)
 target_link_libraries(LutcRuntime PRIVATE LutcApp ${CMAKE_DL_LIBS})
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(LutcRuntime PROPERTIES OUTPUT_NAME lutc EXPORT_NAME runtime

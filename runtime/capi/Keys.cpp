@@ -1,6 +1,7 @@
+#include "runtime/capi/Keys.h"
+
 #include "runtime/app/FailureBudget.h"
 #include "runtime/base/Parallel.h"
-#include "runtime/capi/Calls.h"
 #include "runtime/capi/Handles.h"
 #include "runtime/model/Chance.h"
 
@@ -11,6 +12,8 @@ static void makeKeys(const Interface &agreed, int threads, lutc_secret_key **sec
                      lutc_eval_key **evalKey) {
   required(secretKey, "secret_key");
   required(evalKey, "eval_key");
+  if (agreed.keys.sharedSecret)
+    throw UsageError("this program has a shared key, which only 'keygen_shared' makes");
   ScopedThreadCount scope(checkedThreads(threads));
   Entropy entropy;
   KeySetId id = newKeySetId(entropy);
@@ -20,24 +23,9 @@ static void makeKeys(const Interface &agreed, int threads, lutc_secret_key **sec
   *secretKey = secret.release();
 }
 
-static void requireBudgetWithin(const Interface &agreed, const char *failure) {
+void lutc::capi::requireBudgetWithin(const Interface &agreed, const char *failure) {
   requireAcceptedBudget(agreed, failure ? std::optional(parseChance(failure)) : std::nullopt,
                         "set 'failure' to");
-}
-
-static lutc_status saveKey(const auto *key, auto write, const char *path,
-                           OutputFile::Options options) {
-  return guard([&] {
-    const auto &[id, keys] = required(key, "key").file;
-    try {
-      OutputFile file(requiredPath(path, "path"), options);
-      write(file, id, keys);
-      file.commit();
-    } catch (const FileInTheWay &error) {
-      throw Error(error.what() +
-                  std::string(options.isSecret ? ", or set 'force' to replace it" : ""));
-    }
-  });
 }
 
 // NOLINTBEGIN(readability-identifier-naming): C names

@@ -26,6 +26,8 @@ typedef struct lutc_interface lutc_interface;
 typedef struct lutc_secret_key lutc_secret_key;
 typedef struct lutc_eval_key lutc_eval_key;
 typedef struct lutc_public_key lutc_public_key;
+/* What one holder has of a shared key. */
+typedef struct lutc_key_share lutc_key_share;
 /* A program, with an evaluation key in the form that it computes with. */
 typedef struct lutc_server lutc_server;
 
@@ -122,6 +124,26 @@ lutc_status lutc_decrypt(const lutc_secret_key *key, const char *path, char **te
 lutc_status lutc_decrypt_values(const lutc_secret_key *key, const char *path, int64_t **values,
                                 size_t *value_count);
 void lutc_free(void *memory);
+
+/* ---- A key that no one holds ---- */
+
+/* For a program that was built with `--shared-key`. `shares` has room for `holders` handles, from 2
+ * to 10, of which any `needed` can decrypt; that is at least 2. `failure` is as for
+ * `lutc_keygen_accepting`. */
+lutc_status lutc_keygen_shared(const lutc_interface *interface, int holders, int needed,
+                               const char *failure, int threads, lutc_key_share **shares,
+                               lutc_eval_key **eval_key, lutc_public_key **public_key);
+lutc_status lutc_key_share_load(const char *path, lutc_key_share **out);
+/* As for a secret key. */
+lutc_status lutc_key_share_save(const lutc_key_share *share, const char *path, int force);
+void lutc_key_share_free(lutc_key_share *share);
+
+/* Writes a holder's part of the decryption of final results, with mode 0600. */
+lutc_status lutc_decrypt_part(const lutc_key_share *share, const char *path,
+                              const char *output_path);
+/* As `lutc_decrypt`, from enough parts for that file. A lasting member of a result is null. */
+lutc_status lutc_combine(const char *path, const char *const *part_paths, size_t part_count,
+                         char **text);
 
 /* ---- The server ---- */
 

@@ -36,6 +36,15 @@ double inflationAt(double slope, Variance tail) {
 
 } // namespace
 
+double deviationsFor(double log2Chance) {
+  double low = 0, high = 2 + 2 * std::sqrt(-log2Chance);
+  for (int step = 0; step < 40; ++step) {
+    double middle = (low + high) / 2;
+    (log2Failure(middle, {1}) > log2Chance ? low : high) = middle;
+  }
+  return high;
+}
+
 double log2Failure(double margin, Variance variance) {
   if (margin <= 0)
     return 0;

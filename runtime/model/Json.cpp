@@ -146,6 +146,8 @@ Json write(const KeyParameters &keys) {
     json["ggsws"] = writeList(keys.ggsws);
   if (keys.hasPublicKey)
     json["public_key"] = true;
+  if (keys.sharedSecret)
+    json["shared_secret"] = *keys.sharedSecret;
   if (!keys.extensions.empty())
     json["extensions"] = writeList(keys.extensions);
   return json;
@@ -469,11 +471,13 @@ KeyCounts readCounts(const Json &json, const KeyCounts &before, const KeyCounts 
 
 KeyParameters readKeys(const Json &json) {
   Object object(json, {"secrets", "key_switches", "rotations", "packings", "ggsws", "public_key",
-                       "extensions"});
+                       "shared_secret", "extensions"});
   KeyParameters keys;
   keys.hasPublicKey = object.isSet("public_key");
   keys.secrets = object.list("secrets", readSecret);
   int lastSecret = int(keys.secrets.size()) - 1;
+  if (object.has("shared_secret"))
+    keys.sharedSecret = object.integer("shared_secret", 0, lastSecret);
   auto list = [&](const std::string &name, auto read) {
     return object.list(name, [&](const Json &item) { return read(item, lastSecret); });
   };

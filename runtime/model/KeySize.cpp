@@ -2,6 +2,7 @@
 
 #include "runtime/base/Error.h"
 #include "runtime/model/Primes.h"
+#include "runtime/model/Sharing.h"
 
 #include <bit>
 #include <string>
@@ -104,6 +105,9 @@ void validateKeyParameters(const KeyParameters &keys) {
     validateSecret(each);
   if (keys.hasPublicKey)
     validateRingSecret(secret(0));
+  if (keys.sharedSecret)
+    require(keys.hasPublicKey && keys.extensions.empty() && handoverKey(keys).to != 0,
+            "a shared secret needs a public key under another, and its keys cannot be extended");
   for (const KeySwitchParameters &keySwitch : keys.keySwitches) {
     int degree = secret(keySwitch.to).degree;
     require(

@@ -132,6 +132,9 @@ TensorNoise tensorNoise(const SecretParameters &secret, const GgswParameters &ke
 /// smallest double.
 double log2Failure(double margin, Variance variance);
 
+/// How many standard deviations a margin needs, for a Gaussian to pass it so seldom.
+double deviationsFor(double log2Chance);
+
 /// The same for the sum of a Gaussian and products. If these have a tail, it is Chernoff's bound.
 double log2Failure(double margin, Variance gaussian, ProductNoise products);
 

@@ -233,6 +233,8 @@ struct KeyParameters {
   std::vector<GgswParameters> ggsws;
   /// Whether anyone may encrypt inputs under secret 0.
   bool hasPublicKey = false;
+  /// The secret of final results, if holders share that one and no one keeps the others.
+  std::optional<int> sharedSecret;
   /// What there was before each time that keys were added; see runtime/model/Generations.h.
   std::vector<KeyCounts> extensions;
 

@@ -20,7 +20,8 @@ std::optional<SecretParameters> secureSecret(int rank, int degree, int log2Modul
 
 bool isSecure(const SecretParameters &secret, KeyAge age = KeyAge::New);
 
-/// Whether everything that the keys encrypt under has 128 bits of security.
+/// Whether everything that the keys encrypt under has 128 bits of security, and flooding hides the
+/// noise of any shared results.
 bool hasSecureKeys(const KeyParameters &keys);
 
 } // namespace lutc

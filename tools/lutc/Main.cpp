@@ -74,6 +74,9 @@ void addPlanOptions(CLI::App &command, Request &request) {
                    "Store lasting results packed and shortened");
   command.add_flag("--public-key", options.publicKey,
                    "Allow for inputs that anyone encrypts under a public key");
+  command.add_flag_callback(
+      "--shared-key", [&] { options.sharedKey = options.publicKey = true; },
+      "Split the secret key among holders, who decrypt final results together");
   CLI::Option *interface =
       command
           .add_option("--interface", request.interfaceFile,

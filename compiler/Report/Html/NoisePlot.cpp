@@ -13,16 +13,6 @@ using Node = RotationGraph::Node;
 constexpr size_t mostBars = 100;
 constexpr double height = 200, widestBar = 0.08;
 
-/// The margin, in standard deviations, that noise crosses with this chance.
-double deviationsFor(double log2Chance) {
-  double low = 0, high = 2 + 2 * std::sqrt(-log2Chance);
-  for (int step = 0; step < 60; ++step) {
-    double middle = (low + high) / 2;
-    (log2Failure(middle, Variance{1}) > log2Chance ? low : high) = middle;
-  }
-  return high;
-}
-
 double deviationsOf(const Node *node) {
   return node->analysis.margin / std::sqrt(node->analysis.total.value);
 }

@@ -15,17 +15,9 @@ constexpr std::array<std::string_view, keyLists.size()> keyTags{"KSWI", "ROTA", 
                                                                 "GGSW", "SCHE", "ZERO"};
 static_assert(sizeof(Seed) == seedBytes);
 
-KeyParameters readParameters(const ContainerReader &reader) {
-  return reader.parseHeader([](std::string_view header) {
-    KeyParameters parameters = keyParametersFromJson(header);
-    validateKeyParameters(parameters);
-    return parameters;
-  });
-}
-
 void requireSameSecrets(const ContainerReader &reader, const std::string &path,
                         const KeyParameters &expected) {
-  if (heldSecrets(readParameters(reader)) != heldSecrets(expected))
+  if (heldSecrets(readKeyParameters(reader)) != heldSecrets(expected))
     throw Error("wrong interface: " + path +
                 " was made for other parameters than this program's; use the key that belongs "
                 "to this program, or build it with the --interface that the key was made for");
@@ -41,7 +33,7 @@ public:
   FileSource(const std::string &path, const KeyParameters &expected)
       : KeySource(expected), reader(path, FileKind::EvalKey) {
     requireSameSecrets(reader, path, expected);
-    KeyParameters own = readParameters(reader);
+    KeyParameters own = readKeyParameters(reader);
     if (!includesKeys(own, expected))
       throw Error("wrong interface: " + path +
                   " lacks keys that this program needs\nnote: the owner of the secret key makes "
@@ -88,6 +80,14 @@ private:
 };
 
 } // namespace
+
+KeyParameters readKeyParameters(const ContainerReader &reader) {
+  return reader.parseHeader([](std::string_view header) {
+    KeyParameters parameters = keyParametersFromJson(header);
+    validateKeyParameters(parameters);
+    return parameters;
+  });
+}
 
 KeySetId newKeySetId(Entropy &entropy) {
   KeySetId id;
@@ -138,7 +138,7 @@ KeyFile<SecretKeys> readSecretKey(const std::string &path, const KeyParameters &
 
 KeyFile<SecretKeys> readSecretKey(const std::string &path) {
   ContainerReader reader(path, FileKind::SecretKey);
-  return readSecrets(reader, readParameters(reader));
+  return readSecrets(reader, readKeyParameters(reader));
 }
 
 void writePublicKey(OutputFile &file, const KeySetId &id, const PublicKey &key) {
@@ -171,7 +171,7 @@ KeyFile<PublicKey> readPublicKey(const std::string &path, const KeyParameters &e
 
 KeyFile<PublicKey> readPublicKey(const std::string &path) {
   ContainerReader reader(path, FileKind::PublicKey);
-  return readZeros(reader, readParameters(reader));
+  return readZeros(reader, readKeyParameters(reader));
 }
 
 KeyFile<std::unique_ptr<KeySource>> openEvalKey(const std::string &path,
@@ -187,7 +187,7 @@ KeyFile<SeededKeys> readEvalKey(const std::string &path, const KeyParameters &ex
 
 KeyFile<KeyParameters> verifyEvalKey(const std::string &path) {
   ContainerReader reader(path, FileKind::EvalKey);
-  KeyParameters parameters = readParameters(reader);
+  KeyParameters parameters = readKeyParameters(reader);
   for (const KeyPlace &place : placesOf(parameters)) {
     openKey(reader, place);
     reader.closeSection();

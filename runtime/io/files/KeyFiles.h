@@ -15,6 +15,9 @@ struct KeyFile {
 
 KeySetId newKeySetId(Entropy &entropy);
 
+/// From the header of any key's file.
+KeyParameters readKeyParameters(const ContainerReader &reader);
+
 /// The caller commits the file.
 void writeSecretKey(OutputFile &file, const KeySetId &id, const SecretKeys &keys);
 void writeEvalKey(OutputFile &file, const KeySetId &id, const SeededKeys &keys);

@@ -36,7 +36,7 @@ void OutputFile::requireReplaceable() const {
   old.open(target, std::ios::binary);
   std::string start(fileMagic.size() + kindTags[0].size(), '\0');
   old.read(start.data(), std::ssize(start));
-  for (FileKind kind : {FileKind::SecretKey, FileKind::EvalKey, FileKind::PublicKey})
+  for (FileKind kind : {FileKind::SecretKey, FileKind::EvalKey, FileKind::PublicKey, FileKind::KeyShare})
     if (start.starts_with(fileMagic) && start.ends_with(kindTags.at(size_t(kind))))
       refuse(" is " + std::string(kindNames.at(size_t(kind))));
   if (options.mustBeNew || !old.is_open())
@@ -52,7 +52,7 @@ OutputFile::OutputFile(const std::string &path, Options options) : path(path), o
   bool exists = stat(path.c_str(), &status) == 0;
   if (path == "-" || (exists && !S_ISREG(status.st_mode))) {
     if (options.isSecret)
-      throw Error("cannot write a secret key to " + path + ", which is not a regular file");
+      throw Error("cannot write a secret to " + path + ", which is not a regular file");
     descriptor =
         Descriptor(path == "-" ? dup(STDOUT_FILENO) : open(path.c_str(), O_WRONLY | O_CLOEXEC));
     if (!descriptor.isOpen())

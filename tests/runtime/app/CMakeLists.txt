@@ -1,3 +1,3 @@
-lutc_add_test(AppTests SOURCES AppTest.cpp ClientTest.cpp CodecTest.cpp LongJobTest.cpp
-  MembersTest.cpp OutputsTest.cpp
+lutc_add_test(AppTests SOURCES AppTest.cpp ClientTest.cpp CodecTest.cpp HoldersTest.cpp
+  LongJobTest.cpp MembersTest.cpp OutputsTest.cpp
   LINK LutcApp)

@@ -125,6 +125,13 @@ TEST(MeasuredNoise, SplitRotation) {
   });
 }
 
+/// These gadgets keep every bit of a word.
+TEST(MeasuredNoise, HandoverToASharedSecret) {
+  SecretParameters ring = ringSecret(1, 512, -60);
+  RotationCase{ring, {16, 4}, {16, 4}, RingBackend::Fft, 16, {3, 24}, 96}.expect(1024, nearModel);
+  RotationCase{ring, {8, 8}, {12, 5}, RingBackend::Ntt16, 16, {}, 84}.expect(1024, nearModel);
+}
+
 TEST(MeasuredNoise, FloatingPointErrorOnEveryTarget) {
   forEachTarget([](const char *target) {
     for (int degree : {256, 2048})

@@ -3,6 +3,7 @@
 from ._ciphertexts import Ciphertexts
 from ._client import Client, EvalKey, PublicKey, keygen
 from ._errors import CompileError, Error, LutcWarning, NotInstalledError, UsageError
+from ._holders import KeyShare, Part, combine, keygen_shared
 from ._interface import Interface
 from ._library import Library, load
 from ._preprocessor import Preprocessor
@@ -19,9 +20,11 @@ __all__ = [
     "EvalKey",
     "Inputs",
     "Interface",
+    "KeyShare",
     "Library",
     "LutcWarning",
     "NotInstalledError",
+    "Part",
     "Preprocessor",
     "Program",
     "PublicKey",
@@ -29,8 +32,10 @@ __all__ = [
     "Server",
     "UsageError",
     "Value",
+    "combine",
     "compile",
     "compile_file",
     "keygen",
+    "keygen_shared",
     "load",
 ]

@@ -3,7 +3,7 @@
 from . import _native
 from ._ciphertexts import Ciphertexts
 from ._interface import Interface
-from ._native import Handle, StrPath, c_path, c_threads
+from ._native import Handle, StrPath, c_chance, c_path, c_threads
 from ._values import Inputs, Value, gather, parse_lines, to_rows
 
 
@@ -20,10 +20,6 @@ class EvalKey:
     def save(self, path: StrPath, *, force: bool = False) -> None:
         """It replaces a key only with `force`."""
         _native.call("eval_key_replace" if force else "eval_key_save", self._handle, c_path(path))
-
-
-def _c_chance(failure: str | float | None) -> bytes | None:
-    return None if failure is None else str(failure).encode()
 
 
 def _encrypt(
@@ -80,7 +76,7 @@ class Client:
         self, *, threads: int | None = None, failure: str | float | None = None
     ) -> EvalKey:
         """A new evaluation key for this client's interface, with the options of `keygen`."""
-        accepted = _c_chance(failure)
+        accepted = c_chance(failure)
         return EvalKey(
             Handle.make("eval_key", "create", self._handle, accepted, c_threads(threads))
         )
@@ -115,7 +111,7 @@ def keygen(
     A failure budget weaker than 2^-128 is refused, unless `failure` is at least as large.
     """
     secret, key = Handle("secret_key"), Handle("eval_key")
-    accepted = _c_chance(failure)
+    accepted = c_chance(failure)
     _native.call(
         "keygen_accepting", interface._handle, accepted, c_threads(threads), secret.out, key.out
     )

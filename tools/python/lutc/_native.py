@@ -61,6 +61,11 @@ _RETURNING_STATUS: dict[str, list[Any]] = {
     "encrypt_public": [c_void_p, c_char_p, Rows, c_char_p],
     "check_entry": [c_void_p, c_char_p, c_char_p],
     "decrypt": [c_void_p, c_char_p, _OUT],
+    "keygen_shared": [c_void_p, c_int, c_int, c_char_p, c_int, _OUT, _OUT, _OUT],
+    "key_share_load": [c_char_p, _OUT],
+    "key_share_save": [c_void_p, c_char_p, c_int],
+    "decrypt_part": [c_void_p, c_char_p, c_char_p],
+    "combine": [c_char_p, POINTER(c_char_p), c_size_t, _OUT],
     "server_create_on": [c_void_p, c_void_p, c_char_p, c_int, _OUT],
     "evaluate": [c_void_p, POINTER(Job), c_char_p],
     "count_rows": [c_void_p, POINTER(Job), POINTER(c_size_t)],
@@ -145,6 +150,10 @@ def c_threads(threads: int | None) -> int:
     return threads or 0
 
 
+def c_chance(failure: str | float | None) -> bytes | None:
+    return None if failure is None else str(failure).encode()
+
+
 def c_device(device: Device | None) -> bytes | None:
     if device is not None and device not in get_args(Device):
         raise UsageError(f"'device' is {device!r}, but must be 'cpu', 'cuda' or None")
@@ -152,11 +161,11 @@ def c_device(device: Device | None) -> bytes | None:
 
 
 class Handle:
-    """Owns a `lutc_KIND *`, which is null until a call is given `out`."""
+    """Owns a `lutc_KIND *`, which unless given is null until a call is given `out`."""
 
-    def __init__(self, kind: str) -> None:
+    def __init__(self, kind: str, pointer: int | None = None) -> None:
         self._kind = kind
-        self._as_parameter_ = c_void_p()
+        self._as_parameter_ = c_void_p(pointer)
         self.out = ctypes.byref(self._as_parameter_)
         free = getattr(runtime().library, f"lutc_{kind}_free")
         # At exit, another thread may still be using it.

@@ -1,14 +1,16 @@
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ._client import keygen
+from ._ciphertexts import Ciphertexts
+from ._client import EvalKey, keygen
 from ._compiler import Option, run_compiler, to_flags
 from ._errors import CompileError, Error, UsageError, failure
+from ._holders import combine, keygen_shared
 from ._job import Progress
 from ._library import Library
 from ._native import Device, StrPath, copy_file
@@ -55,6 +57,19 @@ class Program(Library):
         name = self.interface.signature(entry).name
         return Report(lambda form: self._ask("report", name, [*self._flags, f"--format={form}"]))
 
+    def _new_keys(
+        self, threads: int | None
+    ) -> tuple[Callable[..., Ciphertexts], EvalKey, Callable[[Ciphertexts], Value]]:
+        # The caller chose the budget when compiling.
+        budget = f"2^{self.interface.data['failure_budget_log2']}"
+        if "shared_secret" not in self.interface.data["keys"]:
+            client, key = keygen(self.interface, threads=threads, failure=budget)
+            return client.encrypt, key, client.decrypt
+        shares, key, public = keygen_shared(
+            self.interface, holders=2, needed=2, threads=threads, failure=budget
+        )
+        return public.encrypt, key, lambda rows: combine(rows, [s.decrypt(rows) for s in shares])
+
     def run(
         self,
         inputs: Inputs,
@@ -75,13 +90,11 @@ class Program(Library):
         if mode == "encrypted":
             public = {each.name: inputs[each.name] for each in signature.parameters if each.public}
             hidden = {name: inputs[name] for name in inputs.keys() if name not in public}
-            # The caller chose the budget when compiling.
-            budget = f"2^{self.interface.data['failure_budget_log2']}"
-            client, key = keygen(self.interface, threads=threads, failure=budget)
-            encrypted = [client.encrypt(hidden, entry=entry)] if hidden else []
+            encrypt, key, decrypt = self._new_keys(threads)
+            encrypted = [encrypt(hidden, entry=entry)] if hidden else []
             with Server(self, key, threads=threads, device=device, cluster=cluster) as server:
                 results = server.evaluate(*encrypted, public=public, entry=entry, progress=progress)
-            value = client.decrypt(results)
+            value = decrypt(results)
         elif cluster is not None:
             raise UsageError(f"only the mode 'encrypted' runs on a cluster, not '{mode}'")
         else:

@@ -338,4 +338,6 @@ def parse_lines(text: str) -> list[Any]:
 def first_row(value: Value) -> Value:
     if isinstance(value, dict):
         return {field: first_row(each) for field, each in value.items()}
-    return tuple(map(first_row, value)) if isinstance(value, tuple) else value[0]
+    if isinstance(value, tuple):
+        return tuple(each if each is None else first_row(each) for each in value)
+    return value[0]
