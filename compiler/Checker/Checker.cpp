@@ -179,14 +179,16 @@ private:
     for (const auto &[name, shape, encoding] : resultColumns(declared)) {
       bool isOpened = isShared(interface.keys, encoding);
       if (isOpened == interface.lasts(encoding) || (isOpened && encoding.isShrunk()))
-        return add("'{0}' must have its final results, whole, and no others under the shared secret",
-                   function);
+        return add(
+            "'{0}' must have its final results, whole, and no others under the shared secret",
+            function);
       for (size_t end = digit + digitCount(shape, encoding); digit < end; ++digit)
         if (isOpened && (entry.resultTails[digit].value > 0 ||
                          !isHiddenByFlooding(entry.resultVariances[digit])))
-          return add("result digit {0} of '{1}' has variance 2^{2:F2}, which flooding does not hide "
-                     "with {3} bits of security",
-                     digit, function, entry.resultVariances[digit].log2(), floodingSecurityBits);
+          return add(
+              "result digit {0} of '{1}' has variance 2^{2:F2}, which flooding does not hide "
+              "with {3} bits of security",
+              digit, function, entry.resultVariances[digit].log2(), floodingSecurityBits);
     }
   }
 

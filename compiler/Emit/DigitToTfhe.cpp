@@ -383,7 +383,8 @@ mlir::OwningOpRef<mlir::ModuleOp> lowerDigitToTfhe(mlir::ModuleOp digits) {
     llvm::SmallVector<Value> results;
     mlir::OperandRange returned = function.front().getTerminator()->getOperands();
     for (const auto &[name, shape, encoding] : resultColumns(entry))
-      for (Value digit : returned.drop_front(results.size()).take_front(digitCount(shape, encoding)))
+      for (Value digit :
+           returned.drop_front(results.size()).take_front(digitCount(shape, encoding)))
         results.push_back(isShared(interface.keys, encoding)
                               ? lowerings.back().handOver(digit, encoding.digitBits)
                               : values.at(digit));

@@ -55,8 +55,8 @@ int findKeySwitch(const KeyParameters &keys, int from, int to) {
   return found == keys.keySwitches.end() ? noKey : int(found - keys.keySwitches.begin());
 }
 
-/// Adds one with the fewest levels whose noise `fits`, and gives its position. Among existing keys it
-/// finds one, and the checking pass has the last word on its noise.
+/// Adds one with the fewest levels whose noise `fits`, and gives its position. Among existing keys
+/// it finds one, and the checking pass has the last word on its noise.
 int provideKeySwitch(KeyParameters &keys, int from, int to, const PlanOptions &options,
                      llvm::function_ref<bool(Variance)> fits) {
   if (options.hasKeys())
@@ -88,11 +88,12 @@ int provideCrossing(PlanKeys &plan, llvm::ArrayRef<ZoneFit> zones, int from, int
   double gain = std::pow(double(plan.zones[from].boxes()) / digits.boxes, 2);
   ProductNoise noise{gain * digits.noise * zones[from].fitted.unit,
                      gain * digits.tail * zones[from].fitted.tailUnit};
-  Variance rounding = modulusSwitchNoise(keys.secrets[rotation.from],
-                                         switchedDegree(rotation, keys.secrets[rotation.to].degree));
-  return provideKeySwitch(keys, plan.zones[from].secret, rotation.from, options, [&](Variance added) {
-    return log2Failure(0.25 / digits.boxes, added + rounding, noise) <= log2Chance;
-  });
+  Variance rounding = modulusSwitchNoise(
+      keys.secrets[rotation.from], switchedDegree(rotation, keys.secrets[rotation.to].degree));
+  return provideKeySwitch(
+      keys, plan.zones[from].secret, rotation.from, options, [&](Variance added) {
+        return log2Failure(0.25 / digits.boxes, added + rounding, noise) <= log2Chance;
+      });
 }
 
 /// Returns a zone that some digits cannot enter, if there is one.

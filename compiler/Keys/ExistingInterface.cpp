@@ -32,7 +32,8 @@ std::vector<Column> resultLikes(const Interface &interface) {
   std::vector<Column> columns = lastingColumns(interface);
   for (const EntryInterface &entry : interface.entries)
     llvm::append_range(columns, resultColumns(entry));
-  std::erase_if(columns, [&](const Column &each) { return isShared(interface.keys, each.encoding); });
+  std::erase_if(columns,
+                [&](const Column &each) { return isShared(interface.keys, each.encoding); });
   return columns;
 }
 

@@ -1,5 +1,5 @@
-// The keys by which final results go to a secret that holders share: one more lookup for each digit,
-// in a ring so long that its noise is near the last bit of a word.
+// The keys by which final results go to a secret that holders share: one more lookup for each
+// digit, in a ring so long that its noise is near the last bit of a word.
 #pragma once
 
 #include "compiler/Keys/Options.h"

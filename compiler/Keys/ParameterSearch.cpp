@@ -513,7 +513,8 @@ private:
     fitted.keys.hasPublicKey = options.publicKey;
     uint64_t bytes = evaluationKeyBodyBytes(fitted.keys);
     uint64_t limit = options.maxKeyBytes - std::min(search.handover.bytes, options.maxKeyBytes);
-    if (bytes > limit || (bytes + fileOverheadBound > limit && evalKeyFileBytes(fitted.keys) > limit))
+    if (bytes > limit ||
+        (bytes + fileOverheadBound > limit && evalKeyFileBytes(fitted.keys) > limit))
       return false;
     fitted.tailUnit = bits.tailUnit;
     fitted.seconds = totalSeconds(options.costs, work, fitted.keys, fitted.roles);

@@ -33,8 +33,8 @@ struct FittedKeys {
 class ParameterSearch {
 public:
   ParameterSearch(const PlanOptions &options, Objective objective)
-      : handover(options.sharedKey ? chooseHandoverKeys(options) : HandoverKeys()), options(options),
-        objective(objective) {}
+      : handover(options.sharedKey ? chooseHandoverKeys(options) : HandoverKeys()),
+        options(options), objective(objective) {}
 
   /// Nothing if no keys meet the failure budget within the limit on their size.
   std::optional<FittedKeys> fit(const Demand &demand, const Workload &work);

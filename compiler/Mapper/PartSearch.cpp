@@ -138,6 +138,8 @@ Trial::Figures PartSearch::judge(const Lowered &lowered) {
   figures.keyBytes = evalKeyFileBytes(outcome.fitted->keys);
   figures.score =
       shop.scoreOf(figures.seconds, figures.keyBytes, outcome.depth, outcome.demand.unpacksBits);
+  figures.rotations += std::llround(outcome.demand.handovers);
+  figures.keyBytes += shop.parameters.handover.bytes;
   figures.seconds += shop.handoverSeconds(outcome.demand);
   figures.score += shop.handoverSeconds(outcome.demand);
   figures.policy = outcome.policy;

@@ -1,7 +1,7 @@
 #include "compiler/Mapper/Placing.h"
 
-#include "compiler/Keys/Handover.h"
 #include "compiler/Circuit/TestVector.h"
+#include "compiler/Keys/Handover.h"
 
 namespace lutc {
 

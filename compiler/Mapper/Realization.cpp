@@ -92,6 +92,7 @@ std::string complete(Workshop &shop, Realization &realized, llvm::ArrayRef<Noise
       realized.seconds + opening, realized.keyBytes, depth,
       llvm::any_of(realized.fits, [](const ZoneFit &fit) { return fit.demand.unpacksBits; }));
   for (const ZoneFit &fit : realized.fits) {
+    realized.rotations += std::llround(fit.demand.handovers);
     realized.seconds += shop.handoverSeconds(fit.demand);
     realized.score += shop.handoverSeconds(fit.demand);
   }

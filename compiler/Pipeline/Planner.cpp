@@ -62,7 +62,8 @@ private:
     return {.secret = key.to,
             .digitBits = digitBits,
             .phaseBits = digitBits,
-            .maxVariance = rotationNoise(keys.secrets[key.from], keys.secrets[key.to], key).total()};
+            .maxVariance =
+                rotationNoise(keys.secrets[key.from], keys.secrets[key.to], key).total()};
   }
 
   Encoding lasting(const Encoding &lowered) const {

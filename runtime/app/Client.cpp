@@ -41,7 +41,8 @@ void decrypt(const Interface *interface, const Interface *agreed, const CommandO
   KeyFile<SecretKeys> key = interface ? readSecretKey(options.secretKey, interface->keys)
                                       : readSecretKey(options.secretKey);
   if (!options.output.empty())
-    throw UsageError("-o is for a holder's part; with a whole secret key, 'decrypt' prints the rows");
+    throw UsageError(
+        "-o is for a holder's part; with a whole secret key, 'decrypt' prints the rows");
   printRows(key, agreed, options);
 }
 

@@ -167,9 +167,11 @@ CommandLine::CommandLine(const Tool &tool) : tool(tool), app(tool.description) {
     addInterface(*command, /*isRequired=*/false);
     addPath(*command, "--secret-key", options.secretKey, secretHelp)->required();
     addPath(*command, "ciphertexts", results, "The encrypted results")->required();
-    addPath(*command, "-o,--output", options.output, "With a share of a key: where to write its part");
+    addPath(*command, "-o,--output", options.output,
+            "With a share of a key: where to write its part");
   }
-  if (auto *command = addCommand("combine", tool.combine, "Print the rows that holders' parts give")) {
+  if (auto *command =
+          addCommand("combine", tool.combine, "Print the rows that holders' parts give")) {
     addPath(*command, "ciphertexts", results, "The encrypted results")->required();
     command->add_option("parts", options.files, "What each holder's 'decrypt' wrote")
         ->type_name("PART")

@@ -41,8 +41,8 @@ void forEachSharedDigit(const CiphertextRow &row, const KeyParameters &parameter
         visit(value.words.subspan(start, words));
 }
 
-std::deque<PartReader> openParts(std::span<const std::string> paths, const CiphertextReader &results,
-                                 const std::string &path) {
+std::deque<PartReader> openParts(std::span<const std::string> paths,
+                                 const CiphertextReader &results, const std::string &path) {
   std::deque<PartReader> parts;
   for (const std::string &name : paths) {
     const PartReader &part = parts.emplace_back(name);
@@ -124,7 +124,8 @@ void writePart(OutputFile &file, const KeyFile<KeyShare> &key, const std::string
   requireSameKeySet(shareName, key.id, path, reader.keySetId());
   size_t terms = share.quorum.termsOf(share.holder).size();
   std::vector<Torus> words(countSharedDigits(reader.layout(), share.parameters, path) * terms);
-  PartWriter writer(file, key.id, {share.parameters, share.quorum, share.holder, reader.checksum()});
+  PartWriter writer(file, key.id,
+                    {share.parameters, share.quorum, share.holder, reader.checksum()});
   for (size_t row = 0; row < reader.rowCount(); ++row) {
     std::span<Torus> left = words;
     forEachSharedDigit(reader.readRow(), share.parameters, [&](LweView digit) {
@@ -203,7 +204,9 @@ std::string Combination::formatRow(size_t row) const {
     members += std::string(i ? ", " : "") +
                (values.size() > 1 && whole.isStruct() ? '"' + whole.labels[i] + "\": " : "") +
                (values[i] ? formatValue(layout.columns[i].shape, *values[i]) : "null");
-  return values.size() == 1 ? members : whole.isStruct() ? "{" + members + "}" : "[" + members + "]";
+  return values.size() == 1 ? members
+         : whole.isStruct() ? "{" + members + "}"
+                            : "[" + members + "]";
 }
 
 } // namespace lutc

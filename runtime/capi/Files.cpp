@@ -52,7 +52,8 @@ lutc_status lutc_copy(const char *path, const char *output_path, const char *che
   return guard([&] {
     std::string from = requiredPath(path, "path"), to = requiredPath(output_path, "output_path");
     std::optional<FileKind> kind = kindOfFile(from);
-    bool isSecret = kind == FileKind::SecretKey || kind == FileKind::KeyShare || kind == FileKind::Part;
+    bool isSecret =
+        kind == FileKind::SecretKey || kind == FileKind::KeyShare || kind == FileKind::Part;
     OutputFile file(to, {.isSecret = isSecret, .force = force != 0, .isUpdate = true});
     if (checksum && kindOfFile(to) == FileKind::Ciphertexts &&
         hexOf(CiphertextReader(to).checksum()) != checksum)

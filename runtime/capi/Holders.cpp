@@ -59,7 +59,8 @@ void lutc_key_share_free(lutc_key_share *share) { delete share; }
 lutc_status lutc_decrypt_part(const lutc_key_share *share, const char *path,
                               const char *output_path) {
   return guard([&] {
-    std::string results = requiredPath(path, "path"), part = requiredPath(output_path, "output_path");
+    std::string results = requiredPath(path, "path"),
+                part = requiredPath(output_path, "output_path");
     requireDistinct(part, {results});
     OutputFile file(part, {.isSecret = true});
     writePart(file, required(share, "share").file, "the share", results);

@@ -32,8 +32,8 @@ size_t termWords(const KeyParameters &parameters);
 std::vector<KeyShare> splitSecret(const SecretKeys &keys, Quorum quorum, Entropy &entropy);
 
 /// For each of the holder's terms, the mask times that term, plus flooding. The body less the sum
-/// over all terms is the flooded phase. Flooding follows from the term and the mask, so every holder
-/// of a term gives the same word, and asking again gives nothing to average.
+/// over all terms is the flooded phase. Flooding follows from the term and the mask, so every
+/// holder of a term gives the same word, and asking again gives nothing to average.
 void decryptPartly(std::span<Torus> out, LweView ciphertext, const KeyShare &share);
 
 } // namespace lutc

@@ -94,8 +94,8 @@ bool isSecure(const SecretParameters &secret, KeyAge age) {
 bool hasSecureKeys(const KeyParameters &keys) {
   auto holds = [](const SecretParameters &secret) { return isSecure(secret, KeyAge::Existing); };
   if (keys.sharedSecret)
-    if (const RotationParameters &key = handoverKey(keys);
-        !isHiddenByFlooding(rotationNoise(keys.secrets[key.from], keys.secrets[key.to], key).total()))
+    if (const RotationParameters &key = handoverKey(keys); !isHiddenByFlooding(
+            rotationNoise(keys.secrets[key.from], keys.secrets[key.to], key).total()))
       return false;
   return std::ranges::all_of(keys.secrets, holds) &&
          (!keys.hasPublicKey || holds(ephemeralSecret(keys.secrets[0]))) &&

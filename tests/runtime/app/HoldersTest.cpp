@@ -87,9 +87,9 @@ TEST_F(Holders, EverySetThatIsLargeEnoughDecrypts) {
       for (int holder = quorum.holders; holder-- > 0;)
         if (set >> holder & 1)
           parts.push_back(std::to_string(holder + 1));
-      EXPECT_THAT(combined(parts), HasSubstr(std::popcount(set) < quorum.needed
-                                                 ? "too few parts"
-                                                 : "0;4294967295;123456789;"));
+      EXPECT_THAT(combined(parts),
+                  HasSubstr(std::popcount(set) < quorum.needed ? "too few parts"
+                                                               : "0;4294967295;123456789;"));
     }
   }
   writeParts({10, 6});
@@ -163,12 +163,14 @@ TEST_F(Holders, OnlyFinalResultsOpen) {
 TEST_F(Holders, EachWrongPartHasItsOwnMessage) {
   writeResults("results", {final}, {7, 8});
   std::vector<KeyShare> shares = writeParts({5, 3});
-  EXPECT_THAT(combined({"1", "2"}), HasSubstr("it takes 3 of the 5 holders, but there are 2 parts"));
+  EXPECT_THAT(combined({"1", "2"}),
+              HasSubstr("it takes 3 of the 5 holders, but there are 2 parts"));
   writeFile("copy", readFile("2"));
   EXPECT_THAT(combined({"1", "2", "copy"}), HasSubstr("2 and copy are both from holder 2"));
   writeResults("other", {final}, {7, 8});
   writePartOf(shares[2], "other", "part");
-  EXPECT_THAT(combined({"1", "2", "part"}), HasSubstr("part was made for another file than results"));
+  EXPECT_THAT(combined({"1", "2", "part"}),
+              HasSubstr("part was made for another file than results"));
   writeResults("other", {final}, {7, 8}, /*isResult=*/true, {1});
   writePartOf(shares[2], "other", "part", {1});
   EXPECT_THAT(combined({"1", "2", "part"}), HasSubstr("part was made with a share of another key"));
