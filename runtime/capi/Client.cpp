@@ -1,5 +1,6 @@
 #include "runtime/app/Codec.h"
 #include "runtime/app/Session.h"
+#include "runtime/base/Work.h"
 #include "runtime/capi/Calls.h"
 #include "runtime/capi/ClearRows.h"
 #include "runtime/capi/Handles.h"
@@ -35,6 +36,7 @@ void encryptTo(const char *path, const auto &key, const char *entry, lutc_rows r
   OutputFile file(requiredPath(path, "output_path"));
   CiphertextWriter writer(file, key.file.id, layout);
   Entropy entropy;
+  workObserver.expect(clear.size() * (words - 1) * sizeof(Torus));
   for (size_t first = 0; first < clear.size(); first += blockRows) {
     std::span block = std::span(clear).subspan(first, std::min(blockRows, clear.size() - first));
     writer.writeSeeded(encryptRows(layout, chosen.signature, block, key.file.keys, entropy));
@@ -75,8 +77,11 @@ lutc_status lutc_decrypt(const lutc_secret_key *key, const char *path, char **te
     CiphertextReader reader(requiredPath(path, "path"));
     requireReadable(required(key, "key"), reader, path);
     std::ostringstream lines;
-    for (size_t row = 0; row < reader.rowCount(); ++row)
+    workObserver.expect(reader.rowCount());
+    for (size_t row = 0; row < reader.rowCount(); ++row) {
       printRow(lines, reader.layout(), reader.readRow(), row, key->file.keys);
+      workObserver.add(1);
+    }
     *text = copyForCaller(std::move(lines).str());
   });
 }

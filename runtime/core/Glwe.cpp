@@ -1,6 +1,7 @@
 #include "runtime/core/Glwe.h"
 
 #include "runtime/base/Parallel.h"
+#include "runtime/base/Work.h"
 #include "runtime/ring/SecretProduct.h"
 
 #include <algorithm>
@@ -35,6 +36,7 @@ public:
     for (size_t j = 0; j < body.size(); ++j)
       body[j] += message[j] * weight;
     snap(body, grid);
+    workObserver.add(body.size() * sizeof(Torus));
     return body;
   }
 

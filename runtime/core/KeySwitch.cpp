@@ -13,6 +13,7 @@
 #include "runtime/core/KeySwitch.h"
 
 #include "runtime/base/Parallel.h"
+#include "runtime/base/Work.h"
 #include "runtime/core/Decompose.h"
 #include "runtime/core/KeySwitchKernel.h"
 #include "runtime/model/KeySize.h"
@@ -114,6 +115,7 @@ SeededKey generate(const SecretKey &from, const SecretKey &to,
         std::memcpy(&key.bodies[at * sizeof(Word)], &body, sizeof(Word));
       }
     }
+    workObserver.add(layout.rowsIn(group) * layout.bodyBytes);
   });
   return key;
 }

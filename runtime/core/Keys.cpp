@@ -1,6 +1,7 @@
 #include "runtime/core/Keys.h"
 
 #include "runtime/base/Error.h"
+#include "runtime/base/Work.h"
 #include "runtime/core/Glwe.h"
 #include "runtime/core/KeySwitch.h"
 #include "runtime/core/RotationKeys.h"
@@ -137,6 +138,7 @@ SeededKeys generateEvaluationKeys(const SecretKeys &keys, Entropy &entropy) {
     requireMatch(secrets[i].parameters == parameters.secrets[i] &&
                  secrets[i].coefficients.size() == size_t(parameters.secrets[i].dimension()));
 
+  workObserver.expect(evaluationKeyBodyBytes(parameters));
   SeededKeys seeded{parameters};
   for (const KeySwitchParameters &key : parameters.keySwitches)
     seeded.keySwitches.push_back(

@@ -1,6 +1,7 @@
 #include "runtime/core/Lwe.h"
 
 #include "runtime/base/Parallel.h"
+#include "runtime/base/Work.h"
 
 #include <algorithm>
 #include <cassert>
@@ -84,6 +85,7 @@ SeededCiphertexts encrypt(std::span<const Torus> phases, const SecretKey &key, E
       // Bits of the phase below the modulus would have no noise to hide them.
       Torus message = (phases[i] + ~modulusMask(secret) / 2) & modulusMask(secret);
       result.bodies[i] = dotProduct(mask, key) + message + (noise[i] << (64 - secret.log2Modulus));
+      workObserver.add(sizeof(Torus));
     }
   });
   return result;

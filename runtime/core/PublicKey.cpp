@@ -1,6 +1,7 @@
 #include "runtime/core/PublicKey.h"
 
 #include "runtime/base/Error.h"
+#include "runtime/base/Work.h"
 #include "runtime/core/Glwe.h"
 #include "runtime/model/PublicKey.h"
 #include "runtime/ring/InstructionSet.h"
@@ -49,6 +50,7 @@ PublicCiphertexts encrypt(std::span<const Torus> phases, const PublicKey &key, E
     out.masks.insert(out.masks.end(), glwe.begin(), body);
     for (Torus phase : phases.subspan(first, std::min(degree, phases.size() - first)))
       out.bodies.push_back(*body++ + phase);
+    workObserver.add(std::min(degree, phases.size() - first) * sizeof(Torus));
   }
   return out;
 }

@@ -1,6 +1,7 @@
 #include "runtime/core/WideKey.h"
 
 #include "runtime/base/Parallel.h"
+#include "runtime/base/Work.h"
 #include "runtime/core/Glwe.h"
 #include "runtime/model/KeySize.h"
 #include "runtime/ring/SecretProduct.h"
@@ -91,6 +92,7 @@ SeededKey encryptWideGgsws(std::span<const uint8_t> bits, const RotationParamete
       for (int level = 0; level < gadget.levels; ++level)
         out = encryptor.encrypt(out, message, gadget.weight(level), masks, noise);
     }
+    workObserver.add(matrixBytes);
   });
   return seeded;
 }

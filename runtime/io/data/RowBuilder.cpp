@@ -198,8 +198,8 @@ std::optional<Field> RowBuilder::find(std::string_view name, bool mayBeUnused) c
       continue;
     }
     size_t index = 0;
-    if (auto [end, fault] = std::from_chars(part.begin(), part.end(), index);
-        fault != std::errc() || end != part.end())
+    if (auto [end, fault] = std::from_chars(part.data(), part.data() + part.size(), index);
+        fault != std::errc() || end != part.data() + part.size())
       failAtPath(name);
     if (index >= field.shape->itemCount())
       throw Error("there is no " + quote(name) + ": '" + field.name + "' is " +

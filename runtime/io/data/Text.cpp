@@ -3,8 +3,6 @@
 #include "runtime/base/Error.h"
 
 #include <boost/algorithm/string/case_conv.hpp>
-#include <unicode/ucnv.h>
-#include <unicode/unistr.h>
 
 namespace lutc {
 
@@ -16,30 +14,20 @@ static void checkHeldSize(const std::string &text, const std::string &subject) {
 void TextStream::decodeBlock() {
   std::string bytes = source(blocks++);
   hasEnded = bytes.size() < blockBytes;
-  UErrorCode status = U_ZERO_ERROR;
-  // With no byte-order mark ICU finds no name, and opens its default, which is UTF-8.
-  const char *name = ucnv_detectUnicodeSignature(bytes.data(), int(bytes.size()), nullptr, &status);
-  if (!converter)
-    converter.reset(ucnv_open(name, &status), ucnv_close);
-  // There is room for what the converter held back from the block before.
-  std::u16string units(2 * bytes.size() + 8, 0);
-  const char *in = bytes.data();
-  char16_t *out = units.data();
-  ucnv_toUnicode(converter.get(), &out, out + units.size(), &in, in + bytes.size(), nullptr,
-                 hasEnded, &status);
-  units.resize(out - units.data());
-  if (U_FAILURE(status) || units.find(u'\0') != units.npos)
+  if (!decoder)
+    decoder = decoderFor(bytes);
+  std::u16string units = decoder(bytes, hasEnded), text;
+  if (units.find(u'\0') != units.npos)
     throw Error(
         "this is not a text file: it holds a zero byte; if it is a workbook, save the sheet "
         "as CSV, and if it is text, save it as UTF-8");
-  icu::UnicodeString text;
   for (char16_t unit : units) {
     // Files that were joined end to end have a byte-order mark before each part, and Ctrl-Z after.
     bool isSeam = (previous == '\n' || previous == '\r') && (unit == 0xFEFF || unit == 0x1A);
     if (!isSeam && (std::exchange(previous, unit) != '\r' || unit != '\n'))
       text += unit == '\r' ? u'\n' : unit;
   }
-  text.toUTF8String(window);
+  window += toUtf8(text);
   if (blocks == 1 && trim(window).starts_with("```"))
     throw Error("this starts with a Markdown fence; delete the lines of backticks");
 }
@@ -85,7 +73,7 @@ std::string decodeText(std::string bytes, const std::string &name) {
 }
 
 void requireIntact(std::string_view text) {
-  if (icu::UnicodeString::fromUTF8(text).indexOf(u'\uFFFD') >= 0)
+  if (mendUtf8(text).find("\uFFFD") != text.npos)
     throw Error(quote(text) + " is not UTF-8 text; save the file as UTF-8");
 }
 
@@ -107,8 +95,8 @@ std::string quote(std::string_view text) {
   size_t length = std::min<size_t>(text.size(), 90);
   while (length > 0 && length < text.size() && (text[length] & 0xC0) == 0x80)
     --length;
-  std::string shown;
-  for (char &c : icu::UnicodeString::fromUTF8(text.substr(0, length)).toUTF8String(shown))
+  std::string shown = mendUtf8(text.substr(0, length));
+  for (char &c : shown)
     if (uint8_t(c) < ' ' || c == 0x7F)
       c = c == '\t' || c == '\n' || c == '\r' ? ' ' : '?';
   return "'" + shown + (length < text.size() ? "...'" : "'");

@@ -2,10 +2,7 @@
 #pragma once
 
 #include "runtime/io/data/ByteSource.h"
-
-#include <memory>
-
-struct UConverter;
+#include "runtime/io/data/Unicode.h"
 
 namespace lutc {
 
@@ -29,7 +26,7 @@ private:
   void decodeBlock();
 
   const ByteSource &source;
-  std::shared_ptr<UConverter> converter;
+  Decoder decoder;
   std::string window;
   size_t skipped = 0, blocks = 0;
   char16_t previous = '\n';
