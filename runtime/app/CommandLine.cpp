@@ -9,8 +9,6 @@
 
 #include <CLI/CLI.hpp>
 
-#include <filesystem>
-
 namespace lutc {
 namespace {
 
@@ -240,20 +238,6 @@ int runCommandLine(const std::function<Tool()> &makeTool, int argc, char **argv)
     std::cerr << "error: " << error.what() << "\n";
   }
   return 1;
-}
-
-void requireDistinct(const std::string &written, const std::vector<std::string> &others) {
-  auto resolve = [](const std::string &path) {
-    std::error_code ignored;
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(followLinks(path), ignored),
-                                             ignored);
-  };
-  std::error_code ignored;
-  if (written.empty() || written == "-" || std::filesystem::is_other(written, ignored))
-    return;
-  for (const std::string &other : others)
-    if (!other.empty() && !resolve(written).empty() && resolve(written) == resolve(other))
-      throw UsageError(written + " is named for two different files; give each its own name");
 }
 
 } // namespace lutc

@@ -39,7 +39,4 @@ struct Tool {
 /// Reports whatever is thrown, also by `makeTool`, and returns the exit status.
 int runCommandLine(const std::function<Tool()> &makeTool, int argc, char **argv);
 
-/// Refuses to write one file over another that the same command needs.
-void requireDistinct(const std::string &written, const std::vector<std::string> &others);
-
 } // namespace lutc

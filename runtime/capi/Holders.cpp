@@ -1,6 +1,5 @@
 #include "runtime/app/Holders.h"
 
-#include "runtime/app/CommandLine.h"
 #include "runtime/base/Parallel.h"
 #include "runtime/capi/Calls.h"
 #include "runtime/capi/Handles.h"

@@ -22,6 +22,20 @@ std::string followLinks(const std::string &path) {
   return followed;
 }
 
+void requireDistinct(const std::string &written, const std::vector<std::string> &others) {
+  auto resolve = [](const std::string &path) {
+    std::error_code ignored;
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(followLinks(path), ignored),
+                                             ignored);
+  };
+  std::error_code ignored;
+  if (written.empty() || written == "-" || std::filesystem::is_other(written, ignored))
+    return;
+  for (const std::string &other : others)
+    if (!other.empty() && !resolve(written).empty() && resolve(written) == resolve(other))
+      throw UsageError(written + " is named for two different files; give each its own name");
+}
+
 void OutputFile::fail() const { throw Error("cannot write " + path + ": " + std::strerror(errno)); }
 
 void OutputFile::requireReplaceable() const {

@@ -9,6 +9,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace lutc {
 
@@ -25,6 +26,9 @@ inline constexpr std::string_view partialSuffix = ".partial";
 
 /// What a symbolic link leads to in the end, even if no file is there yet. Any other path as it is.
 std::string followLinks(const std::string &path);
+
+/// Refuses to write one file over another that the same command needs.
+void requireDistinct(const std::string &written, const std::vector<std::string> &others);
 
 /// A file that only `force` replaces. Whoever offers that adds how to ask for it.
 struct FileInTheWay : Error {

@@ -12,17 +12,18 @@ cmake_path(SET root NORMALIZE ${PROJECT_SOURCE_DIR}/../../..)
 # The arithmetic is optimised for speed, and the rest for size.
 set(arithmetic
   core/Gaussian core/Glwe core/KeySwitch core/KeySwitchKernel core/Lwe core/PublicKey
-  core/WideKey ring/FftKernel ring/Loops ring/SecretProduct)
+  core/Shares core/WideKey ring/FftKernel ring/Loops ring/SecretProduct)
 set(rest
-  app/Codec app/FailureBudget app/Layout app/Session
+  app/Codec app/FailureBudget app/Holders app/Layout app/Session
   bootstrap/Extraction bootstrap/Forms
-  capi/Calls capi/ClearRows capi/Client capi/Files capi/Interfaces capi/Keys
+  capi/Calls capi/ClearRows capi/Client capi/Files capi/Holders capi/Interfaces capi/Keys
   core/BitPacking core/Keys core/KeySource core/Random core/RotationKeys
   io/data/ByteSource io/data/CsvReader io/data/Format io/data/Item io/data/Number
   io/data/RowBuilder io/data/Rows io/data/Text
   io/files/CiphertextFiles io/files/Container io/files/InterfaceFile io/files/KeyFiles
+  io/files/ShareFiles
   model/Chance model/Columns model/Digits model/Generations model/Json model/KeySize model/Noise
-  model/Primes model/PublicKey model/Security model/Shrinking
+  model/Primes model/PublicKey model/Security model/Sharing model/Shrinking
   ring/FftPlan)
 list(TRANSFORM arithmetic REPLACE .+ ${root}runtime/\\0.cpp)
 list(TRANSFORM rest REPLACE .+ ${root}runtime/\\0.cpp)
@@ -30,7 +31,8 @@ list(TRANSFORM rest REPLACE .+ ${root}runtime/\\0.cpp)
 set(exports
   last_error interface_load interface_json keygen_accepting eval_key_create eval_key_save
   secret_key_load secret_key_save public_key_create public_key_load public_key_save
-  encrypt encrypt_public check_entry decrypt describe)
+  encrypt encrypt_public check_entry decrypt describe
+  keygen_shared key_share_load key_share_save decrypt_part combine)
 list(TRANSFORM exports PREPEND _lutc_)
 list(JOIN exports , exports)
 

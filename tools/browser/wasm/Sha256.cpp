@@ -36,4 +36,13 @@ int EVP_DigestFinal_ex(EVP_MD_CTX *context, uint8_t *out, unsigned *size) {
   return 1;
 }
 
+int EVP_Digest(const void *bytes, size_t count, uint8_t *out, unsigned *size, const EVP_MD *,
+               void *) {
+  EVP_MD_CTX context;
+  context.hash.update(bytes, count);
+  EVP_DigestFinal_ex(&context, out, size);
+  lutc::wipe(&context, sizeof context);
+  return 1;
+}
+
 // NOLINTEND(readability-identifier-naming)

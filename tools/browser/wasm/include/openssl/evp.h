@@ -29,5 +29,7 @@ void EVP_MD_CTX_free(EVP_MD_CTX *context);
 int EVP_DigestInit_ex(EVP_MD_CTX *context, const EVP_MD *digest, void *engine);
 int EVP_DigestUpdate(EVP_MD_CTX *context, const void *bytes, size_t count);
 int EVP_DigestFinal_ex(EVP_MD_CTX *context, uint8_t *out, unsigned *size);
+int EVP_Digest(const void *bytes, size_t count, uint8_t *out, unsigned *size, const EVP_MD *digest,
+               void *engine);
 
 // NOLINTEND(readability-identifier-naming)
