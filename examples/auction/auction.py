@@ -2,7 +2,6 @@
 
 import json
 import sqlite3
-import tempfile
 import threading
 import unicodedata
 from pathlib import Path
@@ -14,7 +13,7 @@ import lutc
 
 MOST_BIDS = 255
 MOST_LETTERS = 40
-# Parts that fit nothing so far may be a stranger's, so only the latest are kept.
+# Parts that fit nothing so far may be forged, so only the latest are kept.
 MOST_PARTS = 8
 
 SCHEMA = """
@@ -90,11 +89,12 @@ class Auction:
             return bytes(self._result())
 
     def add_part(self, file: bytes) -> None:
-        part = _load_part(file)
+        part = lutc.Part.from_bytes(file)
         with self._lock, self._store:
             result, earlier = self._result(), self._parts()
             if self._get("outcome") is not None:
                 return
+            _require_part_of(result, part)
             if file in earlier:
                 raise Refusal("this holder's part is here already; another holder's is needed")
             self._store.execute("insert into parts (part) values (?)", (file,))
@@ -103,7 +103,7 @@ class Auction:
             )
             for other in earlier:
                 try:
-                    opened: Any = lutc.combine(result, [_load_part(other), part])
+                    opened: Any = lutc.combine(result, [lutc.Part.from_bytes(other), part])
                 except lutc.Error:
                     continue
                 outcome = {field: int(rows[0]) for field, rows in opened.items()}
@@ -132,8 +132,10 @@ class Auction:
         self._store.execute("insert or replace into items values (?, ?)", (name, value))
 
 
-def _load_part(file: bytes) -> lutc.Part:
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "part")
-        path.write_bytes(file)
-        return lutc.Part.load(path)
+def _require_part_of(result: lutc.Ciphertexts, part: lutc.Part) -> None:
+    """A part of these results has only one fault when it stands alone."""
+    try:
+        lutc.combine(result, [part])
+    except lutc.Error as error:
+        if not str(error).startswith("too few parts"):
+            raise

@@ -92,7 +92,7 @@ test("a bad request is refused, and is no bid", async () => {
   assert.match(await asEve(good, { Origin: "http://localhost:1" }), /^403/);
   assert.match(await asEve(good, { Host: "elsewhere.invalid" }), /^403/);
   assert.match(await post("/bids?name=%20", good), /^400 a name is/);
-  assert.match(await post("/parts", good), /^400 wrong kind of file/);
+  assert.match(await post("/parts", good), /^400 the bidding is still open/);
   assert.match(await (await fetch(`${url}/result`)).text(), /still open/);
   assert.equal((await fetch(`${url}/eval.key`)).status, 404);
   assert.deepEqual((await (await fetch(`${url}/status`)).json()).bidders, ["Ada", markup]);
@@ -112,6 +112,7 @@ test("two holders reveal the winner and the second price", async () => {
   await page.goto(`${url}/holder`);
   assert.equal(await press("Close the bidding"), "You closed the bidding.");
   assert.match(await post("/bids?name=Late", await encryptAmounts(1)), /^400 .* is closed/);
+  assert.match(await post("/parts", await encryptAmounts(1)), /^400 wrong kind of file/);
 
   const wrong = join(scratch, await save("notes.txt", "not a key"));
   assert.match((await sendPart(wrong)) ?? "", /share is not a lutc file/);

@@ -99,8 +99,9 @@ def combine(results: Ciphertexts, parts: Iterable[Part]) -> Value:
         text = _native.call_for_text("combine", c_path(results._path), paths, len(kept))
     except Error as error:
         message = str(error).replace(str(results._path), "these results")
+        # A part that is given twice is named twice, and no part more often than it is given.
         for i, each in enumerate(kept):
-            message = message.replace(str(each._path), each._name or f"parts[{i}]")
+            message = message.replace(str(each._path), each._name or f"parts[{i}]", 1)
         raise type(error)(message) from None
     rows, whole = parse_lines(text), results.columns[""]
     if not isinstance(whole, Tuple):
