@@ -110,7 +110,9 @@ private:
     if (auto input = dyn_cast<tfhe::InputOp>(op)) {
       const Interface &interface = declarations.interface();
       auto entry = llvm::find(declarations.entries(), analysis.function);
-      return interface.lasts(interface.entries[entry - declarations.entries().begin()]
+      // Under a public key, the bound allows for errors that are fully correlated.
+      return interface.keys.hasPublicKey ||
+             interface.lasts(interface.entries[entry - declarations.entries().begin()]
                                  .parameters[input.getParameter()]);
     }
     if (isa<func::ReturnOp>(op))

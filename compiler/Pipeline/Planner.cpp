@@ -181,7 +181,10 @@ struct Search {
   std::string nearestMiss() const {
     const Trial::Figures &nearest = mapper.nearest().figures;
     bool isTooNoisy = !nearest.ruledOut.empty() && std::isfinite(nearest.log2Failure);
-    std::string note = "\nnote: with --extend it gets more keys, which clients make with 'evalkey'";
+    std::string note =
+        shop.options.sharedKey
+            ? "\nnote: a shared key cannot be extended; without --interface it gets a new one"
+            : "\nnote: with --extend it gets more keys, which clients make with 'evalkey'";
     if (isTooNoisy && nearest.log2Failure < -1)
       note += "\nnote: with --failure " + formatChance(std::ceil(nearest.log2Failure)) +
               " it can keep these";

@@ -17,7 +17,7 @@ void shareKeysCommand(const Interface &interface, const CommandOptions &options)
 void partCommand(const Interface *interface, const CommandOptions &options);
 void combineCommand(const CommandOptions &options);
 
-/// Those four from an interface file, and `inspect`: all of `lutc-client`.
+/// Those commands from an interface file, and `inspect`: all of `lutc-client`.
 Tool clientTool();
 
 } // namespace lutc

@@ -17,9 +17,10 @@ void shareKeysCommand(const Interface &interface, const CommandOptions &options)
   writing.mustBeNew = true;
   OutputFile evalFile(options.evalKey, writing), publicFile(options.publicKey, writing);
   writing.isSecret = true;
+  auto pathOf = [&](int holder) { return options.secretKey + "." + std::to_string(holder); };
   std::deque<OutputFile> shareFiles;
   for (int holder = 1; holder <= quorum.holders; ++holder) {
-    std::string path = options.secretKey + "." + std::to_string(holder);
+    std::string path = pathOf(holder);
     requireDistinct(path, {options.evalKey, options.publicKey, options.interface});
     shareFiles.emplace_back(path, writing);
   }
@@ -34,6 +35,8 @@ void shareKeysCommand(const Interface &interface, const CommandOptions &options)
   publicFile.commit();
   for (OutputFile &file : shareFiles)
     file.commit();
+  if (std::string next = pathOf(quorum.holders + 1); kindOfFile(next) == FileKind::KeyShare)
+    std::cerr << "note: " << next << " is a share of an earlier key, and was left as it is\n";
 }
 
 void partCommand(const Interface *interface, const CommandOptions &options) {
@@ -45,12 +48,7 @@ void partCommand(const Interface *interface, const CommandOptions &options) {
   requireDistinct(options.output, {options.secretKey, path, options.interface});
   if (interface)
     requireLayoutOfEntry(*interface, options.entry, CiphertextReader(path).layout(), path);
-  OutputFile::Options writing = options.writing();
-  // Enough parts give the result to whoever reads them.
-  writing.isSecret = true;
-  OutputFile file(options.output, writing);
-  writePart(file, share, options.secretKey, path);
-  file.commit();
+  writePart(options.output, share, options.secretKey, path);
 }
 
 void combineCommand(const CommandOptions &options) {

@@ -41,19 +41,24 @@ void forEachSharedDigit(const CiphertextRow &row, const KeyParameters &parameter
         visit(value.words.subspan(start, words));
 }
 
+void requirePartOf(const PartReader &part, const PartLabel &first, const CiphertextReader &results,
+                   const std::string &path) {
+  if (part.keySetId() != results.keySetId() || part.label.parameters != first.parameters ||
+      part.label.quorum != first.quorum)
+    throw Error("wrong key: " + part.path + " was made with a share of another key than that of " +
+                path + "; use the shares from one run of 'keygen'");
+  if (part.label.checksum != results.checksum())
+    throw Error("wrong part: " + part.path + " was made for another file than " + path +
+                "; have its holder decrypt this one");
+}
+
 std::deque<PartReader> openParts(std::span<const std::string> paths,
                                  const CiphertextReader &results, const std::string &path) {
   std::deque<PartReader> parts;
   for (const std::string &name : paths) {
     const PartReader &part = parts.emplace_back(name);
-    const PartLabel &label = part.label, &first = parts.front().label;
-    if (part.keySetId() != results.keySetId() || label.parameters != first.parameters ||
-        label.quorum != first.quorum)
-      throw Error("wrong key: " + name + " was made with a share of another key than that of " +
-                  path + "; use the shares from one run of 'keygen'");
-    if (label.checksum != results.checksum())
-      throw Error("wrong part: " + name + " was made for another file than " + path +
-                  "; have its holder decrypt this one");
+    const PartLabel &label = part.label;
+    requirePartOf(part, parts.front().label, results, path);
     for (const PartReader &earlier : parts)
       if (&earlier != &part && earlier.label.holder == label.holder)
         throw Error("repeated part: " + earlier.path + " and " + name + " are both from holder " +
@@ -61,10 +66,14 @@ std::deque<PartReader> openParts(std::span<const std::string> paths,
   }
   if (parts.empty())
     throw UsageError("there is no part to combine");
-  if (Quorum quorum = parts.front().label.quorum; int(parts.size()) < quorum.needed)
+  if (Quorum quorum = parts.front().label.quorum; int(parts.size()) < quorum.needed) {
+    // Damage is reported first, so that parts can be checked as they come.
+    for (PartReader &part : parts)
+      part.skipRows();
     throw Error("too few parts: it takes " + std::to_string(quorum.needed) + " of the " +
                 std::to_string(quorum.holders) + " holders, but there " +
                 (parts.size() == 1 ? "is " : "are ") + countOf(parts.size(), "part"));
+  }
   return parts;
 }
 
@@ -117,8 +126,14 @@ SharedKeys generateSharedKeys(const Interface &interface, Quorum quorum) {
           generateEvaluationKeys(secrets, entropy), generatePublicKey(secrets, entropy)};
 }
 
-void writePart(OutputFile &file, const KeyFile<KeyShare> &key, const std::string &shareName,
-               const std::string &path) {
+void writePart(const std::string &output, const KeyFile<KeyShare> &key,
+               const std::string &shareName, const std::string &path) {
+  // No one could make a key or a state again.
+  if (std::optional<FileKind> kind = kindOfFile(output); kind && kind != FileKind::Part)
+    throw Error(output + " is " + std::string(kindNames.at(size_t(*kind))) +
+                ", so it is not overwritten; choose another name");
+  // Enough parts give the result to whoever reads them.
+  OutputFile file(output, {.isSecret = true});
   const KeyShare &share = key.keys;
   CiphertextReader reader(path);
   requireSameKeySet(shareName, key.id, path, reader.keySetId());
@@ -135,6 +150,7 @@ void writePart(OutputFile &file, const KeyFile<KeyShare> &key, const std::string
     writer.writeRow(words);
   }
   writer.finish();
+  file.commit();
 }
 
 Combination::Combination(const std::string &path, std::span<const std::string> partPaths) {

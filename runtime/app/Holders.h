@@ -19,9 +19,9 @@ void requireQuorum(const Interface &interface, Quorum quorum);
 /// The whole secrets are wiped before it returns.
 SharedKeys generateSharedKeys(const Interface &interface, Quorum quorum);
 
-/// Writes a holder's part for the final results in a file. The caller commits it.
-void writePart(OutputFile &file, const KeyFile<KeyShare> &share, const std::string &shareName,
-               const std::string &path);
+/// Writes a holder's part for the final results in a file. It replaces no key or ciphertexts.
+void writePart(const std::string &output, const KeyFile<KeyShare> &share,
+               const std::string &shareName, const std::string &path);
 
 /// Puts a file's results together from its parts.
 class Combination {

@@ -29,6 +29,7 @@ lutc_status lutc_keygen_shared(const lutc_interface *interface, int holders, int
     ScopedThreadCount scope(checkedThreads(threads));
     SharedKeys keys = generateSharedKeys(agreed, {holders, needed});
     std::vector<std::unique_ptr<lutc_key_share>> made;
+    made.reserve(keys.shares.size());
     for (KeyShare &share : keys.shares)
       made.emplace_back(new lutc_key_share{{keys.id, std::move(share)}});
     std::unique_ptr<lutc_public_key> encryption(
@@ -58,12 +59,8 @@ void lutc_key_share_free(lutc_key_share *share) { delete share; }
 lutc_status lutc_decrypt_part(const lutc_key_share *share, const char *path,
                               const char *output_path) {
   return guard([&] {
-    std::string results = requiredPath(path, "path"),
-                part = requiredPath(output_path, "output_path");
-    requireDistinct(part, {results});
-    OutputFile file(part, {.isSecret = true});
-    writePart(file, required(share, "share").file, "the share", results);
-    file.commit();
+    writePart(requiredPath(output_path, "output_path"), required(share, "share").file, "the share",
+              requiredPath(path, "path"));
   });
 }
 

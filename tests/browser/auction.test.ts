@@ -15,7 +15,7 @@ let server: ChildProcess;
 
 /** Gives the server's address. */
 async function start(port: string): Promise<string> {
-  const script = join(root, "examples/auction/serve.py");
+  const script = join(root, "examples/auction/start.py");
   const options = ["--port", port, "--reserve", "100", "--client", join(packageFolder, "dist")];
   const started = spawn(join(root, "build/venv/bin/python"), ["-B", script, folder, ...options], {
     // What a killed server leaves behind goes with the scratch folder.

@@ -37,9 +37,13 @@ def check(texts: dict[Path, str]) -> None:
 for folder in sys.argv[1:]:
     shutil.copytree(folder, Path("copies", Path(folder).name))
 originals = {
-    path: path.read_text() for path in Path("copies").rglob("*.lut") if not path.match("reject/syntax.lut")
+    path: path.read_text()
+    for path in Path("copies").rglob("*.lut")
+    if not path.match("reject/syntax.lut")
 }
-programs = {path: ir_of(path) for path in originals if SLOW.isdisjoint({path.stem, path.parent.name})}
+programs = {
+    path: ir_of(path) for path in originals if SLOW.isdisjoint({path.stem, path.parent.name})
+}
 assert sum(map(bool, programs.values())) > 60
 check(originals)
 for seed in range(3):

@@ -54,9 +54,7 @@ protected:
 
   static void writePartOf(const KeyShare &share, const std::string &results,
                           const std::string &path, KeySetId id = {}) {
-    OutputFile file(path);
-    writePart(file, {id, share}, "the share", results);
-    file.commit();
+    writePart(path, {id, share}, "the share", results);
   }
 
   /// Each is named by its holder's number, from 1.

@@ -210,7 +210,8 @@ Json completionsAt(const Documents &documents, const Document &document, size_t 
     patched = document.text.bytes();
     patched.replace(word.span.begin, word.name.size(), std::string("x") + ending);
     session = documents.read(document, patched);
-    if ((isInItem = Finder(*session, word.span.begin).around))
+    isInItem = Finder(*session, word.span.begin).around;
+    if (isInItem)
       break;
   }
   if (!isInItem && document.lastParsed)

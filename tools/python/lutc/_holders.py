@@ -1,7 +1,8 @@
 """A key that no one holds: its shares, and the parts of a decryption that they give."""
 
 import ctypes
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -64,8 +65,24 @@ class KeyShare:
 
     def decrypt(self, results: Ciphertexts) -> Part:
         """It refuses inputs and lasting state."""
-        source = c_path(results._path)
-        return Part(lambda path: _native.call("decrypt_part", self._handle, source, c_path(path)))
+        with _naming(results, []):
+            source = c_path(results._path)
+            return Part(lambda to: _native.call("decrypt_part", self._handle, source, c_path(to)))
+
+
+@contextmanager
+def _naming(results: Ciphertexts, parts: list[Part]) -> Iterator[None]:
+    """Checks the arguments, and puts their names in place of scratch files in a message."""
+    if not isinstance(results, Ciphertexts) or not all(isinstance(each, Part) for each in parts):
+        raise UsageError("results must be a lutc.Ciphertexts, and each part a lutc.Part")
+    try:
+        yield
+    except Error as error:
+        message = str(error).replace(str(results._path), "'results'")
+        # A part that is given twice is named twice, and no part more often than it is given.
+        for i, each in enumerate(parts):
+            message = message.replace(str(each._path), each._name or f"parts[{i}]", 1)
+        raise type(error)(message) from None
 
 
 def keygen_shared(
@@ -94,15 +111,9 @@ def keygen_shared(
 def combine(results: Ciphertexts, parts: Iterable[Part]) -> Value:
     """The results, as `Client.decrypt` gives them. A lasting member of a tuple is None."""
     kept = list(parts)
-    paths = c_paths([each._path for each in kept])
-    try:
+    with _naming(results, kept):
+        paths = c_paths([each._path for each in kept])
         text = _native.call_for_text("combine", c_path(results._path), paths, len(kept))
-    except Error as error:
-        message = str(error).replace(str(results._path), "these results")
-        # A part that is given twice is named twice, and no part more often than it is given.
-        for i, each in enumerate(kept):
-            message = message.replace(str(each._path), each._name or f"parts[{i}]", 1)
-        raise type(error)(message) from None
     rows, whole = parse_lines(text), results.columns[""]
     if not isinstance(whole, Tuple):
         return gather(rows, whole, (len(rows),))

@@ -91,7 +91,7 @@ def _listed_axes(value: Any) -> int:
 
 
 def _nest(inputs: Inputs) -> dict[str, Any]:
-    """Gathers keys like `today.year` or `x[0]`, as a frame's columns are, under their first names."""
+    """Gathers keys like `today.year` or `x[0]`, as a frame's columns are, under first names."""
     whole: dict[str, Any] = {}
     parts: dict[str, dict[str, Any]] = {}
     seen = set()

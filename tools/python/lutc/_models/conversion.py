@@ -41,7 +41,7 @@ def convert_model(original: Original, rows: Any, options: Options) -> ConvertedM
 
 
 def _gap_marks(columns: list[Column]) -> dict[int, Any]:
-    """What stands for a missing value, in each of the data's columns that is only ever filled in."""
+    """What stands for a missing value, in each column of the data that is only filled in."""
     marks = {e.source: e.steps[0][1] for e in columns if e.only_fills}
     for each in columns:
         if not each.only_fills and each.steps != (["equals", marks.get(each.source)],):
@@ -158,7 +158,7 @@ class _Conversion:
             and not self.stages.is_labelled
             and not changed
         ):
-            # Trees that were misread may still give the class of every row that they were fitted on.
+            # Trees that were misread may still give the class of every training row.
             scores, judge = self.stages.scores[: self.count], Judge(PROBABILITY_TOLERANCE)
             share = min(share, self.original.results(self.table, "score", scores, judge)[1])
         if share >= min(self.settings.agreement, 0.99):
