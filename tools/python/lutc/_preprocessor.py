@@ -127,7 +127,8 @@ class Preprocessor:
 
 def _feature(fields: dict[str, Any]) -> Feature:
     column = Column(**fields["column"] | {"steps": tuple(fields["column"]["steps"])})
-    return Feature(**fields | {"column": column, "type": Number(**fields["type"])})
+    parsed: dict[str, Any] = {"column": column, "type": Number(**fields["type"])}
+    return Feature(**fields | parsed)
 
 
 def refuse_odd_values(
