@@ -8,7 +8,7 @@ using namespace mlir;
 namespace lutc::lut {
 namespace {
 
-constexpr unsigned narrowDivisorShare = 3;
+constexpr unsigned narrowDivisorShare = 6;
 
 Value quotientOf(Builder &builder, Location loc, Binary kind, Value dividend, Value divisor) {
   auto constant = [&](const BigInt &value) { return builder.constant(loc, value); };

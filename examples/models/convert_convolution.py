@@ -13,7 +13,7 @@ from lutc.onnx import convert
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", type=Path, help="the ONNX file")
-    parser.add_argument("--agreement", type=float, default=0.9, help="(default: 0.9)")
+    parser.add_argument("--agreement", type=float, default=0.95, help="(default: 0.95)")
     parser.add_argument("--images", type=int, default=10_000, help="to test on (default: all)")
     parser.add_argument("--encrypted", type=int, default=1, help="of those, to run encrypted too")
     args = parser.parse_args()
