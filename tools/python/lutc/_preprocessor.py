@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict, dataclass
+from operator import index
 from pathlib import Path
 from typing import Any, Literal
 
@@ -126,7 +127,8 @@ class Preprocessor:
 
 
 def _feature(fields: dict[str, Any]) -> Feature:
-    column = Column(**fields["column"] | {"steps": tuple(fields["column"]["steps"])})
+    given = fields["column"]
+    column = Column(**given | {"source": index(given["source"]), "steps": tuple(given["steps"])})
     parsed: dict[str, Any] = {"column": column, "type": Number(**fields["type"])}
     return Feature(**fields | parsed)
 
