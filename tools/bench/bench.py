@@ -6,7 +6,6 @@ lutc is stopped.
 """
 
 import argparse
-import sys
 import tempfile
 from pathlib import Path
 from statistics import median
@@ -19,6 +18,7 @@ from results import Results, load_results, save_results
 from rotation import describe_rotation
 from suite import (
     APPS,
+    LUTC,
     ROOT,
     SUITE,
     BenchError,
@@ -27,6 +27,7 @@ from suite import (
     cases_in,
     check_cases,
     describe_processor,
+    exit_with,
     format_seconds,
 )
 from turns import Settings, measure
@@ -159,7 +160,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--check-peer", action="store_true", help="only check TFHE-rs's programs, unencrypted")
     add("--one-shot", action="store_true", help="time only without --composable")
     add("--use", action="append", default=[], help="force a technique")
-    add("--lutc", type=Path, default=ROOT / "build/bin/lutc")
+    add("--lutc", type=Path, default=LUTC)
     add("--procedures", type=Path, default=ROOT / "build/bin/procedure-bench")
     add("--peer", type=Path, default=ROOT / "build/tfhe-rs/release/tfhe-peer")
     add("--concrete", type=Path, default=ROOT / "build/concrete", help="its Python environment")
@@ -198,13 +199,9 @@ def main() -> int:
     if args.check_arguments:
         print(*needs_of(args))
         return 0
-    try:
-        (check_peer if args.check_peer else run_and_report)(args)
-    except (BenchError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        return 1
+    (check_peer if args.check_peer else run_and_report)(args)
     return 0
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    exit_with(main)

@@ -6,21 +6,20 @@ Every result is decrypted and checked. A time is the median of several runs, eac
 import argparse
 import json
 import os
-import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import median
 
 from suite import (
-    ROOT,
+    LUTC,
     SUITE,
-    BenchError,
     Program,
     call,
     cases_in,
     check_cases,
     describe_processor,
+    exit_with,
     format_seconds,
     print_head,
     print_row,
@@ -76,26 +75,22 @@ def main() -> int:
     parser.add_argument("cases", nargs="*", metavar="CASE", help="for one row (default: the suite)")
     parser.add_argument("--only", choices=parts, action="append", help="the tables to print")
     parser.add_argument("--runs", type=int, default=5, help="of each (default: 5)")
-    parser.add_argument("--lutc", type=Path, default=ROOT / "build" / "bin" / "lutc")
+    parser.add_argument("--lutc", type=Path, default=LUTC)
     args = parser.parse_args()
     check_cases(parser, args.cases)
     runs = max(args.runs, 1)
-    try:
-        card = call("nvidia-smi", "--query-gpu=name", "--format=csv,noheader").splitlines()[0]
-        print(f"{card}; {CORES} cores of {describe_processor()}; median of {runs}.")
-        with tempfile.TemporaryDirectory(prefix="lutc-gpu-") as name:
-            for part in args.only or parts:
-                print()
-                if part == "one-row":
-                    time_one_row(args.lutc, args.cases or cases_in(SUITE), Path(name), runs)
-                else:
-                    timer = time_many_rows if part == "many-rows" else time_threads
-                    timer(args.lutc, Path(name), runs)
-    except (BenchError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        return 1
+    card = call("nvidia-smi", "--query-gpu=name", "--format=csv,noheader").splitlines()[0]
+    print(f"{card}; {CORES} cores of {describe_processor()}; median of {runs}.")
+    with tempfile.TemporaryDirectory(prefix="lutc-gpu-") as name:
+        for part in args.only or parts:
+            print()
+            if part == "one-row":
+                time_one_row(args.lutc, args.cases or cases_in(SUITE), Path(name), runs)
+            else:
+                timer = time_many_rows if part == "many-rows" else time_threads
+                timer(args.lutc, Path(name), runs)
     return 0
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    exit_with(main)

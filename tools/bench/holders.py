@@ -2,18 +2,18 @@
 
 import argparse
 import json
-import sys
 import tempfile
 from itertools import combinations
 from pathlib import Path
 
 from suite import (
-    ROOT,
+    LUTC,
     SUITE,
     BenchError,
     call,
     cases_in,
     check_cases,
+    exit_with,
     format_bytes,
     format_seconds,
     parse_results,
@@ -22,7 +22,6 @@ from suite import (
     source_of,
 )
 
-LUTC = ROOT / "build" / "bin" / "lutc"
 HOLDERS, NEEDED = 5, 3
 WIDER_THAN_32_BITS = {"add64", "aes128", "sha256", "transfer"}
 
@@ -75,15 +74,11 @@ def main() -> int:
     cases = parser.parse_args().cases
     check_cases(parser, cases)
     print_head("Case", "Evaluation, ms", "Evaluation key")
-    try:
-        for case in cases or sorted(set(cases_in(SUITE)) - WIDER_THAN_32_BITS):
-            with tempfile.TemporaryDirectory(prefix="lutc-holders-") as folder:
-                check(case, Path(folder))
-    except (BenchError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        return 1
+    for case in cases or sorted(set(cases_in(SUITE)) - WIDER_THAN_32_BITS):
+        with tempfile.TemporaryDirectory(prefix="lutc-holders-") as folder:
+            check(case, Path(folder))
     return 0
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    exit_with(main)

@@ -7,7 +7,6 @@ procedures have the papers' parameters, most of which are less secure and fail m
 
 import argparse
 import json
-import sys
 import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -17,11 +16,12 @@ import paper_keys
 from paper_keys import Json
 from peer import Peer
 from suite import (
+    LUTC,
     ROOT,
-    BenchError,
     Program,
     Server,
     describe_processor,
+    exit_with,
     format_bytes,
     format_seconds,
     print_head,
@@ -326,7 +326,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="tools/dev papers", description=__doc__)
     parser.add_argument("tables", nargs="*", metavar="TABLE", help=", ".join(TABLES))
     parser.add_argument("--runs", type=int, default=5, help="of each figure (default: 5)")
-    parser.add_argument("--lutc", type=Path, default=ROOT / "build/bin/lutc")
+    parser.add_argument("--lutc", type=Path, default=LUTC)
     parser.add_argument("--peer", type=Path, default=ROOT / "build/tfhe-rs/release/tfhe-peer")
     parser.add_argument("--check-arguments", action="store_true", help=argparse.SUPPRESS)
     args = parser.parse_intermixed_args()
@@ -337,19 +337,15 @@ def main() -> int:
         print("tfhe-rs" * ("lee8" in (args.tables or TABLES)))
         return 0
     print(f"{describe_processor()}; median of {args.runs} runs.")
-    try:
-        with (
-            Server(args.lutc.with_name("procedure-bench")) as procedures,
-            tempfile.TemporaryDirectory(prefix="lutc-papers-") as folder,
-        ):
-            for name in args.tables or TABLES:
-                print()
-                TABLES[name](Bench(args, procedures, Path(folder)))
-    except (BenchError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        return 1
+    with (
+        Server(args.lutc.with_name("procedure-bench")) as procedures,
+        tempfile.TemporaryDirectory(prefix="lutc-papers-") as folder,
+    ):
+        for name in args.tables or TABLES:
+            print()
+            TABLES[name](Bench(args, procedures, Path(folder)))
     return 0
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    exit_with(main)

@@ -10,7 +10,6 @@ import json
 import math
 import os
 import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -18,7 +17,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from suite import (
-    ROOT,
+    LUTC,
     SUITE,
     BenchError,
     Program,
@@ -26,6 +25,7 @@ from suite import (
     cases_in,
     check_cases,
     describe_processor,
+    exit_with,
     format_seconds,
     print_row,
     source_of,
@@ -196,7 +196,7 @@ def parse_arguments() -> argparse.Namespace:
     )
     parser.add_argument("--composable", action="store_true", help="for `choices`")
     parser.add_argument("--runs", type=int, default=3, help="of each plan (default: 3)")
-    parser.add_argument("--lutc", type=Path, default=ROOT / "build/bin/lutc")
+    parser.add_argument("--lutc", type=Path, default=LUTC)
     args = parser.parse_intermixed_args()
     if args.runs < 1:
         parser.error("--runs must be at least 1")
@@ -208,20 +208,16 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> int:
     args = parse_arguments()
-    try:
-        with (
-            tempfile.TemporaryDirectory(prefix="lutc-plans-") as folder,
-            ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool,
-        ):
-            costs = args.costs
-            if not costs and args.mode == "times":
-                costs = Path(folder) / "costs.json"
-                subprocess.run([args.lutc, "calibrate", "-o", costs], check=True)
-            return 0 if run_cases(args, costs, pool) else 1
-    except (BenchError, OSError, subprocess.CalledProcessError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        return 1
+    with (
+        tempfile.TemporaryDirectory(prefix="lutc-plans-") as folder,
+        ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool,
+    ):
+        costs = args.costs
+        if not costs and args.mode == "times":
+            costs = Path(folder) / "costs.json"
+            subprocess.run([args.lutc, "calibrate", "-o", costs], check=True)
+        return 0 if run_cases(args, costs, pool) else 1
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    exit_with(main)

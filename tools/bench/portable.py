@@ -2,15 +2,24 @@
 
 import argparse
 import hashlib
-import sys
 import tempfile
 from pathlib import Path
 
-from suite import ROOT, BenchError, Program, call, check_cases, print_head, print_row, source_of
+from suite import (
+    LUTC,
+    ROOT,
+    BenchError,
+    Program,
+    call,
+    check_cases,
+    exit_with,
+    print_head,
+    print_row,
+    source_of,
+)
 
 ARM = ROOT / "build" / "arm64"
 ARM_LIBRARIES = ARM / "root" / "usr" / "lib" / "aarch64-linux-gnu"
-LUTC = ROOT / "build" / "bin" / "lutc"
 # Between them they have lookups, packing, circuit bootstraps, CMUXes, lifts and tensor products.
 USUAL_CASES = ("nand", "add8", "table6", "table12", "mul8")
 X86 = ("scalar", "SSE4", "AVX2", "AVX512")
@@ -80,17 +89,13 @@ def main() -> int:
     check_cases(parser, cases)
     print_head("SHA-256 of the result", *X86, "NEON", "Two threads")
     differing = []
-    try:
-        for case in cases or USUAL_CASES:
-            with tempfile.TemporaryDirectory(prefix="lutc-portable-") as folder:
-                if not compare(case, Path(folder)):
-                    differing.append(case)
-    except (BenchError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        return 1
+    for case in cases or USUAL_CASES:
+        with tempfile.TemporaryDirectory(prefix="lutc-portable-") as folder:
+            if not compare(case, Path(folder)):
+                differing.append(case)
     print(f"\nThese differ: {', '.join(differing)}" if differing else "\nAll are the same.")
     return 1 if differing else 0
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    exit_with(main)

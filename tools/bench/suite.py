@@ -5,15 +5,17 @@ import json
 import os
 import select
 import subprocess
+import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import cycle, islice
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
+LUTC = ROOT / "build" / "bin" / "lutc"
 SUITE = ROOT / "examples" / "suite"
 APPS = ROOT / "examples" / "apps"
 FOLDERS = (SUITE, APPS, ROOT / "examples", ROOT / "examples" / "models")
@@ -28,6 +30,14 @@ class BenchError(Exception):
 
 class ServerStopped(BenchError):
     pass
+
+
+def exit_with(main: Callable[[], int]) -> None:
+    """Ends with the status that `main` gives, or with 1 and a message if a command fails."""
+    try:
+        sys.exit(main())
+    except (BenchError, OSError, subprocess.CalledProcessError) as error:
+        sys.exit(f"error: {error}")
 
 
 def call(*command: str | Path, stdin: str = "") -> str:

@@ -6,27 +6,25 @@ the automatic plans that have the technique, of all examples with and without --
 
 import argparse
 import json
-import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
 
 from suite import (
     FOLDERS,
+    LUTC,
     ROOT,
-    BenchError,
     Program,
     call,
     cases_in,
     describe_processor,
+    exit_with,
     format_bytes,
     format_seconds,
     print_head,
     print_row,
     source_of,
 )
-
-LUTC = ROOT / "build" / "bin" / "lutc"
 
 
 def count_choices() -> tuple[Counter[str], int]:
@@ -45,40 +43,36 @@ def main() -> int:
     parser.add_argument("--runs", type=int, default=5, help="of each plan (default: 5)")
     args = parser.parse_args()
     runs = max(args.runs, 1)
-    try:
-        chosen, plans = count_choices()
-        print(f"{describe_processor()}; least of {runs} runs.\n")
-        print_head(
-            "Technique",
-            "Example",
-            "Forced, ms",
-            "Automatic, ms",
-            "Key when forced",
-            f"Chosen, of {plans}",
+    chosen, plans = count_choices()
+    print(f"{describe_processor()}; least of {runs} runs.\n")
+    print_head(
+        "Technique",
+        "Example",
+        "Forced, ms",
+        "Automatic, ms",
+        "Key when forced",
+        f"Chosen, of {plans}",
+    )
+    for technique in json.loads(call(LUTC, "techniques", "--format", "json")):
+        name, example = technique["name"], ROOT / technique["example"]
+        if args.names and name not in args.names:
+            continue
+        with tempfile.TemporaryDirectory(prefix="lutc-techniques-") as folder:
+            sides = [
+                Program(LUTC, example, Path(folder), options, 1)
+                for options in (("--use", name), ())
+            ]
+            turns = [[side.evaluate(1).seconds for side in sides] for _ in range(runs)]
+        times = (format_seconds(min(side)) for side in zip(*turns, strict=True))
+        print_row(
+            f"`{name}`",
+            example.stem,
+            *times,
+            format_bytes(sides[0].key_bytes),
+            str(chosen[name]),
         )
-        for technique in json.loads(call(LUTC, "techniques", "--format", "json")):
-            name, example = technique["name"], ROOT / technique["example"]
-            if args.names and name not in args.names:
-                continue
-            with tempfile.TemporaryDirectory(prefix="lutc-techniques-") as folder:
-                sides = [
-                    Program(LUTC, example, Path(folder), options, 1)
-                    for options in (("--use", name), ())
-                ]
-                turns = [[side.evaluate(1).seconds for side in sides] for _ in range(runs)]
-            times = (format_seconds(min(side)) for side in zip(*turns, strict=True))
-            print_row(
-                f"`{name}`",
-                example.stem,
-                *times,
-                format_bytes(sides[0].key_bytes),
-                str(chosen[name]),
-            )
-    except (BenchError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        return 1
     return 0
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    exit_with(main)
