@@ -38,7 +38,7 @@ Position Sources::positionOf(Span span) const {
 std::string Sources::placeOf(Span span) const {
   Position position = positionOf(span);
   std::string_view before = position.lineText.substr(0, position.bytesBefore);
-  size_t column = 1 + before.size() - std::ranges::count_if(before, continuesCharacter);
+  size_t column = 1 + characterCount(before);
   return position.file->name + ':' + std::to_string(position.line) + ':' + std::to_string(column);
 }
 

@@ -1,6 +1,7 @@
 // The text of a program's files, and places in it.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <deque>
 #include <map>
@@ -69,5 +70,9 @@ private:
 unsigned characterLength(std::string_view text);
 
 inline bool continuesCharacter(char c) { return (static_cast<unsigned char>(c) & 0xC0) == 0x80; }
+
+inline size_t characterCount(std::string_view text) {
+  return text.size() - std::ranges::count_if(text, continuesCharacter);
+}
 
 } // namespace lutc::frontend

@@ -58,12 +58,10 @@ private:
   }
 
   Encoding shared(int digitBits) const {
-    const RotationParameters &key = handoverKey(keys);
-    return {.secret = key.to,
+    return {.secret = handoverKey(keys).to,
             .digitBits = digitBits,
             .phaseBits = digitBits,
-            .maxVariance =
-                rotationNoise(keys.secrets[key.from], keys.secrets[key.to], key).total()};
+            .maxVariance = handoverNoise(keys)};
   }
 
   Encoding lasting(const Encoding &lowered) const {

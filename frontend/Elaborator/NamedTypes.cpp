@@ -73,7 +73,6 @@ const Type *Elaborator::namedType(const ast::TypeExpr &type) {
   Note advice = suggestName(name, type.span, candidates);
   if (name == "f32" || name == "f64" || name == "float" || name == "double")
     advice = "there are no floating-point types: use fixed point, like 'fix<8, 8>'";
-
   else if (advice.text.empty())
     advice = "the types are bool, uN, iN, int<LO, HI>, ufix<I, F>, fix<I, F>, arrays, tuples, and "
              "those that 'type', 'struct' and 'enum' declare";

@@ -12,10 +12,6 @@ constexpr size_t lineWidth = 100, indentWidth = 4;
 /// A shorter list is not worth three lines.
 constexpr size_t shortestBrokenList = 24;
 
-size_t widthOf(std::string_view text) {
-  return text.size() - std::ranges::count_if(text, continuesCharacter);
-}
-
 /// A second run must decide as the first did, so each decision looks only as far ahead as the next
 /// place where the first could have added a line break.
 class Layout {
@@ -31,8 +27,8 @@ public:
                                            : lexeme.gap.find('\n') != std::string_view::npos;
       breaksUpTo[i] = breaks += hasBreak || (i > 0 && lexemes[i - 1].mustBreak);
       for (const Gap::Comment &comment : gap.comments)
-        end += 1 + widthOf(comment.text);
-      ends[i] = end += (!lexeme.isTight || !gap.comments.empty()) + widthOf(lexeme.text);
+        end += 1 + characterCount(comment.text);
+      ends[i] = end += (!lexeme.isTight || !gap.comments.empty()) + characterCount(lexeme.text);
     }
   }
 
@@ -141,8 +137,8 @@ private:
   void append(std::string_view part) {
     text += part;
     size_t lastBreak = part.rfind('\n');
-    column =
-        (lastBreak == std::string_view::npos ? column : 0) + widthOf(part.substr(lastBreak + 1));
+    column = (lastBreak == std::string_view::npos ? column : 0) +
+             characterCount(part.substr(lastBreak + 1));
   }
 
   const std::vector<Lexeme> &lexemes;

@@ -1,6 +1,5 @@
 #include "runtime/model/Security.h"
 
-#include "runtime/model/Noise.h"
 #include "runtime/model/PublicKey.h"
 #include "runtime/model/Sharing.h"
 
@@ -93,10 +92,8 @@ bool isSecure(const SecretParameters &secret, KeyAge age) {
 
 bool hasSecureKeys(const KeyParameters &keys) {
   auto holds = [](const SecretParameters &secret) { return isSecure(secret, KeyAge::Existing); };
-  if (keys.sharedSecret)
-    if (const RotationParameters &key = handoverKey(keys); !isHiddenByFlooding(
-            rotationNoise(keys.secrets[key.from], keys.secrets[key.to], key).total()))
-      return false;
+  if (keys.sharedSecret && !isHiddenByFlooding(handoverNoise(keys)))
+    return false;
   return std::ranges::all_of(keys.secrets, holds) &&
          (!keys.hasPublicKey || holds(ephemeralSecret(keys.secrets[0]))) &&
          std::ranges::all_of(keys.rotations, [&](const RotationParameters &key) {

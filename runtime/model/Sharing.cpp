@@ -18,4 +18,9 @@ const RotationParameters &handoverKey(const KeyParameters &keys) {
   return *std::ranges::find_if(keys.rotations, isHandover);
 }
 
+Variance handoverNoise(const KeyParameters &keys) {
+  const RotationParameters &key = handoverKey(keys);
+  return rotationNoise(keys.secrets[key.from], keys.secrets[key.to], key).total();
+}
+
 } // namespace lutc

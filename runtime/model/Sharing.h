@@ -33,4 +33,7 @@ bool isHiddenByFlooding(Variance error);
 /// one.
 const RotationParameters &handoverKey(const KeyParameters &keys);
 
+/// What that rotation leaves in a digit.
+Variance handoverNoise(const KeyParameters &keys);
+
 } // namespace lutc

@@ -247,6 +247,12 @@ void ContainerReader::expectSection(std::string_view wantedTag, uint64_t length)
                   countOf(sectionLeft, "byte") + " is there");
 }
 
+void ContainerReader::readSection(std::string_view wantedTag, std::span<std::byte> out) {
+  expectSection(wantedTag, out.size());
+  read(out);
+  closeSection();
+}
+
 void ContainerReader::expectEnd() {
   if (nextSection())
     failMalformed("it has a section " + quote(currentTag) + " that its header does not call for");

@@ -105,6 +105,8 @@ public:
   bool nextSection(std::string_view wantedTag = {});
   /// Opens the next section, which must have this tag and length.
   void expectSection(std::string_view wantedTag, uint64_t length);
+  /// Expects a section that just fills `out`, and reads and closes it.
+  void readSection(std::string_view wantedTag, std::span<std::byte> out);
   std::string_view tag() const { return currentTag; }
   /// What is left of the open section. The file is known to be at least that long.
   uint64_t unread() const { return sectionLeft; }

@@ -11,9 +11,7 @@ UnfinishedResults readUnfinishedResults(const std::string &path) {
   ContainerReader reader(path, FileKind::Ciphertexts);
   BlockFormat format(reader);
   UnfinishedResults found{reader.keySetId(), format.layout};
-  reader.expectSection(jobTag, found.job.size());
-  reader.read(found.job);
-  reader.closeSection();
+  reader.readSection(jobTag, found.job);
   found.end = reader.position();
   try {
     while (reader.nextSection()) {

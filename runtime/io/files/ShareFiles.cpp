@@ -16,16 +16,10 @@ void writeHolder(ContainerWriter &writer, const auto &owner) {
   writer.writeSection(holderTag, {bytesOf(words)});
 }
 
-void readSection(ContainerReader &reader, std::string_view tag, std::span<std::byte> out) {
-  reader.expectSection(tag, out.size());
-  reader.read(out);
-  reader.closeSection();
-}
-
 void readHolder(ContainerReader &reader, auto &owner) {
   owner.parameters = readKeyParameters(reader);
   HolderWords words;
-  readSection(reader, holderTag, writableBytesOf(words));
+  reader.readSection(holderTag, writableBytesOf(words));
   owner.quorum = {words[1], words[2]};
   if (!owner.parameters.sharedSecret || !owner.quorum.isValid() || words[0] < 1 ||
       words[0] > owner.quorum.holders)
@@ -47,7 +41,7 @@ KeyFile<KeyShare> readKeyShare(const std::string &path) {
   KeyShare share;
   readHolder(reader, share);
   share.terms.resize(share.quorum.termsOf(share.holder).size() * termWords(share.parameters));
-  readSection(reader, termsTag, writableBytesOf(share.terms));
+  reader.readSection(termsTag, writableBytesOf(share.terms));
   reader.expectEnd();
   return {reader.keySetId(), std::move(share)};
 }
@@ -64,11 +58,11 @@ void PartWriter::writeRow(std::span<const Torus> words) {
 
 PartReader::PartReader(const std::string &path) : path(path), reader(path, FileKind::Part) {
   readHolder(reader, label);
-  readSection(reader, sourceTag, label.checksum);
+  reader.readSection(sourceTag, label.checksum);
 }
 
 void PartReader::readRow(std::span<Torus> words) {
-  readSection(reader, rowTag, writableBytesOf(words));
+  reader.readSection(rowTag, writableBytesOf(words));
 }
 
 size_t PartReader::skipRows() {

@@ -8,8 +8,6 @@
 
 namespace lutc {
 
-void requireDistinct(const std::string &, const std::vector<std::string> &) {}
-
 void OutputFile::fail() const { throw Error("cannot write " + path + ": " + std::strerror(errno)); }
 
 OutputFile::OutputFile(const std::string &path, Options options)

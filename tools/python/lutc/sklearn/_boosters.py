@@ -45,16 +45,15 @@ def plain_xgboost(model: Any) -> Any:
     return model
 
 
-def plain_lightgbm(model: Any) -> Any:
-    """A copy with the same trees."""
-    dump = model.booster_.dump_model()
+def plain_lightgbm(model: Any, dump: dict[str, Any]) -> Any:
+    """A copy with the same trees. `dump` is its booster's."""
     objective, *details = dump.get("objective", "custom").split()
     _check_objective(objective, _LIGHTGBM_OBJECTIVES)
     for each in details:
         _refuse(each != "sigmoid:1" and not each.startswith("num_class"), f"the setting {each!r}")
     _refuse(dump["average_output"], "the boosting type 'rf'")
     _refuse(
-        any(each["missing_type"] == "Zero" for each in lightgbm_splits(model)), "zero_as_missing"
+        any(each["missing_type"] == "Zero" for each in lightgbm_splits(dump)), "zero_as_missing"
     )
     _refuse("leaf_coeff" in json.dumps(dump["tree_info"]), "linear_tree")
 
@@ -65,8 +64,8 @@ def plain_lightgbm(model: Any) -> Any:
     return model
 
 
-def lightgbm_splits(model: Any) -> Iterator[dict[str, Any]]:
-    waiting = [each["tree_structure"] for each in model.booster_.dump_model()["tree_info"]]
+def lightgbm_splits(dump: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    waiting = [each["tree_structure"] for each in dump["tree_info"]]
     while waiting:
         if "threshold" in (node := waiting.pop()):
             _refuse(node["decision_type"] != "<=", "categorical splits; one-hot encode the columns")

@@ -102,9 +102,10 @@ def _trees(model: Any) -> onnx.ModelProto:
         exported = onnxmltools.convert_xgboost(plain_xgboost(model), initial_types=types)
         return exported
     if is_from(model, "lightgbm"):
-        model = plain_lightgbm(model)
+        dump = model.booster_.dump_model()
+        model = plain_lightgbm(model, dump)
         exported = onnxmltools.convert_lightgbm(model, initial_types=types, zipmap=False)
-        splits = [(each["split_feature"], each["threshold"]) for each in lightgbm_splits(model)]
+        splits = [(each["split_feature"], each["threshold"]) for each in lightgbm_splits(dump)]
         return _with_thresholds(exported, splits)
 
     model = copy.copy(model)
