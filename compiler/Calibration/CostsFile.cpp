@@ -3,15 +3,14 @@
 #include "compiler/Calibration/Coefficients.h"
 #include "runtime/base/Error.h"
 #include "runtime/io/data/Text.h"
-
-#include <nlohmann/json.hpp>
+#include "runtime/model/JsonObject.h"
 
 #include <sstream>
 
 namespace lutc {
 namespace {
 
-using Json = nlohmann::json;
+using reading::Json;
 
 constexpr const char *formatName = "lutc-costs";
 /// Changes whenever a coefficient is added or changes its meaning.
@@ -21,18 +20,6 @@ std::ostringstream numberStream() {
   std::ostringstream out;
   out.precision(4);
   return out;
-}
-
-Json parseJson(std::string_view text) {
-  try {
-    return Json::parse(text);
-  } catch (const Json::parse_error &error) {
-    std::string_view before = text.substr(0, error.byte - 1);
-    throw Error("line " + std::to_string(1 + std::ranges::count(before, '\n')) +
-                " is not valid JSON");
-  } catch (const Json::out_of_range &) {
-    throw Error("it has a number that is too large to be finite");
-  }
 }
 
 void checkFormat(const Json &file) {
@@ -96,7 +83,7 @@ std::string formatCosts(const Calibration &calibration) {
 
 Costs parseCosts(std::string_view text, const std::string &name) {
   try {
-    return costsOf(parseJson(text));
+    return costsOf(reading::parseTyped(text));
   } catch (const Error &error) {
     throw Error("cannot use the costs in '" + name + "': " + error.what() +
                 "\nnote: 'lutc calibrate -o FILE' writes such a file");

@@ -5,6 +5,7 @@
 #include "compiler/Checker/UnionBound.h"
 #include "dialect/Tfhe/Visit.h"
 #include "dialect/ValueMap.h"
+#include "runtime/model/Ckks.h"
 #include "runtime/model/FileSize.h"
 #include "runtime/model/KeySize.h"
 #include "runtime/model/Sharing.h"
@@ -74,6 +75,7 @@ public:
         live[result] = std::move(state);
     }
     OperandRange digits = body.getTerminator()->getOperands();
+    addExport(digits);
     for (const auto &[name, shape, encoding] : resultColumns(interface)) {
       size_t count = digitCount(shape, encoding);
       addResult(digits.take_front(count), encoding);
@@ -119,6 +121,17 @@ private:
       analysis.noises[op->getResult(0)] = {state.noise.variance() + state.added,
                                            state.noise.tail()};
     return state;
+  }
+
+  /// A result for CKKS also fails if it arrives there with more than its stated error.
+  void addExport(OperandRange leaves) {
+    std::optional<CkksValue> result =
+        ckksResult(declarations.interface().ckks, interface.signature);
+    if (!result)
+      return;
+    Variance added = exportNoise(declarations.interface());
+    for (Value leaf : leaves)
+      failure.add(log2FailureWithin(result->resultMargin(), stateOf(leaf).noise, added));
   }
 
   void addResult(OperandRange digits, const Encoding &encoding) {

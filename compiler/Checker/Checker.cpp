@@ -2,6 +2,7 @@
 
 #include "dialect/Lut/Lut.h"
 #include "runtime/base/Error.h"
+#include "runtime/model/Ckks.h"
 #include "runtime/model/Columns.h"
 #include "runtime/model/KeySize.h"
 #include "runtime/model/PublicKey.h"
@@ -57,6 +58,7 @@ private:
   void checkKeys(const KeyCounts &existing) {
     try {
       validateKeyParameters(interface.keys);
+      validateCkks(interface);
     } catch (const Error &error) {
       found.emplace_back(error.what());
     }
@@ -89,6 +91,9 @@ private:
       if (interface.keys.hasPublicKey && (encoding.isGgsw() || encoding.secret != 0))
         add("'{0}' is in a form that the public key cannot encrypt", parameter.name);
       Variance fresh = inputNoiseBound(interface.keys, parameter.shape, encoding);
+      if (interface.ckks && interface.ckks->parameters.contains(parameter.name))
+        fresh = std::max(
+            fresh, importNoise(interface.keys.secrets[encoding.secret], interface.ckks->degree));
       if (!(encoding.maxVariance >= fresh))
         add("'{0}' is given variance 2^{1:F2}, but a fresh encryption has 2^{2:F2}", parameter.name,
             encoding.maxVariance.log2(), fresh.log2());

@@ -239,8 +239,9 @@ struct Circuit {
   std::vector<Node> nodes;
   std::vector<Origin> origins;
   std::vector<Digit> results;
-  /// By result digit, and by parameter.
-  std::vector<bool> isLastingResult, isLastingParameter;
+  /// By result digit.
+  std::vector<bool> isLastingResult, isHandedOver;
+  std::vector<bool> isLastingParameter;
   std::vector<NodeId> exports;
   std::vector<PublicField> slots;
   std::vector<TableBits> tables;

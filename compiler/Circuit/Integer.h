@@ -23,6 +23,8 @@ struct WidePart {
   /// How many times the variance of its inputs, lifts or products it has.
   double gain = 1;
   bool hasProduct = false;
+  /// Whether it is a real number, of which only the two lowest bits count as a fraction.
+  bool isReal = false;
 };
 
 /// The one value in `range` that is congruent to `constant` plus the terms, modulo 2^validBits. A

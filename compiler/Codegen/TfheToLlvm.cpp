@@ -120,10 +120,10 @@ public:
 
     for (Operation *op : originals)
       op->erase();
-    module->removeAttr(tfhe::composableAttribute);
-    module->removeAttr(tfhe::publicKeyAttribute);
-    module->removeAttr(tfhe::sharedSecretAttribute);
-    module->removeAttr(tfhe::failureAttribute);
+    for (llvm::StringRef name :
+         {tfhe::composableAttribute, tfhe::publicKeyAttribute, tfhe::sharedSecretAttribute,
+          tfhe::exportSecretAttribute, tfhe::ckksAttribute, tfhe::failureAttribute})
+      module->removeAttr(name);
     if (llvm::any_of(entries, [](const EntryCode &entry) { return entry.publicCode.function; }) &&
         failed(lowerArith(module)))
       signalPassFailure();

@@ -8,6 +8,7 @@
 #include "dialect/Tfhe/Builder.h"
 #include "dialect/ValueMap.h"
 #include "runtime/base/Error.h"
+#include "runtime/model/Ckks.h"
 #include "runtime/model/Columns.h"
 #include "runtime/model/Digits.h"
 #include "runtime/model/Sharing.h"
@@ -43,14 +44,12 @@ public:
         });
   }
 
-  /// In the zone of the shared secret. The digit comes out with no padding bit.
-  Value handOver(Value digit, int digitBits) {
-    mlir::Operation *op = digit.getDefiningOp();
-    Location loc = op->getLoc();
-    Torus unit = Torus(1) << (64 - digitBits);
+  /// In the last zone. The digit comes out as a multiple of `unit`.
+  Value handOver(Value digit, int digitBits, Torus unit) {
+    Location loc = digit.getLoc();
     if (digit::ValueType type = digit::typeOf(digit); type.size() == 1)
       return builder.constant(loc, secret, type.getLo() * unit);
-    Value &known = handovers[{digit, digitBits}];
+    Value &known = handovers[{digit, digitBits, unit}];
     if (!known) {
       std::vector<Torus> table(size_t(1) << digitBits);
       for (auto [value, box] : llvm::enumerate(table))
@@ -58,6 +57,23 @@ public:
       known = cross(loc, digit, 0, table);
     }
     return known;
+  }
+
+  /// Likewise, as one ciphertext for each leaf of a result for CKKS.
+  llvm::SmallVector<Value> handOverWhole(mlir::ValueRange digits, int digitBits,
+                                         const CkksValue &result) {
+    DigitLayout layout = digitLayout(result.leaf.range, digitBits);
+    Torus unit = Torus(1) << (64 - result.bits);
+    Torus constant = BigInt(layout.offset - result.leaf.range.lo).get_si() * unit;
+    llvm::SmallVector<Value> leaves;
+    for (; !digits.empty(); digits = digits.drop_front(layout.count)) {
+      llvm::SmallVector<Value> terms;
+      for (auto [i, digit] : llvm::enumerate(digits.take_front(layout.count)))
+        terms.push_back(handOver(digit, digitBits, unit << i * digitBits));
+      leaves.push_back(builder.linear(digits.front().getLoc(), terms,
+                                      llvm::SmallVector<int64_t>(terms.size(), 1), constant));
+    }
+    return leaves;
   }
 
 private:
@@ -356,10 +372,39 @@ private:
   /// Of all zones.
   ValueMap<Value> &values;
   ValueMap<Value> folds;
-  llvm::DenseMap<std::pair<Value, int>, Value> switches, handovers;
+  llvm::DenseMap<std::pair<Value, int>, Value> switches;
+  llvm::DenseMap<std::tuple<Value, int, Torus>, Value> handovers;
   llvm::DenseMap<std::pair<unsigned, unsigned>, Value> inputs;
   ValueMap<Coefficient> coefficients;
 };
+
+Interface withWholeCkksResults(Interface interface) {
+  for (EntryInterface &entry : interface.entries)
+    if (std::optional<CkksValue> result = ckksResult(interface.ckks, entry.signature)) {
+      Encoding &encoding = entry.results.front();
+      // The slack covers rounding, since the checking pass adds the digits' noise one by one.
+      encoding.maxVariance = (1 + 1e-6) *
+                             digitLayout(result->leaf.range, encoding.digitBits).count *
+                             encoding.maxVariance;
+      encoding.digitBits = encoding.phaseBits = result->bits;
+    }
+  return interface;
+}
+
+llvm::SmallVector<Value> lowerResult(mlir::ValueRange digits, const Interface &interface,
+                                     const EntryInterface &entry, ZoneLowering &last,
+                                     const ValueMap<Value> &values) {
+  if (std::optional<CkksValue> result = ckksResult(interface.ckks, entry.signature))
+    return last.handOverWhole(digits, entry.results.front().digitBits, *result);
+  llvm::SmallVector<Value> results;
+  for (const auto &[name, shape, encoding] : resultColumns(entry))
+    for (Value digit : digits.drop_front(results.size()).take_front(digitCount(shape, encoding)))
+      results.push_back(
+          isShared(interface.keys, encoding)
+              ? last.handOver(digit, encoding.digitBits, Torus(1) << (64 - encoding.phaseBits))
+              : values.at(digit));
+  return results;
+}
 
 } // namespace
 
@@ -367,7 +412,7 @@ mlir::OwningOpRef<mlir::ModuleOp> lowerDigitToTfhe(mlir::ModuleOp digits) {
   digits.getContext()->loadDialect<tfhe::TfheDialect>();
   Interface interface = digit::interfaceOf(digits);
   mlir::OwningOpRef<mlir::ModuleOp> result = mlir::ModuleOp::create(digits.getLoc());
-  tfhe::Builder builder(*result, interface);
+  tfhe::Builder builder(*result, withWholeCkksResults(interface));
   std::vector<ZoneKeys> zones = digit::zonesOf(digits, interface.keys);
   for (auto [index, entry] : llvm::enumerate(interface.entries)) {
     auto function = digits.lookupSymbol<mlir::func::FuncOp>(entry.signature.name);
@@ -380,15 +425,8 @@ mlir::OwningOpRef<mlir::ModuleOp> lowerDigitToTfhe(mlir::ModuleOp digits) {
       lowerings.emplace_back(builder, interface.keys, entry, zones, zone, values);
     for (mlir::Operation &op : function.front().without_terminator())
       lowerings[digit::zoneOf(&op)].lower(&op);
-    llvm::SmallVector<Value> results;
-    mlir::OperandRange returned = function.front().getTerminator()->getOperands();
-    for (const auto &[name, shape, encoding] : resultColumns(entry))
-      for (Value digit :
-           returned.drop_front(results.size()).take_front(digitCount(shape, encoding)))
-        results.push_back(isShared(interface.keys, encoding)
-                              ? lowerings.back().handOver(digit, encoding.digitBits)
-                              : values.at(digit));
-    builder.finishEntry(results);
+    builder.finishEntry(lowerResult(function.front().getTerminator()->getOperands(), interface,
+                                    entry, lowerings.back(), values));
   }
   for (mlir::Operation &op : *digits.getBody())
     if (llvm::isa<lut::TableOp>(op) || op.hasAttr(lut::publicOfAttrName))

@@ -113,12 +113,14 @@ std::optional<size_t> addCrossings(PlanKeys &plan, llvm::ArrayRef<ZoneFit> zones
   return std::nullopt;
 }
 
-/// Adds a last zone under the shared secret, which every other can cross to.
+/// Adds a last zone under the secret that results are handed over to, which every other can cross
+/// to.
 bool addHandover(PlanKeys &plan, const HandoverKeys &handover, const PlanOptions &options) {
   KeyParameters &keys = plan.keys;
-  if (!options.hasKeys()) {
+  if (!options.interface) {
     RotationParameters &rotation = keys.rotations.emplace_back(handover.rotation);
-    keys.sharedSecret = rotation.to = int(keys.secrets.size());
+    (options.sharedKey ? keys.sharedSecret : keys.exportSecret) = rotation.to =
+        int(keys.secrets.size());
     rotation.from = rotation.to + 1;
     llvm::append_values(keys.secrets, handover.ring, handover.small);
   }
@@ -145,7 +147,7 @@ std::optional<PlanKeys> assembleKeys(llvm::MutableArrayRef<ZoneFit> zones,
       plan.zones.push_back(options.hasKeys() ? zone.fitted.roles
                                              : append(plan.keys, zone.fitted, zone.demand.secret));
     std::optional<size_t> tight = addCrossings(plan, zones, options);
-    if (!tight && options.sharedKey && !addHandover(plan, search.handover, options))
+    if (!tight && options.handsOver() && !addHandover(plan, search.handover, options))
       return std::nullopt;
     if (!tight)
       return evalKeyFileBytes(plan.keys) <= options.maxKeyBytes ? std::optional(plan)

@@ -16,7 +16,7 @@ struct ZoneFit {
 
 struct PlanKeys {
   KeyParameters keys;
-  /// With a shared key there is one more than the mapping has, under the shared secret.
+  /// If results are handed over, there is one more than the mapping has.
   std::vector<ZoneKeys> zones;
 };
 

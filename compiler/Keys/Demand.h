@@ -59,7 +59,7 @@ struct Demand {
   /// Selectors on `boxes`, on twice as many, and on `narrowBoxes`; those of circuit bootstraps, on
   /// one box and on `splitBoxes`; then the results.
   Roundings standard, fullDomain, narrow, parities, splits, results;
-  /// The digits of results that go on to a shared secret.
+  /// The digits of results that go on to a shared secret, or to CKKS.
   double handovers = 0;
   /// By the zone that they go to.
   std::map<int, Exports> exports;
@@ -82,6 +82,8 @@ struct Demand {
   double freshNoise = freshNoiseBound;
   /// The most phases that any parameter has.
   size_t inputPhases = 0;
+  /// The degree of the CKKS ciphertexts that parameters come from, or 0.
+  int ckksDegree = 0;
   /// Whether the keys leave room for far longer programs, as they do beside lasting values.
   bool hasReserve = false;
   /// What an existing interface has settled: the ring secret; the gadget of the GGSW inputs, if it

@@ -3,6 +3,7 @@
 #include "compiler/Keys/Quantities.h"
 #include "runtime/base/Error.h"
 #include "runtime/io/data/Format.h"
+#include "runtime/model/Ckks.h"
 #include "runtime/model/Columns.h"
 #include "runtime/model/FileSize.h"
 #include "runtime/model/Generations.h"
@@ -32,8 +33,9 @@ std::vector<Column> resultLikes(const Interface &interface) {
   std::vector<Column> columns = lastingColumns(interface);
   for (const EntryInterface &entry : interface.entries)
     llvm::append_range(columns, resultColumns(entry));
-  std::erase_if(columns,
-                [&](const Column &each) { return isShared(interface.keys, each.encoding); });
+  std::erase_if(columns, [&](const Column &each) {
+    return each.encoding.secret == interface.keys.handoverSecret();
+  });
   return columns;
 }
 
@@ -158,6 +160,8 @@ void adoptInterface(PlanOptions &options, Interface interface) {
   require(interface.composable || !options.composable, "--composable", "which is not composable");
   require(keys.hasPublicKey || !options.publicKey, "--public-key", "which has no public key");
   require(keys.sharedSecret || !options.sharedKey, "--shared-key", "whose key is not shared");
+  require(!options.ckks || options.ckks == interface.ckks, "--ckks",
+          interface.ckks ? "which describes other CKKS ciphertexts" : "which takes none from CKKS");
   require(!keys.sharedSecret || !options.extends, "--extend",
           "since no one holds the secrets that more keys would be made from");
   require(!options.deterministic || (!keys.uses(RingBackend::Fft) && !keys.uses(RingBackend::Fftw)),
@@ -177,6 +181,7 @@ void adoptInterface(PlanOptions &options, Interface interface) {
   options.composable = interface.composable;
   options.publicKey = keys.hasPublicKey;
   options.sharedKey = keys.sharedSecret.has_value();
+  options.ckks = interface.ckks;
   options.interface = std::move(interface);
   if (!options.extends)
     keepToKeys(options);
@@ -220,7 +225,8 @@ std::optional<Encoding> existingEncoding(const Interface &existing, const Signat
 
 const Encoding *formerResult(const Interface &existing, const Signature &signature, size_t member) {
   const EntryInterface *entry = entryLike(existing, signature);
-  if (!entry || entry->signature.result != signature.result || existing.keys.sharedSecret)
+  if (!entry || entry->signature.result != signature.result || existing.keys.sharedSecret ||
+      ckksResult(existing.ckks, signature))
     return nullptr;
   return &entry->results[entry->results.size() == 1 ? 0 : member];
 }
@@ -271,8 +277,8 @@ std::vector<int> generationsUnder(const KeyParameters &keys, int secret) {
   return found;
 }
 
-int resultDigitBits(const PlanOptions &options, const Zone &zone, bool lasts) {
-  if (options.sharedKey && !lasts)
+int resultDigitBits(const PlanOptions &options, const Zone &zone, bool isHandedOver) {
+  if (isHandedOver)
     return std::min(zone.digitBits, maxSharedDigitBits);
   std::optional<Encoding> old = resultUnder(options, zone.secret);
   return old ? old->digitBits : zone.digitBits;

@@ -22,7 +22,7 @@ std::optional<Encoding> existingEncoding(const Interface &existing, const Signat
                                          size_t parameter);
 
 /// How clients expect a result, or a member of a tuple result; null if its entry or type is new, or
-/// if holders decrypt it, who take any digits.
+/// if it is handed over, which any digits can be.
 const Encoding *formerResult(const Interface &existing, const Signature &signature, size_t member);
 
 /// How an interface encrypts lasting values of a type; nothing if it has none at all. A bool or a
@@ -41,7 +41,7 @@ std::vector<int> generationsUnder(const KeyParameters &keys, int secret);
 
 /// The width of results' digits in a zone. An existing interface fixes it, since its clients expect
 /// that width even where the zone computes in another.
-int resultDigitBits(const PlanOptions &options, const Zone &zone, bool lasts);
+int resultDigitBits(const PlanOptions &options, const Zone &zone, bool isHandedOver);
 
 /// For messages.
 std::string describe(const Encoding &encoding);

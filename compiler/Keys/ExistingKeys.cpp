@@ -4,7 +4,6 @@
 #include "compiler/Keys/ExtraKeys.h"
 #include "compiler/Keys/Quantities.h"
 #include "dialect/Lut/SourceRange.h"
-#include "runtime/model/PublicKey.h"
 
 #include <llvm/Support/FormatVariadic.h>
 #include <mlir/IR/Operation.h>
@@ -119,7 +118,7 @@ InterfaceNoise ExistingKeys::levelFor(const Demand &demand, const Encoding &last
 Variance ExistingKeys::unitOfExtras(const Demand &demand, const Workload &work) const {
   Variance unit;
   if (demand.inputPhases > 0)
-    unit = 1 / demand.freshNoise * inputNoiseBound(ring, keys.hasPublicKey, demand.inputPhases);
+    unit = 1 / demand.freshNoise * inputNoiseOf(demand, ring, keys.hasPublicKey);
   auto quietest = [&](SharedPicks method) {
     Variance least{infinity};
     for (int position : keysFor(method))

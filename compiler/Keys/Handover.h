@@ -1,5 +1,5 @@
-// The keys by which final results go to a secret that holders share: one more lookup for each
-// digit, in a ring so long that its noise is near the last bit of a word.
+// The keys by which final results become far quieter than digits need to be: one more lookup for
+// each digit, under a secret of its own. Holders share that secret, or it leads on to CKKS.
 #pragma once
 
 #include "compiler/Keys/Options.h"
@@ -18,8 +18,14 @@ struct HandoverKeys {
   uint64_t bytes = 0;
 };
 
-/// The fastest. They suit any program, so a later one can keep them. Throws an `Error` if none
-/// meets the failure budget.
-HandoverKeys chooseHandoverKeys(const PlanOptions &options);
+/// Whether a result, or a member of one, is handed over.
+inline bool isHandedOver(const PlanOptions &options, const Signature &signature, bool lasts) {
+  return (options.sharedKey && !lasts) ||
+         (options.ckks && options.ckks->results.contains(signature.name));
+}
+
+/// The fastest for these entry points, or none if nothing is handed over. Those of a shared key
+/// suit any program. Throws an `Error` if none is quiet enough.
+HandoverKeys chooseHandoverKeys(const PlanOptions &options, llvm::ArrayRef<Signature> signatures);
 
 } // namespace lutc

@@ -47,6 +47,14 @@ void checkOptions(const PlanOptions &options) {
                      "results; mark just the state as 'lasting'");
   if (options.sharedKey && options.avoid.meets({Ginx, options.deterministic ? Ntt16 : SplitFft}))
     throw UsageError("--shared-key needs 'ginx' and 'split-fft', or with --deterministic 'ntt16'");
+  if (options.ckks && options.sharedKey)
+    throw UsageError("--ckks cannot go with --shared-key, since no one holds the secrets that a "
+                     "switching key would be made from");
+  if (options.ckks && options.composable)
+    throw UsageError("--ckks cannot go with --composable, under which inputs have the form of "
+                     "results; mark just the state as 'lasting'");
+  if (options.handsOver() && options.avoid.contains(Ginx))
+    throw UsageError("a result for CKKS needs 'ginx'");
   if (options.rotationKinds().empty())
     throw UsageError("--avoid leaves no kind of rotation: allow one, such as 'ginx'");
   for (Form form : {Form::GlwePacked, Form::Ggsw, Form::GgswPacked, Form::GgswLevels})

@@ -29,6 +29,8 @@ struct PlanOptions {
   bool publicKey = false;
   /// Whether final results go to a secret that holders share. It needs `publicKey`.
   bool sharedKey = false;
+  /// The parameters and results that are in CKKS ciphertexts, if any.
+  std::optional<CkksDescription> ckks;
   /// The keys and encodings to plan for, if they exist already. `adoptInterface` sets it.
   std::optional<Interface> interface;
   /// Whether the plan has keys of its own, which are added to the interface's.
@@ -41,6 +43,8 @@ struct PlanOptions {
 
   /// Whether the plan must do with the interface's keys.
   bool hasKeys() const { return interface && !extends; }
+  /// Whether there is a last zone, under a secret that only results go to.
+  bool handsOver() const { return sharedKey || (ckks && !ckks->results.empty()); }
   /// Of a lasting value's noise, what a result may have before it is stored.
   double resultShare() const { return compactState ? 0.875 : 1; }
   Device device() const { return costs.device; }

@@ -1,6 +1,7 @@
 #include "compiler/Keys/ParameterSearch.h"
 
 #include "compiler/Keys/ExtraKeys.h"
+#include "runtime/model/Ckks.h"
 #include "runtime/model/FileSize.h"
 #include "runtime/model/KeySize.h"
 #include "runtime/model/PublicKey.h"
@@ -66,9 +67,9 @@ std::vector<double> figuresOf(const Demand &demand, const Workload &work) {
     add((demand.*each).count, (demand.*each).noise, (demand.*each).tail);
   add(demand.boxes, demand.narrowBoxes, demand.splitBoxes, demand.keptRoom, demand.log2Share,
       demand.packs, demand.sharedPicks, demand.unpacksBits, demand.cmuxNoise, demand.leastDegree,
-      demand.tapOffset, demand.freshNoise, demand.inputPhases, demand.productBits,
-      demand.productPairs, demand.productNoise, demand.hasReserve, demand.secret,
-      demand.inputGadget.baseLog, demand.inputGadget.levels, demand.unit.value,
+      demand.tapOffset, demand.freshNoise, demand.inputPhases, demand.ckksDegree,
+      demand.productBits, demand.productPairs, demand.productNoise, demand.hasReserve,
+      demand.secret, demand.inputGadget.baseLog, demand.inputGadget.levels, demand.unit.value,
       demand.tailUnit.value);
   add(work.products, work.merges, work.packings, work.packedEntries, work.terms, work.taps,
       work.outputs, work.batches, work.inputs, work.ggsws, work.givenGgsws, work.cmuxes,
@@ -95,6 +96,11 @@ double log2ChanceOfRounding(const PlanOptions &options, const Demand &demand) {
          roundings;
 }
 
+Variance inputNoiseOf(const Demand &demand, const SecretParameters &ring, bool hasPublicKey) {
+  return std::max(inputNoiseBound(ring, hasPublicKey, demand.inputPhases),
+                  demand.ckksDegree > 0 ? importNoise(ring, demand.ckksDegree) : Variance());
+}
+
 /// One search: every ring, GGSW key and rotation gadget, and for each the small secrets in turn.
 class ParameterSearch::Fitting {
 public:
@@ -116,8 +122,7 @@ public:
       leastSwitchNoise =
           modulusSwitchNoise({.rank = 1, .distribution = ring->distribution}, ring->secret.degree)
               .value;
-      freshUnit = (1 / demand.freshNoise) *
-                  inputNoiseBound(ring->secret, options.publicKey, demand.inputPhases);
+      freshUnit = (1 / demand.freshNoise) * inputNoiseOf(demand, ring->secret, options.publicKey);
       freshUnit = std::max(freshUnit, demand.unit);
       if (demand.cmuxNoise == 0) {
         bits = {.tailUnit = demand.tailUnit};

@@ -19,6 +19,9 @@ inline constexpr double log2ChernoffLoss = 5;
 /// How seldom each rounding must fail.
 double log2ChanceOfRounding(const PlanOptions &options, const Demand &demand);
 
+/// That of the noisiest fresh input.
+Variance inputNoiseOf(const Demand &demand, const SecretParameters &ring, bool hasPublicKey);
+
 struct FittedKeys {
   /// New keys are those of this zone alone, and existing ones those of the whole interface.
   KeyParameters keys;
@@ -32,16 +35,15 @@ struct FittedKeys {
 
 class ParameterSearch {
 public:
-  ParameterSearch(const PlanOptions &options, Objective objective)
-      : handover(options.sharedKey ? chooseHandoverKeys(options) : HandoverKeys()),
-        options(options), objective(objective) {}
+  ParameterSearch(const PlanOptions &options, Objective objective, HandoverKeys handover = {})
+      : handover(handover), options(options), objective(objective) {}
 
   /// Nothing if no keys meet the failure budget within the limit on their size.
   std::optional<FittedKeys> fit(const Demand &demand, const Workload &work);
   /// The work done since the last call, in the planner's steps.
   size_t takeSteps() { return std::exchange(spent, 0); }
 
-  /// Empty without a shared key.
+  /// Empty unless results are handed over.
   const HandoverKeys handover;
 
 private:

@@ -99,7 +99,7 @@ void shrinkResults(Interface &interface, const PlanOptions &options, double log2
   for (EntryInterface &entry : interface.entries) {
     std::vector<Column> columns = resultColumns(entry);
     for (auto [column, result] : llvm::zip(columns, entry.results))
-      if (!options.sharedKey && !interface.lasts(result))
+      if (result.secret != interface.keys.handoverSecret() && !interface.lasts(result))
         result.shrinking =
             shrinkingOf(column, interface.keys, options, shareOfRoom * roomOf(result, log2Chance));
       else if (options.compactState && interface.lasts(result))

@@ -1,10 +1,14 @@
 #include "compiler/Mapper/Classes.h"
 
 #include "compiler/Keys/ExistingInterface.h"
+#include "compiler/Keys/Handover.h"
 #include "compiler/Rules/Operations.h"
+#include "runtime/base/Error.h"
+#include "runtime/io/data/Text.h"
 #include "runtime/model/Columns.h"
 
 #include <llvm/ADT/IntEqClasses.h>
+#include <llvm/ADT/StringSet.h>
 
 #include <bit>
 
@@ -120,6 +124,22 @@ std::vector<ResultPart> partsOf(const Shape &result) {
   return parts;
 }
 
+/// A misspelt name would otherwise leave a value outside CKKS.
+void requireNamesExist(const CkksDescription &ckks, llvm::ArrayRef<Signature> signatures) {
+  llvm::StringSet<> entries, parameters;
+  for (const Signature &signature : signatures) {
+    entries.insert(signature.name);
+    for (const Parameter &parameter : signature.parameters)
+      parameters.insert(parameter.name);
+  }
+  for (const std::string &name : llvm::make_first_range(ckks.parameters))
+    if (!parameters.contains(name))
+      throw Error("--ckks describes the parameter " + quote(name) + ", which no entry point has");
+  for (const std::string &name : llvm::make_first_range(ckks.results))
+    if (!entries.contains(name))
+      throw Error("--ckks describes the result of " + quote(name) + ", which is no entry point");
+}
+
 } // namespace
 
 bool Site::isTruncated() const {
@@ -171,6 +191,8 @@ Program::Program(mlir::ModuleOp module, const PlanOptions &options)
     : module(module), symbols(module) {
   for (auto function : module.getOps<mlir::func::FuncOp>())
     entries.emplace_back(function);
+  if (options.ckks && !options.interface)
+    requireNamesExist(*options.ckks, signatures());
   addPorts(options);
   ConePrices prices = conePrices(options.costs);
   std::unordered_map<size_t, int> known;
@@ -208,6 +230,14 @@ Program::Program(mlir::ModuleOp module, const PlanOptions &options)
   findCells();
 }
 
+std::vector<Signature> Program::signatures() const {
+  std::vector<Signature> all;
+  all.reserve(entries.size());
+  for (const EntryPoint &entry : entries)
+    all.push_back(entry.signature);
+  return all;
+}
+
 void Program::addPorts(const PlanOptions &options) {
   struct Port {
     int *classId;
@@ -234,6 +264,7 @@ void Program::addPorts(const PlanOptions &options) {
         continue;
       std::optional<Encoding> old =
           existing ? existingEncoding(*existing, entry.signature, i) : std::nullopt;
+      entry.parameterUses[i].fromCkks = ckksParameter(options.ckks, parameter);
       bool &lasts = entry.parameterUses[i].isLasting;
       lasts = options.composable || parameter.isLasting || (old && old->isLasting);
       ports.push_back({&entry.parameterClasses[i], parameter.shape, true, lasts, old});
@@ -247,6 +278,7 @@ void Program::addPorts(const PlanOptions &options) {
         ports.size() + (filled == entry.results.end() ? 0 : filled - entry.results.begin());
     for (auto [i, part] : llvm::enumerate(entry.results)) {
       part.isLasting = options.composable || entry.signature.isResultLasting(i);
+      part.isHandedOver = isHandedOver(options, entry.signature, part.isLasting);
       bool isPinned =
           existing && part.isLasting && (part.shape.leafCount() > 0 || ports.size() == leader);
       ports.push_back({&part.classId, part.shape, false, part.isLasting,

@@ -30,7 +30,7 @@ struct ResultPart {
   const Shape &shape;
   size_t firstLeaf = 0;
   int classId = 0;
-  bool isLasting = false;
+  bool isLasting = false, isHandedOver = false;
 };
 
 struct EntryPoint {
@@ -81,6 +81,8 @@ struct OperationClass {
 class Program {
 public:
   Program(mlir::ModuleOp module, const PlanOptions &options);
+
+  std::vector<Signature> signatures() const;
 
   mlir::ModuleOp module;
   const mlir::SymbolTable symbols;

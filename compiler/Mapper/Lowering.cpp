@@ -87,17 +87,27 @@ private:
     return out.failures[id].empty();
   }
 
-  void openParameter(RuleBuilder &builder, size_t number) {
+  InputForm formOf(RuleBuilder &builder, size_t number) const {
     const ParameterUse &use = entry.parameterUses[number];
+    if (use.fromCkks)
+      return {{.digitBits = use.fromCkks->bits, .phaseBits = use.fromCkks->bits},
+              /*liftsFreely=*/false,
+              /*isApproximate=*/true};
     if (use.isLasting)
       builder.recipe.set(inputFixed);
     InputForm form = builder.run<Job::Input>(use);
     if (use.isLasting)
-      form.encoding.digitBits = resultDigitBits(options, builder.zone, /*lasts=*/true);
+      form.encoding.digitBits = resultDigitBits(options, builder.zone, /*isHandedOver=*/false);
     if (std::optional<Encoding> old = existingEncodingOf(number))
       form = readingOf(number, *old, form, builder.zone);
     if (options.publicKey && form.encoding.isGgsw())
       throw Unfit("a public key cannot encrypt GGSW inputs");
+    return form;
+  }
+
+  void openParameter(RuleBuilder &builder, size_t number) {
+    const ParameterUse &use = entry.parameterUses[number];
+    InputForm form = formOf(builder, number);
     form.encoding.secret = zoneOf(entry.parameterClasses[number]);
     form.encoding.isLasting = use.isLasting;
     out.parameters.back()[number] = form.encoding;
@@ -136,6 +146,8 @@ private:
     encoding.phaseBits = std::max(encoding.phaseBits, needed);
     zone.hasLasting |= encoding.isLasting;
     zone.inputForms.push_back(encoding.form);
+    if (options.ckks && entry.parameterUses[number].fromCkks)
+      zone.ckksDegree = options.ckks->degree;
     if ((options.publicKey || options.interface) && !(exists && encoding.isLasting))
       zone.inputPhases = std::max(zone.inputPhases,
                                   phaseCount(entry.signature.parameters[number].shape, encoding));
@@ -388,7 +400,7 @@ private:
     Circuit &circuit = out.zones[zone].circuits.back();
     std::vector<Digit> &digits = circuit.results;
     size_t before = digits.size(), next = part.firstLeaf;
-    unsigned width = resultDigitBits(options, mapping.zones[zone], part.isLasting);
+    unsigned width = resultDigitBits(options, mapping.zones[zone], part.isHandedOver);
     mlir::func::FuncOp function = entry.function;
     mlir::ValueRange returned = function.front().getTerminator()->getOperands();
     part.shape.forEachLeaf([&](const Shape &leaf) {
@@ -408,6 +420,7 @@ private:
               });
     });
     circuit.isLastingResult.resize(digits.size(), part.isLasting);
+    circuit.isHandedOver.resize(digits.size(), part.isHandedOver);
     out.results.back().push_back({zone, digits.size() - before});
   }
 

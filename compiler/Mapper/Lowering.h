@@ -19,6 +19,7 @@ struct ZoneCircuits {
   std::vector<Form> inputForms;
   /// As in `Demand`.
   size_t inputPhases = 0;
+  int ckksDegree = 0;
   Gadget inputGadget;
 };
 

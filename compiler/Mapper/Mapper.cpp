@@ -320,7 +320,7 @@ std::optional<Realization> Mapper::run() {
   size_t held = 0;
   if (options.interface)
     for (auto [i, secret] : llvm::enumerate(options.interface->keys.secrets)) {
-      if (options.interface->keys.sharedSecret == int(i))
+      if (options.interface->keys.handoverSecret() == int(i))
         continue;
       bool isHeld = int(i) < countsBefore(options.interface->keys, 1).secrets;
       held += isHeld && isRingSecret(secret);

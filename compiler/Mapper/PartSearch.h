@@ -12,7 +12,8 @@ namespace lutc {
 struct Workshop {
   Workshop(const Program &program, const PlanOptions &options, Objective objective, double caution)
       : program(program), options(options), objective(objective), caution(caution), menu(options),
-        lowering(program, options, menu.limits), parameters(options, objective) {}
+        lowering(program, options, menu.limits),
+        parameters(options, objective, chooseHandoverKeys(options, program.signatures())) {}
 
   /// The objective. For time, larger keys, larger inputs and depth count a little against a plan.
   double scoreOf(double seconds, uint64_t keyBytes, size_t depth, bool hasGgswInputs) const;

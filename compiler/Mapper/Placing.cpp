@@ -490,7 +490,7 @@ void Placing::placeResult(int position, Digit digit) {
   }
   if (lasts)
     result.resultNoise.push_back(noise);
-  bool isHandedOver = options.sharedKey && !lasts && !digit.isConstant();
+  bool isHandedOver = circuit.isHandedOver[position] && !digit.isConstant();
   double share = isHandedOver ? handoverResultShare : 1;
   result.demand.handovers += isHandedOver * origin.weight;
   result.demand.results.add(noise.variance / share, noise.tail / share, origin.weight);

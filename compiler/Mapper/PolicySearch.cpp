@@ -73,6 +73,7 @@ Outcome PolicySearch::place(const NoisePolicy &policy) {
                     .narrowBoxes = policy.narrowBoxes,
                     .log2Share = task.log2Share,
                     .inputPhases = lowered.inputPhases,
+                    .ckksDegree = lowered.ckksDegree,
                     .hasReserve = options.composable || lowered.hasLasting,
                     .secret = options.interface ? lowered.zone.secret : newRing,
                     .inputGadget = lowered.inputGadget};

@@ -22,9 +22,9 @@ public:
   Encoder(const Plan &plan, const PlanOptions &options)
       : plan(plan), options(options), keys(plan.interface.keys) {}
 
-  Encoding result(const Encoding &lowered) const {
-    if (options.sharedKey && !lowered.isLasting)
-      return shared(lowered.digitBits);
+  Encoding result(const Encoding &lowered, const Signature &signature) const {
+    if (isHandedOver(options, signature, lowered.isLasting))
+      return handedOver(lowered.digitBits);
     const Roundings &noise = plan.fits[lowered.secret].demand.results;
     return lowered.isLasting ? lasting(lowered) : withNoise(lowered, {noise.noise, noise.tail});
   }
@@ -40,6 +40,11 @@ public:
     if (fresh.isGgsw())
       fresh.gadget = keys.ggsws.at(plan.zones[lowered.secret].bits).gadget;
     fresh.maxVariance = inputNoiseBound(keys, shape, fresh);
+    if (options.ckks && options.ckks->parameters.contains(signature.parameters[number].name)) {
+      fresh.maxVariance = std::max(fresh.maxVariance,
+                                   importNoise(keys.secrets[fresh.secret], options.ckks->degree));
+      return fresh;
+    }
     double inUnits = fresh.maxVariance.value / plan.fits[lowered.secret].fitted.unit.value;
     if (fresh.form == Form::Lwe)
       fresh.phaseBits = std::max(fresh.phaseBits, plan.widePhases[lowered.secret].bitsFor(inUnits));
@@ -57,7 +62,7 @@ private:
     return encoding;
   }
 
-  Encoding shared(int digitBits) const {
+  Encoding handedOver(int digitBits) const {
     return {.secret = handoverKey(keys).to,
             .digitBits = digitBits,
             .phaseBits = digitBits,
@@ -85,7 +90,7 @@ void adoptKeys(Plan &plan, const PlanKeys &keys, const PlanOptions &options) {
        llvm::zip(interface.entries, plan.parameters, plan.results)) {
     entry.results.clear();
     for (const Encoding &result : results)
-      entry.results.push_back(encoder.result(result));
+      entry.results.push_back(encoder.result(result, entry.signature));
     if (llvm::all_equal(entry.results))
       entry.results.resize(1);
     entry.parameters.clear();
@@ -150,13 +155,14 @@ Plan planOf(Workshop &shop, Realization &realized, const Mapper *mapper = nullpt
                   });
   noteChoices(plan, shop, realized, mapper);
   plan.interface.composable = shop.options.composable;
+  plan.interface.ckks = shop.options.ckks;
   for (auto [entry, parts] : llvm::zip(program.entries, realized.lowered->results)) {
     plan.interface.entries.emplace_back(entry.signature);
     std::vector<Encoding> &results = plan.results.emplace_back();
     for (auto [part, digits] : llvm::zip(entry.results, parts)) {
       const Zone &zone = plan.mapping.zones[digits.zone];
       results.push_back({.secret = digits.zone,
-                         .digitBits = resultDigitBits(shop.options, zone, part.isLasting),
+                         .digitBits = resultDigitBits(shop.options, zone, part.isHandedOver),
                          .phaseBits = zone.selectorBits + 1,
                          .isLasting = part.isLasting});
     }
@@ -328,7 +334,9 @@ bool refit(Plan &plan, const PlanOptions &options, double factor) {
     plan = search.finish();
     return true;
   }
-  ParameterSearch parameters(options, Objective::Time);
+  auto signatures = llvm::map_to_vector<1>(
+      plan.interface.entries, [](const EntryInterface &entry) { return entry.signature; });
+  ParameterSearch parameters(options, Objective::Time, chooseHandoverKeys(options, signatures));
   for (ZoneFit &fit : plan.fits) {
     fit.demand.scaleNoise(factor);
     if (std::optional<InterfaceNoise> &noise = fit.interfaceNoise)

@@ -18,6 +18,7 @@ struct Plan {
   Mapping mapping;
   /// The program in the digit dialect, with `interface` and its zones attached.
   mlir::OwningOpRef<mlir::ModuleOp> digits;
+  /// A result for CKKS is still in digits here. The lowering to tfhe joins them.
   Interface interface;
   std::vector<ZoneKeys> zones;
   /// The winner, the others by rising time, and last those that were ruled out.

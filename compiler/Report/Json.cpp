@@ -28,6 +28,12 @@ Object objectOf(const TechniqueCounts &counts) {
   return object;
 }
 
+Object objectOf(const CkksReport &ckks) {
+  return Object{{"parameter", ckks.parameter.empty() ? Json() : Json(ckks.parameter)},
+                {"error", ckks.error},
+                {"modulus_bits", ckks.value.bits}};
+}
+
 Object objectOf(Gadget gadget) {
   return Object{{"log2_base", gadget.baseLog}, {"levels", gadget.levels}};
 }
@@ -203,6 +209,7 @@ std::string formatJson(const Report &report) {
              {"compact_state", report.options.compactState},
              {"public_key", keys.hasPublicKey},
              {"shared_key", keys.sharedSecret.has_value()},
+             {"ckks", arrayOf(report.ckks)},
              {"deterministic", !keys.uses(RingBackend::Fft) && !keys.uses(RingBackend::Fftw)},
              {"digit_bits", report.mapping.zones.front().digitBits},
              {"selector_bits", report.mapping.zones.front().selectorBits},

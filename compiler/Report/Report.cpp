@@ -44,6 +44,16 @@ void addSizes(Report &report, const Schedule &schedule, const EntryInterface &en
   report.loadSeconds = std::max(reading, (reading + preparing) / report.options.threads);
 }
 
+std::vector<CkksReport> ckksValuesOf(const Interface &interface, const Signature &signature) {
+  std::vector<CkksReport> values;
+  for (const Parameter &parameter : signature.parameters)
+    if (std::optional<CkksValue> value = ckksParameter(interface.ckks, parameter))
+      values.push_back({parameter.name, *value, value->inputError()});
+  if (std::optional<CkksValue> value = ckksResult(interface.ckks, signature))
+    values.push_back({"", *value, value->array.error});
+  return values;
+}
+
 std::vector<KeyUse> keyUsesOf(const ZoneKeys &zone) {
   std::vector<KeyUse> uses;
   auto add = [&](std::string_view role, KeyUse::Kind kind, int key) {
@@ -75,7 +85,7 @@ void addZones(Report &report, const Schedule &schedule, const WorkCounter &count
   std::vector<double> byZone = counter.secondsOf(work, report.options.width(), report.options.rows);
   report.seconds = std::reduce(byZone.begin(), byZone.end());
   std::vector<Zone> zones = report.mapping.zones;
-  if (report.options.sharedKey)
+  if (report.options.handsOver())
     zones.push_back({.selectorBits = maxSharedDigitBits, .digitBits = maxSharedDigitBits});
   for (auto [zone, keys, seconds] : llvm::zip(zones, report.zoneKeys, byZone))
     report.zones.push_back({.digitBits = zone.digitBits,
@@ -97,6 +107,7 @@ Report makeReport(const CheckedPlan &checked, const PlanOptions &options, size_t
                 .mapping = checked.plan.mapping,
                 .zoneKeys = checked.plan.zones,
                 .interface = interface,
+                .ckks = ckksValuesOf(interface, interface.entries[entry].signature),
                 .log2Failure = analysis.log2Failure,
                 .rotations = analysis.rotations.size(),
                 .keySwitches = analysis.keySwitches,

@@ -62,6 +62,14 @@ struct ZoneReport {
   Spending cost;
 };
 
+/// A parameter that comes from CKKS, or with no name the result that goes there.
+struct CkksReport {
+  std::string parameter;
+  CkksValue value;
+  /// The most by which the program's number differs from the one that is meant in CKKS.
+  double error = 0;
+};
+
 /// For one row of one entry point.
 struct Report {
   std::string entry;
@@ -69,6 +77,7 @@ struct Report {
   Mapping mapping;
   std::vector<ZoneKeys> zoneKeys;
   Interface interface;
+  std::vector<CkksReport> ckks;
 
   double log2Failure = 0;
   double seconds = 0;

@@ -130,6 +130,8 @@ std::string formatText(const Report &report) {
   if (report.stateBytes > 0)
     out << formatv("  lasting state: {0}, and {1} to unpack\n", formatBytes(report.stateBytes),
                    formatSeconds(report.unpackSeconds));
+  for (const CkksReport &ckks : report.ckks)
+    out << "  CKKS: " << promiseOf(ckks) << "\n";
   printParameters(out, report);
   printExpressions(out, report);
   printLines(out, report.lines);

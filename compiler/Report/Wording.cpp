@@ -1,10 +1,13 @@
 #include "compiler/Report/Wording.h"
 
 #include "compiler/Keys/Quantities.h"
+#include "runtime/io/data/Format.h"
 #include "runtime/model/KeySize.h"
 #include "runtime/model/Names.h"
 #include "runtime/model/Primes.h"
 #include "runtime/model/PublicKey.h"
+
+#include <llvm/Support/Format.h>
 
 namespace lutc {
 
@@ -106,7 +109,8 @@ std::vector<ParameterRow> parameterRows(const Report &report) {
   std::vector<ParameterRow> rows;
   for (auto [i, secret] : llvm::enumerate(keys.secrets))
     rows.push_back({formatv("secret {0}", i),
-                    valuesOf(secret) + (keys.sharedSecret == int(i) ? "; shared by holders" : "")});
+                    valuesOf(secret) + (keys.sharedSecret == int(i) ? "; shared by holders" : "") +
+                        (keys.exportSecret == int(i) ? "; of results for CKKS" : "")});
   if (keys.hasPublicKey)
     rows.push_back({"ephemeral secret", valuesOf(ephemeralSecret(keys.secrets[0]))});
   for (auto [i, key] : llvm::enumerate(keys.keySwitches))
@@ -136,6 +140,19 @@ std::vector<ParameterRow> parameterRows(const Report &report) {
                     values});
   }
   return rows;
+}
+
+std::string promiseOf(const CkksReport &ckks) {
+  // Rounded up, so that it still holds.
+  double unit = std::pow(10, std::floor(std::log10(ckks.error)) - 3);
+  std::string error;
+  llvm::raw_string_ostream(error) << llvm::format("%.4g",
+                                                  std::ceil(ckks.error / unit - 1e-9) * unit);
+  if (ckks.parameter.empty())
+    return "each number of the result arrives in CKKS within " + error + " of its exact value";
+  return formatv("the program runs exactly on some value within {0} of each number of '{1}', "
+                 "clamped to {2}",
+                 error, ckks.parameter, formatShape(ckks.value.leaf));
 }
 
 std::string describeWorkers(const PlanOptions &options) {

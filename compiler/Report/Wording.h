@@ -25,6 +25,9 @@ struct ParameterRow {
 
 std::vector<ParameterRow> parameterRows(const Report &report);
 
+/// What is promised of a value in a CKKS ciphertext, as a sentence with no full stop.
+std::string promiseOf(const CkksReport &ckks);
+
 /// What a plan is for: so many threads, or a GPU.
 std::string describeWorkers(const PlanOptions &options);
 

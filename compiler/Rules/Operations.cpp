@@ -105,8 +105,8 @@ static std::optional<Integer> readOverTally(RuleBuilder &builder, Operation *op,
       });
 }
 
-static Integer lowerClamp(RuleBuilder &builder, const Integer &value, const Range &bounds,
-                          const Range &range) {
+Integer lowerClamp(RuleBuilder &builder, const Integer &value, const Range &bounds,
+                   const Range &range) {
   auto clamp = [&](llvm::ArrayRef<BigInt> x) { return std::clamp(x[0], bounds.lo, bounds.hi); };
   for (auto *method : {tryOverTally, tryTabulate})
     if (auto result = method(builder, value, range, clamp))

@@ -23,6 +23,10 @@ bool isPublicPick(mlir::Operation *op);
 /// also count the bits of the value.
 std::optional<lut::Binary> kindOfFactors(mlir::Operation *op);
 
+/// The nearest value within `bounds`. The caller has proved that to lie in `range`.
+Integer lowerClamp(RuleBuilder &builder, const Integer &value, const Range &bounds,
+                   const Range &range);
+
 /// For any operation but a sum, an input and a read. With `neededBits`, the operands and the result
 /// are right only modulo a power of two.
 Integer lowerOperation(RuleBuilder &builder, mlir::Operation *op, llvm::ArrayRef<Integer> operands,

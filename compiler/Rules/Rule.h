@@ -3,6 +3,7 @@
 
 #include "compiler/Circuit/Integer.h"
 #include "dialect/Lut/Evaluate.h"
+#include "runtime/model/Ckks.h"
 
 #include <variant>
 
@@ -33,6 +34,7 @@ struct ParameterUse {
   /// Whether it is read at an index.
   bool isTable = false;
   bool isLasting = false;
+  std::optional<CkksValue> fromCkks;
 };
 
 /// How a parameter is encrypted, apart from what depends on the keys.
@@ -40,6 +42,8 @@ struct InputForm {
   Encoding encoding;
   /// Whether its phases may be made as fine as wide values need, so that it takes no lift.
   bool liftsFreely = true;
+  /// Whether a phase may lie anywhere on the torus, and must be rounded and clamped.
+  bool isApproximate = false;
 };
 
 struct Division {

@@ -55,4 +55,8 @@ std::optional<Integer> sumOfProducts(RuleBuilder &builder, llvm::ArrayRef<Weight
 /// A wide value as digits, shifted right by `amount`, which must leave it more than one value.
 Integer leaveWide(RuleBuilder &builder, const Integer &value, unsigned amount = 0);
 
+/// The digits of a wide input that need not be a whole number, plus a constant, modulo 2^bits. It
+/// is rounded to an integer within `ckksRounding`.
+Integer roundWide(RuleBuilder &builder, NodeId input, const BigInt &constant, unsigned bits);
+
 } // namespace lutc

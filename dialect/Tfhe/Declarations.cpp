@@ -93,6 +93,10 @@ void declareInterface(ModuleOp module, const Interface &interface) {
     module->setAttr(publicKeyAttribute, builder.getUnitAttr());
   if (interface.keys.sharedSecret)
     module->setAttr(sharedSecretAttribute, builder.getI32IntegerAttr(*interface.keys.sharedSecret));
+  if (interface.keys.exportSecret)
+    module->setAttr(exportSecretAttribute, builder.getI32IntegerAttr(*interface.keys.exportSecret));
+  if (interface.ckks)
+    module->setAttr(ckksAttribute, builder.getStringAttr(toJson(*interface.ckks)));
   SmallVector<int32_t> counts;
   for (auto [secrets, keySwitches, rotations, packings, ggsws] : interface.keys.extensions)
     counts.append({secrets, keySwitches, rotations, packings, ggsws});
@@ -182,6 +186,10 @@ Declarations::Declarations(ModuleOp module) {
   keys.hasPublicKey = module->hasAttr(publicKeyAttribute);
   if (auto secret = module->getAttrOfType<IntegerAttr>(sharedSecretAttribute))
     keys.sharedSecret = secret.getInt();
+  if (auto secret = module->getAttrOfType<IntegerAttr>(exportSecretAttribute))
+    keys.exportSecret = secret.getInt();
+  if (auto text = module->getAttrOfType<StringAttr>(ckksAttribute))
+    declared.ckks = ckksDescriptionFromJson(text.getValue());
   if (auto counts = module->getAttrOfType<DenseI32ArrayAttr>(extensionsAttribute))
     for (ArrayRef<int32_t> rest = counts; rest.size() >= 5; rest = rest.drop_front(5))
       keys.extensions.push_back({rest[0], rest[1], rest[2], rest[3], rest[4]});

@@ -37,6 +37,10 @@ inline constexpr llvm::StringLiteral extensionsAttribute = "tfhe.extensions";
 inline constexpr llvm::StringLiteral publicKeyAttribute = "tfhe.public_key";
 /// The position of the secret that holders share, if there is one.
 inline constexpr llvm::StringLiteral sharedSecretAttribute = "tfhe.shared_secret";
+/// The description of the CKKS ciphertexts, as JSON, and the position of the secret of results that
+/// go there.
+inline constexpr llvm::StringLiteral ckksAttribute = "tfhe.ckks";
+inline constexpr llvm::StringLiteral exportSecretAttribute = "tfhe.export_secret";
 /// The float attribute of a module that states its failure budget, as a logarithm.
 inline constexpr llvm::StringLiteral failureAttribute = "tfhe.log2_failure";
 

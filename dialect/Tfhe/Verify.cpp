@@ -197,6 +197,8 @@ LogicalResult TfheDialect::verifyOperationAttribute(Operation *op, NamedAttribut
   bool isKnown = name == composableAttribute || name == publicKeyAttribute ||
                  (name == extensionsAttribute && isa<DenseI32ArrayAttr>(attribute.getValue())) ||
                  (name == sharedSecretAttribute && isa<IntegerAttr>(attribute.getValue())) ||
+                 (name == exportSecretAttribute && isa<IntegerAttr>(attribute.getValue())) ||
+                 (name == ckksAttribute && isa<StringAttr>(attribute.getValue())) ||
                  (name == failureAttribute && isa<FloatAttr>(attribute.getValue()));
   if (!isKnown || !isa<ModuleOp>(op))
     return op->emitOpError() << "cannot have the attribute " << name;

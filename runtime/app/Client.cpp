@@ -1,5 +1,6 @@
 #include "runtime/app/Client.h"
 
+#include "runtime/app/CkksCommands.h"
 #include "runtime/app/Codec.h"
 #include "runtime/app/FailureBudget.h"
 #include "runtime/app/Inspect.h"
@@ -163,12 +164,15 @@ void decryptCommand(const Interface &interface, const CommandOptions &options) {
 
 Tool clientTool() {
   using Options = const CommandOptions &;
+  auto withInterface = [](auto *command) {
+    return [=](Options options) { command(chosenInterface(options), options); };
+  };
   return {.description =
               "Makes keys, encrypts and decrypts for a lutc program, given its interface.\n",
           .readsInterface = true,
-          .keygen = [](Options options) { keygenCommand(chosenInterface(options), options); },
-          .evalkey = [](Options options) { evalkeyCommand(chosenInterface(options), options); },
-          .encrypt = [](Options options) { encryptCommand(chosenInterface(options), options); },
+          .keygen = withInterface(keygenCommand),
+          .evalkey = withInterface(evalkeyCommand),
+          .encrypt = withInterface(encryptCommand),
           .decrypt = decryptFromInterfaceFile,
           .combine = combineCommand,
           .inspect =
@@ -176,7 +180,10 @@ Tool clientTool() {
                 for (const std::string &path : options.files)
                   std::cout << describeFile(path);
                 flushResults(std::cout);
-              }};
+              },
+          .switchkey = withInterface(switchkeyCommand),
+          .fromCkks = withInterface(fromCkksCommand),
+          .toCkks = withInterface(toCkksCommand)};
 }
 
 } // namespace lutc

@@ -16,13 +16,6 @@ const std::string secretHelp = "The secret key, which stays with the data's owne
 const std::string evalHelp = "The evaluation key, which the server gets";
 const std::string publicHelp = "The public key, with which anyone can encrypt";
 
-CLI::Option *addPath(CLI::App &command, const std::string &name, std::string &path,
-                     const std::string &help) {
-  return command.add_option(name, path, help)
-      ->type_name("FILE")
-      ->check([](const std::string &text) { return text.empty() ? "the file name is empty" : ""; });
-}
-
 class CommandLine {
 public:
   explicit CommandLine(const Tool &tool);
@@ -39,6 +32,7 @@ private:
   void addEvaluation(CLI::App &command);
   void addInterface(CLI::App &command, bool isRequired);
   CLI::Option *addRows(CLI::App &command, const std::string &help);
+  void addCkksCommands();
   void takeFilesFromValues();
 
   const Tool &tool;
@@ -97,6 +91,34 @@ void CommandLine::addInterface(CLI::App &command, bool isRequired) {
 CLI::Option *CommandLine::addRows(CLI::App &command, const std::string &help) {
   addPath(command, "--input", input, "Rows as JSON, JSON Lines or CSV; - for standard input");
   return command.add_option("values", options.rows.assignments, help)->type_name("NAME=VALUE");
+}
+
+void CommandLine::addCkksCommands() {
+  auto addFiles = [&](CLI::App &command) {
+    addInterface(command, /*isRequired=*/true);
+    addPath(command, "-o,--output", options.output, "Where to write it")->required();
+    addForce(command);
+  };
+  auto addSwitching = [&](CLI::App &command, const std::string &help) {
+    addPath(command, "--switch-key", options.switchKey, "What 'switchkey' wrote")->required();
+    addPath(command, "ciphertexts", results, help)->required();
+    addFiles(command);
+  };
+  if (auto *command = addCommand("switchkey", tool.switchkey, "Make the keys to and from CKKS")) {
+    addPath(*command, "--secret-key", options.secretKey, secretHelp)->required();
+    addPath(*command, "--ckks-secret", options.ckksSecret,
+            "The CKKS secret, as JSON; - for standard input")
+        ->required();
+    addFiles(*command);
+  }
+  if (auto *command =
+          addCommand("from-ckks", tool.fromCkks, "Turn CKKS ciphertexts into inputs for 'eval'")) {
+    addSwitching(*command, "One for each row, as JSON; - for standard input");
+    command->add_option("--parameter", options.parameter, "Which they hold, if there are several")
+        ->type_name("NAME");
+  }
+  if (auto *command = addCommand("to-ckks", tool.toCkks, "Turn results into CKKS ciphertexts"))
+    addSwitching(*command, "The encrypted results");
 }
 
 void CommandLine::takeFilesFromValues() {
@@ -175,6 +197,7 @@ CommandLine::CommandLine(const Tool &tool) : tool(tool), app(tool.description) {
         ->type_name("PART")
         ->required();
   }
+  addCkksCommands();
   if (auto *command = addCommand("run", tool.run, "Do all of that in memory, with new keys")) {
     addRows(*command, "Values that hold for every row");
     addEvaluation(*command);
@@ -204,8 +227,9 @@ void CommandLine::run(int argc, char **argv) {
     throw UsageError(describeMissingCommand(app));
   if (chosen == &tool.encrypt && options.secretKey.empty() && options.publicKey.empty())
     throw UsageError("--secret-key is required, or else --public-key");
-  if (input == "-" && options.interface == "-")
-    throw UsageError("the interface and the rows cannot both come from standard input");
+  if (options.interface == "-" && (input == "-" || results == "-" || options.ckksSecret == "-"))
+    throw UsageError("the interface and the " + std::string(input == "-" ? "rows" : "other file") +
+                     " cannot both come from standard input");
   if (!input.empty())
     options.rows.file = input;
   if (!results.empty())

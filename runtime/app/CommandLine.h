@@ -12,6 +12,8 @@ namespace lutc {
 /// What the command line says. A path that was not given is empty.
 struct CommandOptions {
   std::string interface, entry, secretKey, evalKey, publicKey, output, stats;
+  /// For values in CKKS ciphertexts.
+  std::string switchKey, ckksSecret, parameter;
   /// The files that are named without an option.
   std::vector<std::string> files;
   RowSource rows;
@@ -34,6 +36,7 @@ struct Tool {
   /// Whether it has no program of its own, and so takes `--interface`.
   bool readsInterface = false;
   Command interface, keygen, evalkey, encrypt, eval, decrypt, combine, run, inspect;
+  Command switchkey, fromCkks, toCkks;
 };
 
 /// Reports whatever is thrown, also by `makeTool`, and returns the exit status.

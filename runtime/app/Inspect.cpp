@@ -6,6 +6,7 @@
 #include "runtime/io/files/KeyFiles.h"
 #include "runtime/io/files/ResultFile.h"
 #include "runtime/io/files/ShareFiles.h"
+#include "runtime/io/files/SwitchKeyFile.h"
 #include "runtime/model/Chance.h"
 #include "runtime/model/Columns.h"
 #include "runtime/model/Generations.h"
@@ -79,6 +80,11 @@ void describeColumns(std::ostream &out, const std::string &indent,
   }
 }
 
+void describeCkks(std::ostream &out, const std::optional<CkksDescription> &ckks) {
+  if (ckks)
+    out << "  CKKS: " << toJson(*ckks) << "\n";
+}
+
 void describeInterface(std::ostream &out, const Interface &interface) {
   out << (interface.composable ? "composable " : "") << "interface\n";
   describeKeys(out, interface.keys);
@@ -93,6 +99,7 @@ void describeInterface(std::ostream &out, const Interface &interface) {
     describeColumns(out, "    ", parameterColumns(entry));
     describeColumns(out, "    ", resultColumns(entry));
   }
+  describeCkks(out, interface.ckks);
   for (const Shape &shape : namedShapesOf(interface))
     out << "  " << formatDefinition(shape) << "\n";
 }
@@ -125,6 +132,11 @@ std::string describeFile(const std::string &path) {
   } else if (kind == FileKind::KeyShare) {
     auto [id, share] = readKeyShare(path);
     describeKeyFile(out, "share of " + describeHolder(share), id, share.parameters);
+  } else if (kind == FileKind::SwitchKey) {
+    SwitchKeyFile key = readSwitchKey(path);
+    describeKeyFile(out, "switching key for the CKKS key \"" + key.ckksKey + '"', key.id,
+                    key.interface.keys);
+    describeCkks(out, key.interface.ckks);
   } else if (kind == FileKind::Part) {
     PartReader part(path);
     out << "part of a decryption of " << countOf(part.skipRows(), "row") << ", by "

@@ -1,5 +1,6 @@
 // The commands that a built program offers.
 
+#include "runtime/app/CkksCommands.h"
 #include "runtime/app/Client.h"
 #include "runtime/app/FailureBudget.h"
 #include "runtime/app/Server.h"
@@ -53,7 +54,10 @@ static Tool toolOf(const lutc_program &program) {
           .eval = std::bind_front(evalCommand, std::cref(program)),
           .decrypt = withInterface(decryptCommand),
           .combine = combineCommand,
-          .run = std::bind_front(runCommand, std::cref(program))};
+          .run = std::bind_front(runCommand, std::cref(program)),
+          .switchkey = withInterface(switchkeyCommand),
+          .fromCkks = withInterface(fromCkksCommand),
+          .toCkks = withInterface(toCkksCommand)};
 }
 
 } // namespace lutc

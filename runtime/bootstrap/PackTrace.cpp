@@ -91,8 +91,9 @@ TraceScratch::TraceScratch(const PreparedMatrices &automorphisms)
       stack((automorphisms.count + 2) * automorphisms.ring->glweWords()) {}
 
 void trace(GlweRef out, std::span<const LweView> entries, const PreparedMatrices &automorphisms,
-           TraceScratch &scratch) {
-  Packer{entries, automorphisms, scratch}.place(out, std::bit_ceil(entries.size()));
+           TraceScratch &scratch, size_t leastPlaces) {
+  Packer{entries, automorphisms, scratch}.place(
+      out, std::bit_ceil(std::max(entries.size(), leastPlaces)));
 }
 
 void packTrace(GlweRef out, std::span<const LweView> entries, int boxes, const PackingKey &key,

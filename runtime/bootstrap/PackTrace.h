@@ -15,9 +15,9 @@ struct TraceScratch {
 };
 
 /// A GLWE ciphertext with entry i's phase in coefficient iN/P, and 0 in all the others. P is the
-/// number of entries, rounded up to a power of two.
+/// number of entries or `leastPlaces`, whichever is more, rounded up to a power of two.
 void trace(GlweRef out, std::span<const LweView> entries, const PreparedMatrices &automorphisms,
-           TraceScratch &scratch);
+           TraceScratch &scratch, size_t leastPlaces = 1);
 
 /// Needs at least one entry.
 void packTrace(GlweRef out, std::span<const LweView> entries, int boxes, const PackingKey &key,

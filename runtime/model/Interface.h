@@ -4,6 +4,7 @@
 #include "runtime/model/Parameters.h"
 #include "runtime/model/Signature.h"
 
+#include <map>
 #include <optional>
 
 namespace lutc {
@@ -118,6 +119,27 @@ struct CiphertextLayout {
   bool operator==(const CiphertextLayout &) const = default;
 };
 
+/// How a parameter or a result lies in a CKKS ciphertext: its leaf i, times `scale`, is coefficient
+/// i * `stride`.
+struct CkksArray {
+  double scale = 0;
+  /// The most by which a leaf may be off, before scaling.
+  double error = 0;
+  int stride = 1;
+
+  bool operator==(const CkksArray &) const = default;
+};
+
+/// The ciphertexts that a program exchanges with a CKKS library.
+struct CkksDescription {
+  int degree = 0;
+  uint64_t modulus = 0;
+  /// By the name of the parameter, in any entry point; and by the name of the entry point.
+  std::map<std::string, CkksArray> parameters, results;
+
+  bool operator==(const CkksDescription &) const = default;
+};
+
 struct Interface {
   KeyParameters keys;
   std::vector<EntryInterface> entries;
@@ -125,6 +147,7 @@ struct Interface {
   bool composable = false;
   /// The failure budget that the program was checked against, if the interface states it.
   std::optional<double> log2Failure;
+  std::optional<CkksDescription> ckks;
 
   /// A lasting result is a valid input for a lasting parameter of the same type.
   bool lasts(const Encoding &encoding) const { return composable || encoding.isLasting; }

@@ -1,13 +1,11 @@
 #include "runtime/model/Json.h"
 
-#include "runtime/base/Error.h"
 #include "runtime/model/Chance.h"
 #include "runtime/model/Columns.h"
 #include "runtime/model/Generations.h"
+#include "runtime/model/JsonObject.h"
 #include "runtime/model/KeySize.h"
 #include "runtime/model/Names.h"
-
-#include <nlohmann/json.hpp>
 
 #include <bit>
 #include <set>
@@ -15,11 +13,10 @@
 namespace lutc {
 namespace {
 
-using Json = nlohmann::json;
+using namespace reading;
 
 constexpr int maxShapeDepth = 1000;
 constexpr int64_t maxShapeSize = int64_t(1) << 32;
-constexpr int maxBits = 1024;
 constexpr int maxDimension = 1 << 20;
 constexpr auto shapeKindNames =
     std::to_array<std::string_view>({"bool", "number", "array", "tuple"});
@@ -148,6 +145,8 @@ Json write(const KeyParameters &keys) {
     json["public_key"] = true;
   if (keys.sharedSecret)
     json["shared_secret"] = *keys.sharedSecret;
+  if (keys.exportSecret)
+    json["export_secret"] = *keys.exportSecret;
   if (!keys.extensions.empty())
     json["extensions"] = writeList(keys.extensions);
   return json;
@@ -191,94 +190,6 @@ Json writeList(const std::vector<T> &items) {
     list.push_back(write(item));
   return list;
 }
-
-void require(bool condition, const std::string &fault) {
-  if (!condition)
-    throw Error("bad description: " + fault);
-}
-
-/// A JSON object whose fields are checked as they are taken.
-class Object {
-public:
-  /// A field that this version does not know could change what the others mean, so it is refused.
-  Object(const Json &json, std::initializer_list<std::string_view> known) : json(json) {
-    require(json.is_object(), "an object was expected");
-    for (const auto &item : json.items())
-      if (std::ranges::find(known, item.key()) == known.end())
-        require(false, "the field " + Json(item.key()).dump().substr(0, 40) +
-                           " is unknown to this version of lutc");
-  }
-
-  bool has(const std::string &key) const { return json.contains(key); }
-
-  const Json &operator[](const std::string &key) const {
-    require(has(key), "'" + key + "' is missing");
-    return json[key];
-  }
-
-  template <class T>
-  T integer(const std::string &key, T lo, T hi) const {
-    const Json &value = (*this)[key];
-    require(value.is_number_integer() && lo <= value.get<double>() && value.get<double>() <= hi,
-            "'" + key + "' must be an integer from " + std::to_string(lo) + " to " +
-                std::to_string(hi));
-    return value.get<T>();
-  }
-
-  double real(const std::string &key, int lo, int hi) const {
-    const Json &value = (*this)[key];
-    require(value.is_number() && lo <= value.get<double>() && value.get<double>() <= hi,
-            "'" + key + "' must be a number from " + std::to_string(lo) + " to " +
-                std::to_string(hi));
-    return value.get<double>();
-  }
-
-  bool flag(const std::string &key) const {
-    require((*this)[key].is_boolean(), "'" + key + "' must be true or false");
-    return json[key].get<bool>();
-  }
-
-  bool isSet(const std::string &key) const { return has(key) && flag(key); }
-
-  std::string text(const std::string &key) const {
-    require((*this)[key].is_string(), "'" + key + "' must be a string");
-    std::string value = json[key].get<std::string>();
-    require(std::ranges::none_of(value, [](unsigned char c) { return c < ' '; }),
-            "'" + key + "' holds a control character");
-    return value;
-  }
-
-  BigInt bigInteger(const std::string &key) const {
-    std::string digits = text(key);
-    BigInt value;
-    require(digits.size() < maxBits && value.set_str(digits, 10) == 0 &&
-                value.get_str() == digits && bitLength(value) <= maxBits,
-            "'" + key + "' must be a decimal integer of at most " + std::to_string(maxBits) +
-                " bits");
-    return value;
-  }
-
-  template <class Enum, size_t Count>
-  Enum choice(const std::string &key, const std::array<std::string_view, Count> &names) const {
-    std::string name = text(key);
-    auto found = std::ranges::find(names, name);
-    require(found != names.end(),
-            "the " + key + " '" + name.substr(0, 40) + "' is unknown to this version of lutc");
-    return Enum(found - names.begin());
-  }
-
-  template <class Read>
-  auto list(const std::string &key, Read read) const {
-    require((*this)[key].is_array(), "'" + key + "' must be a list");
-    std::vector<decltype(read(json))> items;
-    for (const Json &item : json[key])
-      items.push_back(read(item));
-    return items;
-  }
-
-private:
-  const Json &json;
-};
 
 /// Names are printed into JSON and C as they are, so they must be what a program could have
 /// written.
@@ -471,13 +382,15 @@ KeyCounts readCounts(const Json &json, const KeyCounts &before, const KeyCounts 
 
 KeyParameters readKeys(const Json &json) {
   Object object(json, {"secrets", "key_switches", "rotations", "packings", "ggsws", "public_key",
-                       "shared_secret", "extensions"});
+                       "shared_secret", "export_secret", "extensions"});
   KeyParameters keys;
   keys.hasPublicKey = object.isSet("public_key");
   keys.secrets = object.list("secrets", readSecret);
   int lastSecret = int(keys.secrets.size()) - 1;
   if (object.has("shared_secret"))
     keys.sharedSecret = object.integer("shared_secret", 0, lastSecret);
+  if (object.has("export_secret"))
+    keys.exportSecret = object.integer("export_secret", 0, lastSecret);
   auto list = [&](const std::string &name, auto read) {
     return object.list(name, [&](const Json &item) { return read(item, lastSecret); });
   };
@@ -560,6 +473,8 @@ std::string toJson(const Interface &interface) {
             {"composable", interface.composable}};
   if (interface.log2Failure)
     json["failure_budget_log2"] = *interface.log2Failure;
+  if (interface.ckks)
+    json["ckks"] = Json::parse(toJson(*interface.ckks));
   return json.dump();
 }
 
@@ -577,7 +492,7 @@ KeyParameters keyParametersFromJson(std::string_view text) { return readKeys(par
 
 Interface interfaceFromJson(std::string_view text) {
   Json json = parse(text);
-  Object object(json, {"keys", "entries", "composable", "failure_budget_log2"});
+  Object object(json, {"keys", "entries", "composable", "failure_budget_log2", "ckks"});
   Interface interface;
   interface.keys = readKeys(object["keys"]);
   size_t held = heldSecrets(interface.keys).size();
@@ -586,6 +501,8 @@ Interface interfaceFromJson(std::string_view text) {
   interface.composable = object.flag("composable");
   if (object.has("failure_budget_log2"))
     interface.log2Failure = object.real("failure_budget_log2", leastLog2Chance, 0);
+  if (object.has("ckks"))
+    interface.ckks = ckksDescriptionFromJson(object["ckks"].dump());
   return interface;
 }
 

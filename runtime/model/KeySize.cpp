@@ -108,6 +108,9 @@ void validateKeyParameters(const KeyParameters &keys) {
   if (keys.sharedSecret)
     require(keys.hasPublicKey && keys.extensions.empty() && handoverKey(keys).to != 0,
             "a shared secret needs a public key under another, and its keys cannot be extended");
+  if (keys.exportSecret)
+    require(!keys.sharedSecret && secret(handoverKey(keys).to).rank == 1,
+            "the secret of results for CKKS must be one polynomial, and cannot be shared");
   for (const KeySwitchParameters &keySwitch : keys.keySwitches) {
     int degree = secret(keySwitch.to).degree;
     require(

@@ -394,6 +394,10 @@ Variance wordRoundingNoise(const SecretParameters &secret, int bits) {
   return (energy.total() + 1) * (roundingTo(bits) + 2 * roundingTo(64));
 }
 
+Variance ringSwitchNoise(const SecretParameters &to, int coefficients, Gadget gadget) {
+  return double(coefficients) * gadget.levels * digitEnergy(gadget) * freshNoise(to);
+}
+
 Variance publicEncryptionNoise(const SecretParameters &secret, const SecretParameters &ephemeral) {
   // The key's errors meet the ephemeral secret, and the masks' errors meet the lasting one.
   SecretEnergy lasting(secret), passing(ephemeral);

@@ -110,6 +110,10 @@ Variance packingNoise(const SecretParameters &secret, const PackingParameters &p
 /// What rounding each word of a ciphertext to so many bits adds, with no centring.
 Variance wordRoundingNoise(const SecretParameters &secret, int bits);
 
+/// What a switch between rings adds to each coefficient, by a gadget that keeps every bit. The mask
+/// has so many coefficients.
+Variance ringSwitchNoise(const SecretParameters &to, int coefficients, Gadget gadget);
+
 /// Of one coefficient that was encrypted under the public key of `secret`.
 Variance publicEncryptionNoise(const SecretParameters &secret, const SecretParameters &ephemeral);
 

@@ -235,11 +235,15 @@ struct KeyParameters {
   bool hasPublicKey = false;
   /// The secret of final results, if holders share that one and no one keeps the others.
   std::optional<int> sharedSecret;
+  /// The secret of results that go on to CKKS.
+  std::optional<int> exportSecret;
   /// What there was before each time that keys were added; see runtime/model/Generations.h.
   std::vector<KeyCounts> extensions;
 
   bool operator==(const KeyParameters &) const = default;
 
+  /// Whichever of those two there is. Only results are under it, after one last lookup.
+  std::optional<int> handoverSecret() const { return sharedSecret ? sharedSecret : exportSecret; }
   bool uses(RingBackend backend) const {
     auto isOn = [&](const auto &key) { return key.backend == backend; };
     return std::ranges::any_of(rotations, isOn) || std::ranges::any_of(packings, isOn) ||

@@ -12,9 +12,10 @@ bool isHiddenByFlooding(Variance error) {
 }
 
 const RotationParameters &handoverKey(const KeyParameters &keys) {
-  auto isHandover = [&](const RotationParameters &key) { return key.to == keys.sharedSecret; };
+  auto isHandover = [&](const RotationParameters &key) { return key.to == keys.handoverSecret(); };
   if (std::ranges::count_if(keys.rotations, isHandover) != 1)
-    throw Error("unsupported key parameters: a shared secret needs just one rotation key");
+    throw Error("unsupported key parameters: a secret that results are handed over to needs "
+                "just one rotation key");
   return *std::ranges::find_if(keys.rotations, isHandover);
 }
 

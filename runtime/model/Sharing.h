@@ -29,8 +29,8 @@ inline bool isShared(const KeyParameters &keys, const Encoding &encoding) {
 /// Whether a Gaussian error is small enough to be flooded, but for a chance of 2^-128.
 bool isHiddenByFlooding(Variance error);
 
-/// The rotation that hands digits over to the shared secret. Throws an `Error` unless there is just
-/// one.
+/// The rotation that hands digits over to the shared secret, or to that of results for CKKS. Throws
+/// an `Error` unless there is just one.
 const RotationParameters &handoverKey(const KeyParameters &keys);
 
 /// What that rotation leaves in a digit.

@@ -21,8 +21,8 @@ struct Request {
   /// `--rows`, or 0.
   int plannedRows = 0;
   std::string entry;
-  /// The files that `options.costs` and `options.interface` came from, if any.
-  std::string costsFile, interfaceFile;
+  /// The files that `options.costs`, `options.ckks` and `options.interface` came from, if any.
+  std::string costsFile, ckksFile, interfaceFile;
   /// Of each kind of noise.
   size_t samples = 4000;
   RowSource rows;

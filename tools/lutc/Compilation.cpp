@@ -16,8 +16,8 @@ static void refuseAsOutput(const Request &request, const std::string &input) {
 }
 
 Compilation::Compilation(const Request &request) : request(request) {
-  for (const std::string &input :
-       {request.program, request.costsFile, request.interfaceFile, request.rows.file.value_or("")})
+  for (const std::string &input : {request.program, request.costsFile, request.ckksFile,
+                                   request.interfaceFile, request.rows.file.value_or("")})
     refuseAsOutput(request, input);
   context.printOpOnDiagnostic(false);
   clearRun.function = request.entry;

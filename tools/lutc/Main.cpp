@@ -5,6 +5,7 @@
 #include "runtime/app/Misuse.h"
 #include "runtime/base/Error.h"
 #include "runtime/base/Parallel.h"
+#include "runtime/io/files/CkksFiles.h"
 #include "runtime/io/files/InterfaceFile.h"
 #include "tools/lutc/Commands.h"
 
@@ -77,13 +78,11 @@ void addPlanOptions(CLI::App &command, Request &request) {
   command.add_flag_callback(
       "--shared-key", [&] { options.sharedKey = options.publicKey = true; },
       "Split the secret key among holders, who decrypt final results together");
+  addPath(command, "--ckks", request.ckksFile,
+          "Take parameters from CKKS ciphertexts and return results to them, as the file says");
   CLI::Option *interface =
-      command
-          .add_option("--interface", request.interfaceFile,
-                      "Compile for the keys and ciphertexts of an earlier program's interface")
-          ->type_name("FILE")
-          ->check(
-              [](const std::string &path) { return path.empty() ? "the file name is empty" : ""; });
+      addPath(command, "--interface", request.interfaceFile,
+              "Compile for the keys and ciphertexts of an earlier program's interface");
   command.add_flag("--extend", options.extends, "Add the evaluation keys that the interface lacks")
       ->needs(interface);
   command.add_flag("--deterministic", options.deterministic,
@@ -95,12 +94,8 @@ void addPlanOptions(CLI::App &command, Request &request) {
           "--digit-bits", [&](int bits) { options.digitBits = bits; },
           "Force the digit width [searched]")
       ->check(CLI::Range(1, maxSelectorBits));
-  command
-      .add_option_function<std::string>(
-          "--costs", [&](const std::string &path) { request.costsFile = path; },
-          "Plan with the times that 'lutc calibrate' measured [built in]")
-      ->type_name("FILE")
-      ->check([](const std::string &path) { return path.empty() ? "the file name is empty" : ""; });
+  addPath(command, "--costs", request.costsFile,
+          "Plan with the times that 'lutc calibrate' measured [built in]");
 }
 
 void loadCosts(Request &request) {
@@ -109,6 +104,11 @@ void loadCosts(Request &request) {
   if (request.options.device() != Device::Cpu)
     throw UsageError("--costs has a processor's times, so it cannot go with --device cuda");
   request.options.costs = readCosts(request.costsFile);
+}
+
+void loadCkks(Request &request) {
+  if (!request.ckksFile.empty())
+    request.options.ckks = readCkksDescription(request.ckksFile);
 }
 
 /// After all other options, since the interface must agree with them.
@@ -138,6 +138,7 @@ void addCommands(CLI::App &app, Request &request) {
                  const std::string &help) {
     return app.add_subcommand(name, help)->callback([&request, action] {
       loadCosts(request);
+      loadCkks(request);
       loadInterface(request);
       action(request);
     });

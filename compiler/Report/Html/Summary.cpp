@@ -46,6 +46,8 @@ Markup summarySection(const Report &report) {
           "encrypted index, the <em>selector</em>, and a lookup costs a <em>rotation</em> (a blind "
           "rotation, or bootstrap), which takes milliseconds.</p>\n",
           figuresOf(report), report.alternatives[0].description);
+  for (const CkksReport &ckks : report.ckks)
+    out.add("<p>CKKS is approximate: {0}.</p>\n", promiseOf(ckks));
   if (report.rotations == 0)
     out.add("<p>This program needs no rotations, so there is no circuit or noise plot.</p>\n");
   return out;

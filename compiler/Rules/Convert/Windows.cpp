@@ -9,6 +9,10 @@
 //   the second bit: Liu, Micciancio and Polyakov, "Large-Precision Homomorphic Sign Evaluation
 //   using FHEW/TFHE Bootstrapping", Alg. 1 and 2. Their `hom-sign` and `digit-decomp` repeat these
 //   steps, and keep the last window's sign or every window's digit.
+//
+// A real number has no gap below its lowest bit, so the first rotation makes one. It reads the top
+// bit of the fraction, which near a boundary may come out either way. What it leaves spans half a
+// unit and one box, and so the next window gives up two bits for it where `slice` gives up one.
 #include "compiler/Rules/Wide.h"
 
 namespace lutc {
@@ -16,18 +20,22 @@ namespace {
 
 enum class Clearing { Slice, Floor, FloorAlt };
 
+constexpr unsigned fractionBits = 2;
+
 class Decomposition {
 public:
   /// Finds the bits of `value` from `from` up. If it is not exact, its range must start at 0.
   Decomposition(RuleBuilder &builder, const Integer &value, unsigned from, Clearing clearing,
                 bool isAligned)
       : builder(builder), zone(builder.zone), clearing(clearing), isAligned(isAligned),
-        half(zone.selectorSize()), windowBits(zone.selectorBits + 1), from(from),
-        validBits(value.validBits), range(value.range), constant(value.constant),
+        isReal(value.wide.isReal), half(zone.selectorSize()), windowBits(zone.selectorBits + 1),
+        from(from), validBits(value.validBits), range(value.range), constant(value.constant),
         rest(value.wide.node) {}
 
   Integer run() {
-    unsigned position = 0;
+    unsigned position = isReal ? fractionBits : 0;
+    if (isReal)
+      openGap();
     for (; !isKnownFrom(position) && !topAt(position); position = endOf(position))
       clear(position, endOf(position));
     if (!isKnownFrom(position))
@@ -49,7 +57,8 @@ private:
   }
   bool isExactAt(unsigned position) const { return position == 0 || clearing != Clearing::Slice; }
   unsigned roomAt(unsigned position) const {
-    return std::min(windowBits - !isExactAt(position), validBits - position);
+    unsigned gap = isReal && position == fractionBits ? fractionBits : !isExactAt(position);
+    return std::min(windowBits - gap, validBits - position);
   }
   /// The low bits of a window that the result has no use for.
   unsigned skipAt(unsigned position) const { return std::max(from, position) - position; }
@@ -118,6 +127,13 @@ private:
         {builder.window(raised, windowBits, true, values.size()) + values.lo, shift - from});
   }
 
+  /// Leaves a fraction from 1/8 to 3/4.
+  void openGap() {
+    subtract(windowOf(0, fractionBits, 2 * half), fractionBits - 1,
+             [&](int at) { return at >= half; });
+    rest = builder.wideSum(WideTerm{rest}, 1);
+  }
+
   void clear(unsigned position, unsigned end) {
     // A window that is not full has this many bits to spare at the bottom.
     unsigned spare = windowBits - (end - position), skip = skipAt(position);
@@ -160,6 +176,7 @@ private:
   const Clearing clearing;
   /// Whether windows end where digits do, and are not as few as possible.
   const bool isAligned;
+  const bool isReal;
   const int half;
   const unsigned windowBits, from, validBits;
   const Range range;
@@ -171,6 +188,9 @@ private:
 
 template <Clearing How, bool IsAligned = false>
 std::optional<Integer> decompose(RuleBuilder &builder, const Integer &value, unsigned shift) {
+  // Only `slice` keeps a gap between its windows and a fraction.
+  if (value.wide.isReal && How != Clearing::Slice)
+    return std::nullopt;
   return Decomposition(builder, value, shift, How, IsAligned).run();
 }
 
@@ -184,6 +204,17 @@ const Rule windowFloorAligned{.build = decompose<Clearing::Floor, true>,
                               .techniques = {Technique::HomFloor}};
 const Rule windowFloorAlt{.build = decompose<Clearing::FloorAlt>,
                           .techniques = {Technique::HomFloorAlt}};
+
+Integer roundWide(RuleBuilder &builder, NodeId input, const BigInt &constant, unsigned bits) {
+  if (builder.zone.selectorBits < int(fractionBits))
+    throw Unfit("a parameter from CKKS needs selectors of at least 2 bits");
+  constexpr uint64_t one = 1 << fractionBits;
+  Integer real{.constant = constant * one + one / 2,
+               .range = {0, powerOfTwo(bits + fractionBits) - 1},
+               .validBits = bits + fractionBits,
+               .wide = {.node = builder.wideSum(WideTerm{input, one}), .isReal = true}};
+  return builder.run<Job::Window>(real, fractionBits);
+}
 
 Integer leaveWide(RuleBuilder &builder, const Integer &value, unsigned amount) {
   if (value.validBits == allBits)

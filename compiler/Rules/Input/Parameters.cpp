@@ -1,6 +1,7 @@
 #include "compiler/Rules/Input/Parameters.h"
 
 #include "compiler/Rules/Convert/Bits.h"
+#include "compiler/Rules/Operations.h"
 #include "compiler/Rules/Wide.h"
 
 namespace lutc {
@@ -38,9 +39,20 @@ Integer ParameterDigits::cutUp(DigitMap::Leaf leaf) {
   return normalize(builder, value);
 }
 
+/// The torus holds the numbers of a signed type of `phaseBits` bits.
+Integer ParameterDigits::roundAndClamp(DigitMap::Leaf leaf) {
+  BigInt half = powerOfTwo(encoding.phaseBits - 1);
+  Integer raised = roundWide(builder, builder.wideInput(placeOf(leaf.position)),
+                             leaf.layout.offset + half, encoding.phaseBits);
+  Integer value = normalize(builder, weightedSum(builder, {Weighted{raised, 1}}, -half));
+  return assume(lowerClamp(builder, value, leaf.range, leaf.range), leaf.range);
+}
+
 Integer ParameterDigits::leaf(size_t position) {
   const Zone &zone = builder.zone;
   DigitMap::Leaf leaf = map.find(position);
+  if (isApproximate)
+    return roundAndClamp(leaf);
   bool isWhole = leaf.layout.count == 1;
   if (encoding.digitBits > zone.selectorBits &&
       (!isWhole || leaf.range.size() > zone.selectorSize())) {

@@ -11,7 +11,7 @@ class ParameterDigits {
 public:
   ParameterDigits(RuleBuilder &builder, int number, const Shape &shape, const InputForm &form)
       : builder(builder), number(number), encoding(form.encoding), liftsFreely(form.liftsFreely),
-        map(shape, encoding) {
+        isApproximate(form.isApproximate), map(shape, encoding) {
     if (map.size() > maxDigits)
       throw Unfit("a parameter has too many digits");
   }
@@ -28,13 +28,14 @@ private:
   }
   /// A leaf whose digits are wider than a selector, in digits that are not.
   Integer cutUp(DigitMap::Leaf leaf);
+  Integer roundAndClamp(DigitMap::Leaf leaf);
   std::optional<Integer> readPacked(lut::ReadOp op, llvm::ArrayRef<Integer> indexes);
   Integer assemble(DigitMap::Leaf leaf, llvm::function_ref<Digit(int position, Interval)> digit);
 
   RuleBuilder &builder;
   int number;
   Encoding encoding;
-  bool liftsFreely;
+  bool liftsFreely, isApproximate;
   DigitMap map;
 };
 

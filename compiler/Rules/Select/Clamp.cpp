@@ -4,25 +4,26 @@
 
 namespace lutc {
 
-/// To an aligned range of 2^bits values. The bits above those say whether the value is below,
-/// inside or above it, and one rotation then picks all the digits.
+/// To the range of an integer type: an aligned block of 2^bits values, or the two on either side of
+/// a multiple of that. The bits above those say whether the value is below, inside or above it, and
+/// one rotation then picks all the digits. A sign thus needs none of the low digits.
 static std::optional<Integer> clampByPick(RuleBuilder &builder, const Integer &value,
                                           const Range &range) {
   unsigned bits = lut::exactLog2(range.size()).value_or(0);
-  if (bits == 0 || range.lo % range.size() != 0 || value.range.lo >= range.lo ||
+  bool isTwoBlocks = bits > 0 && range.lo % range.size() != 0;
+  bits -= isTwoBlocks;
+  if (bits == 0 || range.lo % powerOfTwo(bits) != 0 || value.range.lo >= range.lo ||
       value.range.hi <= range.hi || !builder.canPack || builder.zone.selectorBits == 1)
     return std::nullopt;
   Integer normal = normalize(builder, value);
   Integer high = normalize(builder, shiftRight(builder, normal, bits));
-  Integer inside = Integer::fromConstant(range.lo >> bits);
-  Digit state;
-  if (high.range.bits() < 16 && high.range.size() <= builder.zone.selectorSize()) {
-    int middle = int(inside.constant.get_si());
-    state = builder.map(upper(builder, high, 0),
-                        [&](int at) { return (at >= middle) + (at > middle); });
-  } else {
-    state = builder.sum({-1 * less(builder, high, inside), less(builder, inside, high)}) + 1;
-  }
+  auto reaches = [&](const BigInt &block) {
+    if (high.range.bits() >= 16 || high.range.size() > builder.zone.selectorSize())
+      return -1 * less(builder, high, Integer::fromConstant(block)) + 1;
+    return builder.map(upper(builder, high, 0), [&](int at) { return at >= block; });
+  };
+  BigInt first = range.lo >> bits, last = range.hi >> bits;
+  Digit state = builder.sum({reaches(first), reaches(last + 1)});
 
   Integer result{{}, range.lo, range};
   Interval states = builder.rangeOf(state);
@@ -43,6 +44,8 @@ static std::optional<Integer> clampByPick(RuleBuilder &builder, const Integer &v
         {builder.pick(state, llvm::ArrayRef(entries).slice(states.lo, states.size())),
          column.shift});
   }
+  if (isTwoBlocks)
+    result.terms.push_back({reaches(last), bits});
   return result;
 }
 

@@ -21,10 +21,12 @@ Integer extreme(RuleBuilder &builder, lut::Binary kind, const Integer &first,
     Interval known{int(range.lo.get_si()), int(range.hi.get_si())};
     return fromDigit(builder, builder.sum({y, change}, known));
   }
-  // Ties may go either way. This way round, comparing with 0 only reads a sign.
+  // Ties may go either way. Comparing with an even constant reads no digit below its lowest set
+  // bit, and comparing with 0 only a sign.
   if (a.range.isSingle())
     std::swap(a, b);
-  Digit isLess = less(builder, a, b);
+  bool isOdd = b.range.isSingle() && b.range.lo % 2 != 0 && b.range.lo < a.range.hi;
+  Digit isLess = less(builder, a, isOdd ? Integer::fromConstant(b.range.lo + 1) : b);
   return assume(isMinimum ? select(builder, isLess, a, b) : select(builder, isLess, b, a), range);
 }
 

@@ -5,6 +5,7 @@ target_link_libraries(LutcOutput PUBLIC LutcBase)
 # lutc's own files: interfaces, keys and ciphertexts.
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 add_library(LutcFiles STATIC
-  CiphertextFiles.cpp Container.cpp InterfaceFile.cpp KeyFiles.cpp ResultFile.cpp ShareFiles.cpp)
+  CiphertextFiles.cpp CkksFiles.cpp Container.cpp InterfaceFile.cpp KeyFiles.cpp ResultFile.cpp
+  ShareFiles.cpp SwitchKeyFile.cpp)
 target_link_libraries(LutcFiles
   PUBLIC LutcBootstrap LutcData LutcModel LutcOutput PRIVATE OpenSSL::Crypto)

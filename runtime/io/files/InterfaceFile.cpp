@@ -2,6 +2,7 @@
 
 #include "runtime/io/data/Text.h"
 #include "runtime/io/files/CiphertextFiles.h"
+#include "runtime/model/Ckks.h"
 #include "runtime/model/Json.h"
 #include "runtime/model/KeySize.h"
 #include "runtime/model/PublicKey.h"
@@ -95,6 +96,7 @@ Json parse(const std::string &name, std::string bytes) {
 
 void validate(const Interface &interface) {
   validateKeyParameters(interface.keys);
+  validateCkks(interface);
   if (interface.entries.empty())
     throw Error("bad description: there is no entry point");
   for (const EntryInterface &entry : interface.entries) {

@@ -50,8 +50,8 @@ void OutputFile::requireReplaceable() const {
   old.open(target, std::ios::binary);
   std::string start(fileMagic.size() + kindTags[0].size(), '\0');
   old.read(start.data(), std::ssize(start));
-  for (FileKind kind :
-       {FileKind::SecretKey, FileKind::EvalKey, FileKind::PublicKey, FileKind::KeyShare})
+  for (FileKind kind : {FileKind::SecretKey, FileKind::EvalKey, FileKind::PublicKey,
+                        FileKind::KeyShare, FileKind::SwitchKey})
     if (start.starts_with(fileMagic) && start.ends_with(kindTags.at(size_t(kind))))
       refuse(" is " + std::string(kindNames.at(size_t(kind))));
   if (options.mustBeNew || !old.is_open())

@@ -13,15 +13,15 @@
 
 namespace lutc {
 
-enum class FileKind { SecretKey, EvalKey, Ciphertexts, PublicKey, KeyShare, Part };
+enum class FileKind { SecretKey, EvalKey, Ciphertexts, PublicKey, KeyShare, Part, SwitchKey };
 
 /// How lutc's files start: the magic number, then a tag. Both lists are in the order of `FileKind`.
 inline constexpr std::string_view fileMagic = "\x89LUT\r\n\x1A\n";
 inline constexpr auto kindTags =
-    std::to_array<std::string_view>({"SKEY", "EKEY", "CTXT", "PKEY", "SHAR", "PART"});
+    std::to_array<std::string_view>({"SKEY", "EKEY", "CTXT", "PKEY", "SHAR", "PART", "SWCH"});
 inline constexpr auto kindNames = std::to_array<std::string_view>(
     {"a secret key", "an evaluation key", "a ciphertext file", "a public key",
-     "a holder's share of a key", "a holder's part of a decryption"});
+     "a holder's share of a key", "a holder's part of a decryption", "a switching key"});
 inline constexpr std::string_view partialSuffix = ".partial";
 
 /// What a symbolic link leads to in the end, even if no file is there yet. Any other path as it is.

@@ -1,3 +1,3 @@
 lutc_add_test(RulesTest MLIR
-  SOURCES WindowsTest.cpp
+  SOURCES RoundingTest.cpp WindowsTest.cpp
   LINK LutcFrontend LutcInterpreter LutcPipeline LutcSimulator gmpxx)

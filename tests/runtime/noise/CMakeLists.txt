@@ -1,4 +1,4 @@
 lutc_add_test(NoiseTests
-  SOURCES CmuxNoiseTest.cpp MeasuredNoiseTest.cpp ModelTest.cpp PublicKeyNoiseTest.cpp
-          ShrinkingNoiseTest.cpp TensorNoiseTest.cpp VariantNoiseTest.cpp
+  SOURCES CkksNoiseTest.cpp CmuxNoiseTest.cpp MeasuredNoiseTest.cpp ModelTest.cpp
+          PublicKeyNoiseTest.cpp ShrinkingNoiseTest.cpp TensorNoiseTest.cpp VariantNoiseTest.cpp
   LINK LutcExec LutcRingFftw LutcSimd)

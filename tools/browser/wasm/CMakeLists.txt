@@ -22,8 +22,9 @@ set(rest
   io/data/RowBuilder io/data/Rows io/data/Text
   io/files/CiphertextFiles io/files/Container io/files/InterfaceFile io/files/KeyFiles
   io/files/ShareFiles
-  model/Chance model/Columns model/Digits model/Failure model/Generations model/Json model/KeySize
-  model/Noise model/Primes model/PublicKey model/Security model/Sharing model/Shrinking
+  model/Chance model/Ckks model/CkksJson model/Columns model/Digits model/Failure model/Generations
+  model/Json model/JsonObject model/KeySize model/Noise model/Primes model/PublicKey
+  model/Security model/Sharing model/Shrinking
   ring/FftPlan)
 list(TRANSFORM arithmetic REPLACE .+ ${root}runtime/\\0.cpp)
 list(TRANSFORM rest REPLACE .+ ${root}runtime/\\0.cpp)

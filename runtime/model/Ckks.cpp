@@ -1,0 +1,163 @@
+#include "runtime/model/Ckks.h"
+
+#include "runtime/base/Error.h"
+#include "runtime/model/Columns.h"
+#include "runtime/model/Generations.h"
+#include "runtime/model/KeySize.h"
+#include "runtime/model/Noise.h"
+#include "runtime/model/Security.h"
+#include "runtime/model/Sharing.h"
+#include "runtime/model/Shrinking.h"
+
+#include <sstream>
+
+namespace lutc {
+namespace {
+
+std::string textOf(double number, int digits = 4) {
+  std::ostringstream out;
+  out.precision(digits);
+  out << number;
+  return out.str();
+}
+
+/// Checks one value against its description.
+class Scaling {
+public:
+  Scaling(const CkksDescription &ckks, const CkksArray &array, const Shape &shape, std::string name)
+      : ckks(ckks), name(std::move(name)), value{array} {
+    std::vector<Shape> types = leafTypes(shape);
+    if (types.size() != 1)
+      fail("its numbers must all have one type");
+    value.leaf = types.front();
+    value.count = shape.leafCount();
+    if (size_t room = ckks.degree / array.stride; value.count > room)
+      fail("it has " + std::to_string(value.count) + " numbers, but at a stride of " +
+           std::to_string(array.stride) + " a ciphertext holds " + std::to_string(room));
+    value.step = std::ldexp(1.0, -int(value.leaf.fractionBits));
+    value.turn = double(ckks.modulus) / array.scale;
+    value.bits = int(std::clamp(std::round(std::log2(value.turn / value.step)), 0.0, 4096.0));
+    const Range &range = value.leaf.range;
+    largest = value.step * std::max(std::abs(range.lo.get_d()), std::abs(range.hi.get_d()));
+    value.drift =
+        (std::abs(std::ldexp(value.step, value.bits) / value.turn - 1) + 2 * ckksScaleTolerance) *
+        largest;
+  }
+
+  /// A number that is off by `slack` must not wrap around.
+  CkksValue checked(double slack, double mostDrift, int mostBits) const {
+    double reach = largest + slack + mostDrift;
+    int leastBits = std::min(std::ilogb(reach / value.step), 4096) + 2;
+    if (leastBits > mostBits)
+      fail("its type and error take " + std::to_string(leastBits) + " bits, but the limit is " +
+           std::to_string(mostBits) + "\nnote: give it a type with fewer bits");
+    int bits = std::clamp(value.bits, leastBits, mostBits);
+    std::string remedy = "\nnote: a scale of " +
+                         textOf(double(ckks.modulus) / std::ldexp(value.step, bits), 17) + " fits";
+    if (value.bits < leastBits)
+      fail("with its error it reaches " + textOf(reach, 10) +
+           ", but at this scale the modulus holds only up to " + textOf(value.turn / 2, 10) +
+           remedy);
+    if (value.bits > mostBits)
+      fail("the modulus is 2^" + std::to_string(value.bits) +
+           " times the step of its type, but the limit is 2^" + std::to_string(mostBits) + remedy);
+    if (!(value.drift <= mostDrift))
+      fail("the modulus over the scale is " + textOf(value.turn, 12) +
+           ", which is too far from a power of two: a number would be off by up to " +
+           textOf(value.drift) + remedy);
+    return value;
+  }
+
+  double step() const { return value.step; }
+  [[noreturn]] void fail(const std::string &reason) const {
+    throw Error(name + " cannot be in a CKKS ciphertext: " + reason);
+  }
+
+private:
+  const CkksDescription &ckks;
+  std::string name;
+  CkksValue value;
+  double largest = 0;
+};
+
+/// Each word is rounded, and the mask's errors meet a secret whose coefficients are at most 1.
+Variance roundingNoise(int degree, double modulus) {
+  return {(degree + 1) / (12 * modulus * modulus)};
+}
+
+} // namespace
+
+std::optional<CkksValue> ckksParameter(const std::optional<CkksDescription> &ckks,
+                                       const Parameter &parameter) {
+  if (!ckks || !ckks->parameters.contains(parameter.name))
+    return std::nullopt;
+  const CkksArray &array = ckks->parameters.at(parameter.name);
+  Scaling scaling(*ckks, array, parameter.shape, "'" + parameter.name + "'");
+  if (parameter.isPublic || parameter.isLasting)
+    scaling.fail(parameter.isPublic ? "it is public" : "it is lasting");
+  return scaling.checked(array.error + ckksRounding * scaling.step(),
+                         std::max(array.error, scaling.step() / 8), maxCkksInputBits);
+}
+
+std::optional<CkksValue> ckksResult(const std::optional<CkksDescription> &ckks,
+                                    const Signature &signature) {
+  if (!ckks || !ckks->results.contains(signature.name))
+    return std::nullopt;
+  const CkksArray &array = ckks->results.at(signature.name);
+  Scaling scaling(*ckks, array, signature.result, "the result of '" + signature.name + "'");
+  if (std::ranges::count(signature.lastingResults, true) > 0)
+    scaling.fail("it is lasting");
+  return scaling.checked(array.error, array.error / 2, maxCkksResultBits);
+}
+
+void validateCkks(const Interface &interface) {
+  const KeyParameters &keys = interface.keys;
+  bool holds =
+      keys.exportSecret.has_value() == (interface.ckks && !interface.ckks->results.empty());
+  if (interface.ckks)
+    holds &= !keys.sharedSecret && !interface.composable &&
+             keys.exportSecret.value_or(0) < int(heldSecrets(keys).size());
+  auto isWhole = [&](const Encoding &encoding, const CkksValue &value) {
+    return encoding.form == Form::Lwe && encoding.digitBits == value.bits &&
+           encoding.phaseBits == value.bits && !encoding.isShrunk() && !encoding.isLasting &&
+           isRingSecret(keys.secrets[encoding.secret]);
+  };
+  for (const EntryInterface &entry : interface.entries) {
+    for (size_t i = 0; i < entry.parameters.size(); ++i)
+      if (auto value = ckksParameter(interface.ckks, entry.signature.parameters[i]))
+        holds &= isWhole(entry.parameters[i], *value);
+    if (auto value = ckksResult(interface.ckks, entry.signature))
+      holds &= entry.results.size() == 1 && isWhole(entry.results[0], *value) &&
+               entry.results[0].secret == keys.exportSecret;
+  }
+  if (!holds)
+    throw Error("bad description: the keys and encodings do not suit the CKKS ciphertexts");
+}
+
+SecretParameters ckksSecret(int degree) { return secureSecret(1, degree, 64).value(); }
+
+PackingParameters exportPackingKey(const SecretParameters &ring, RingBackend ofHandover) {
+  constexpr Gadget gadget{.baseLog = 4, .levels = 15};
+  if (ofHandover == RingBackend::Ntt16)
+    return {.backend = ofHandover, .gadget = gadget};
+  return {.gadget = gadget, .limbs = limbsInPlaceOf(RingBackend::Fft, ring, gadget, {})};
+}
+
+Variance importNoise(const SecretParameters &ring, int ckksDegree) {
+  return roundingNoise(ckksDegree, 0x1p64) + ringSwitchNoise(ring, ckksDegree, ringSwitchGadget);
+}
+
+Variance exportNoise(const SecretParameters &ring, RingBackend ofHandover,
+                     const CkksDescription &ckks) {
+  return resultPackingNoise(ring, exportPackingKey(ring, ofHandover)) +
+         ringSwitchNoise(ckksSecret(ckks.degree), std::max(ckks.degree, ring.degree),
+                         ringSwitchGadget) +
+         roundingNoise(ckks.degree, double(ckks.modulus));
+}
+
+Variance exportNoise(const Interface &interface) {
+  const RotationParameters &key = handoverKey(interface.keys);
+  return exportNoise(interface.keys.secrets[key.to], key.backend, interface.ckks.value());
+}
+
+} // namespace lutc

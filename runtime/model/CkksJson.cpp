@@ -1,0 +1,63 @@
+// The description of CKKS ciphertexts, as users write it and as an interface holds it.
+#include "runtime/model/Ckks.h"
+#include "runtime/model/Json.h"
+#include "runtime/model/JsonObject.h"
+
+#include <bit>
+
+namespace lutc {
+namespace {
+
+using namespace reading;
+
+using Arrays = std::map<std::string, CkksArray>;
+
+Json write(const Arrays &arrays) {
+  Json json = Json::object();
+  for (const auto &[name, array] : arrays)
+    json[name] = {{"scale", array.scale}, {"error", array.error}, {"stride", array.stride}};
+  return json;
+}
+
+int powerOfTwoIn(const Object &object, const std::string &key, int least, int most) {
+  int value = object.integer(key, least, most);
+  require(std::has_single_bit(unsigned(value)), "'" + key + "' must be a power of two");
+  return value;
+}
+
+Arrays readArrays(const Object &description, const std::string &key, int degree) {
+  Arrays arrays;
+  if (!description.has(key))
+    return arrays;
+  require(description[key].is_object(), "'" + key + "' must be an object, with a field for each");
+  for (const auto &item : description[key].items()) {
+    Object array(item.value(), {"scale", "error", "stride"});
+    arrays[item.key()] = {array.positive("scale"), array.positive("error"),
+                          array.has("stride") ? powerOfTwoIn(array, "stride", 1, degree) : 1};
+  }
+  return arrays;
+}
+
+} // namespace
+
+std::string toJson(const CkksDescription &ckks) {
+  return Json{{"degree", ckks.degree},
+              {"modulus", std::to_string(ckks.modulus)},
+              {"parameters", write(ckks.parameters)},
+              {"results", write(ckks.results)}}
+      .dump();
+}
+
+CkksDescription ckksDescriptionFromJson(std::string_view text) {
+  Json json = parseTyped(text);
+  Object object(json, {"degree", "modulus", "parameters", "results"});
+  int degree = powerOfTwoIn(object, "degree", minCkksDegree, maxCkksDegree);
+  CkksDescription ckks{degree, object.word("modulus"), readArrays(object, "parameters", degree),
+                       readArrays(object, "results", degree)};
+  require(ckks.modulus >= 2, "'modulus' must be at least 2");
+  require(!ckks.parameters.empty() || !ckks.results.empty(),
+          "it needs something in 'parameters' or in 'results'");
+  return ckks;
+}
+
+} // namespace lutc

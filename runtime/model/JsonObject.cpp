@@ -1,0 +1,106 @@
+#include "runtime/model/JsonObject.h"
+
+#include "runtime/base/Error.h"
+
+#include <charconv>
+#include <set>
+
+namespace lutc::reading {
+
+static std::string quoted(const std::string &key) { return Json(key).dump().substr(0, 40); }
+
+Json parseTyped(std::string_view text) {
+  std::vector<std::set<std::string>> keys;
+  auto refuseRepeats = [&](int, Json::parse_event_t event, const Json &parsed) {
+    if (event == Json::parse_event_t::object_start)
+      keys.emplace_back();
+    else if (event == Json::parse_event_t::object_end)
+      keys.pop_back();
+    else if (event == Json::parse_event_t::key && !keys.back().insert(parsed).second)
+      throw Error("the field " + quoted(parsed) + " is there twice");
+    return true;
+  };
+  try {
+    return Json::parse(text, refuseRepeats);
+  } catch (const Json::parse_error &error) {
+    std::string_view before = text.substr(0, error.byte - 1);
+    throw Error("line " + std::to_string(1 + std::ranges::count(before, '\n')) +
+                " is not valid JSON");
+  } catch (const Json::out_of_range &) {
+    throw Error("it has a number that is too large to be finite");
+  }
+}
+
+void require(bool condition, const std::string &fault) {
+  if (!condition)
+    throw Error("bad description: " + fault);
+}
+
+Object::Object(const Json &json, std::initializer_list<std::string_view> known) : json(json) {
+  require(json.is_object(), "an object was expected");
+  for (const auto &item : json.items())
+    if (std::ranges::find(known, item.key()) == known.end())
+      require(false, "the field " + quoted(item.key()) + " is unknown to this version of lutc");
+}
+
+const Json &Object::operator[](const std::string &key) const {
+  require(has(key), "'" + key + "' is missing");
+  return json[key];
+}
+
+double Object::real(const std::string &key, int lo, int hi) const {
+  const Json &value = (*this)[key];
+  require(value.is_number() && lo <= value.get<double>() && value.get<double>() <= hi,
+          "'" + key + "' must be a number from " + std::to_string(lo) + " to " +
+              std::to_string(hi));
+  return value.get<double>();
+}
+
+double Object::positive(const std::string &key) const {
+  const Json &value = (*this)[key];
+  require(value.is_number() && value.get<double>() > 0, "'" + key + "' must be a number above 0");
+  return value.get<double>();
+}
+
+bool Object::flag(const std::string &key) const {
+  require((*this)[key].is_boolean(), "'" + key + "' must be true or false");
+  return json[key].get<bool>();
+}
+
+std::string Object::text(const std::string &key) const {
+  require((*this)[key].is_string(), "'" + key + "' must be a string");
+  std::string value = json[key].get<std::string>();
+  require(std::ranges::none_of(value, [](unsigned char c) { return c < ' '; }),
+          "'" + key + "' holds a control character");
+  return value;
+}
+
+BigInt Object::bigInteger(const std::string &key) const {
+  std::string digits = text(key);
+  BigInt value;
+  require(digits.size() < maxBits && value.set_str(digits, 10) == 0 && value.get_str() == digits &&
+              bitLength(value) <= maxBits,
+          "'" + key + "' must be a decimal integer of at most " + std::to_string(maxBits) +
+              " bits");
+  return value;
+}
+
+uint64_t Object::word(const std::string &key) const {
+  std::optional<uint64_t> value = wordOf((*this)[key]);
+  require(value.has_value(), "'" + key + "' must be an integer below 2^64, with all its digits");
+  return value.value_or(0);
+}
+
+std::optional<uint64_t> wordOf(const Json &json) {
+  if (json.is_number_unsigned())
+    return json.get<uint64_t>();
+  if (!json.is_string())
+    return std::nullopt;
+  const auto &digits = json.get_ref<const std::string &>();
+  const char *end = digits.data() + digits.size();
+  uint64_t value = 0;
+  auto [stop, fault] = std::from_chars(digits.data(), end, value);
+  return fault == std::errc() && stop == end ? std::optional(value) : std::nullopt;
+}
+
+} // namespace lutc::reading

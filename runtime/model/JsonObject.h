@@ -1,0 +1,73 @@
+// Reading JSON that may be malformed. Every fault is thrown as an `Error`.
+#pragma once
+
+#include "runtime/base/BigInt.h"
+
+#include <nlohmann/json.hpp>
+
+namespace lutc::reading {
+
+using Json = nlohmann::json;
+
+/// Of any integer in a type.
+inline constexpr int maxBits = 1024;
+
+/// For a file that people may write themselves: a fault names its line, or a repeated field.
+Json parseTyped(std::string_view text);
+
+void require(bool condition, const std::string &fault);
+
+/// A JSON object whose fields are checked as they are taken.
+class Object {
+public:
+  /// A field that this version does not know could change what the others mean, so it is refused.
+  Object(const Json &json, std::initializer_list<std::string_view> known);
+
+  bool has(const std::string &key) const { return json.contains(key); }
+  const Json &operator[](const std::string &key) const;
+
+  template <class T>
+  T integer(const std::string &key, T lo, T hi) const {
+    const Json &value = (*this)[key];
+    require(value.is_number_integer() && lo <= value.get<double>() && value.get<double>() <= hi,
+            "'" + key + "' must be an integer from " + std::to_string(lo) + " to " +
+                std::to_string(hi));
+    return value.get<T>();
+  }
+
+  double real(const std::string &key, int lo, int hi) const;
+  double positive(const std::string &key) const;
+  bool flag(const std::string &key) const;
+  bool isSet(const std::string &key) const { return has(key) && flag(key); }
+  std::string text(const std::string &key) const;
+  BigInt bigInteger(const std::string &key) const;
+  /// As `wordOf` reads it.
+  uint64_t word(const std::string &key) const;
+
+  template <class Enum, size_t Count>
+  Enum choice(const std::string &key, const std::array<std::string_view, Count> &names) const {
+    std::string name = text(key);
+    auto found = std::ranges::find(names, name);
+    require(found != names.end(),
+            "the " + key + " '" + name.substr(0, 40) + "' is unknown to this version of lutc");
+    return Enum(found - names.begin());
+  }
+
+  template <class Read>
+  auto list(const std::string &key, Read read) const {
+    require((*this)[key].is_array(), "'" + key + "' must be a list");
+    std::vector<decltype(read(json))> items;
+    for (const Json &item : json[key])
+      items.push_back(read(item));
+    return items;
+  }
+
+private:
+  const Json &json;
+};
+
+/// An integer from 0 to 2^64 - 1. It may be a string of digits, since many tools round numbers
+/// above 2^53.
+std::optional<uint64_t> wordOf(const Json &json);
+
+} // namespace lutc::reading
