@@ -20,17 +20,16 @@ Variance leastLiftUnit(const RingOffers &ring, const Workload &work) {
          std::ranges::min(ring.rotations, {}, &Rotation::noise).noise;
 }
 
-double leastLiftSeconds(const PlanOptions &options, const RingOffers &ring, const Workload &work,
-                        Variance mostUnit) {
+double leastLiftSeconds(const Costs &costs, const RingOffers &ring, const Workload &work,
+                        Variance mostUnit, uint64_t maxBytes) {
   double total = 0;
   for (const auto &[quietness, load] : work.lifts) {
     Variance allowed = std::exp2(-2 * quietness) / minSmallDimension * mostUnit;
     double least = infinity;
     for (const auto &[key, noise] : ring.rotations)
       if (noise <= allowed &&
-          rotationBodyBytes({.rank = minSmallDimension}, ring.secret, key) <= options.maxKeyBytes)
-        least = std::min(least,
-                         rotationSeconds(options.costs, load, minSmallDimension, ring.secret, key));
+          rotationBodyBytes({.rank = minSmallDimension}, ring.secret, key) <= maxBytes)
+        least = std::min(least, rotationSeconds(costs, load, minSmallDimension, ring.secret, key));
     total += least;
   }
   return total;

@@ -9,9 +9,10 @@ namespace lutc {
 /// The least unit, for each coefficient of the small secret, in which every lift has a key.
 Variance leastLiftUnit(const RingOffers &ring, const Workload &work);
 
-/// At least what the lifts take, if the unit is at most `mostUnit`. Infinity if they have no keys.
-double leastLiftSeconds(const PlanOptions &options, const RingOffers &ring, const Workload &work,
-                        Variance mostUnit);
+/// At least what the lifts take, if the unit is at most `mostUnit`. Infinity if they have no keys
+/// of that size.
+double leastLiftSeconds(const Costs &costs, const RingOffers &ring, const Workload &work,
+                        Variance mostUnit, uint64_t maxBytes);
 
 /// Adds up to `limit` keys and gives each lift of `work` to one. False if some lift then has none.
 bool addLiftKeys(FittedKeys &fitted, const Workload &work, const RingOffers &ring,

@@ -53,6 +53,8 @@ void checkOptions(const PlanOptions &options) {
   if (options.ckks && options.composable)
     throw UsageError("--ckks cannot go with --composable, under which inputs have the form of "
                      "results; mark just the state as 'lasting'");
+  if (options.ckks && !options.ckks->parameters.empty() && options.avoid.contains(Slice))
+    throw UsageError("a parameter from CKKS needs 'slice'");
   if (options.handsOver() && options.avoid.contains(Ginx))
     throw UsageError("a result for CKKS needs 'ginx'");
   if (options.rotationKinds().empty())

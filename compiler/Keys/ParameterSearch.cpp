@@ -107,6 +107,7 @@ public:
   Fitting(ParameterSearch &search, const Demand &demand, const Workload &work)
       : search(search), options(search.options), demand(demand), work(work),
         log2Chance(log2ChanceOfRounding(options, demand)), deviations(deviationsFor(log2Chance)),
+        maxBytes(options.maxKeyBytes - std::min(search.handover.bytes, options.maxKeyBytes)),
         packingKinds(options.packingKinds()), keySwitchKinds(options.keySwitchKinds()) {}
 
   std::optional<FittedKeys> run() {
@@ -210,7 +211,7 @@ private:
 
   bool fitsLimit(const Rotation &rotation, int dimension, uint64_t beside = 0) const {
     return rotationBodyBytes({.rank = dimension}, ring->secret, rotation.parameters) + beside <=
-           options.maxKeyBytes;
+           maxBytes;
   }
 
   /// At least what the modulus switch adds.
@@ -309,7 +310,7 @@ private:
       return;
     std::vector<std::pair<double, const RingOffers::Ggsw *>> keys;
     for (const RingOffers::Ggsw &key : ring->ggsws(kind, 0))
-      if (conversionBodyBytes(ring->secret, key.parameters) <= options.maxKeyBytes)
+      if (conversionBodyBytes(ring->secret, key.parameters) <= maxBytes)
         keys.emplace_back(scoreOf(key.parameters), &key);
     llvm::stable_sort(keys, llvm::less_first());
     Variance quietest{infinity};
@@ -340,7 +341,7 @@ private:
   void tryGgswKey(const Bits &given) {
     bits = given;
     const auto &[parameters, rotation, noise] = *bits.key;
-    if (conversionBodyBytes(ring->secret, parameters) > options.maxKeyBytes)
+    if (conversionBodyBytes(ring->secret, parameters) > maxBytes)
       return;
     bits.leastUnit = (1 / demand.cmuxNoise) * noise.variance;
     bits.tailUnit = std::max((1 / demand.cmuxNoise) * noise.tail, demand.tailUnit);
@@ -389,8 +390,8 @@ private:
       return;
     if (!work.lifts.empty()) {
       search.spent += stepsPerLiftKey * work.lifts.size();
-      leastLiftScore =
-          leastLiftSeconds(options, *ring, work, {standard.room.alone.value / standard.noise});
+      leastLiftScore = leastLiftSeconds(options.costs, *ring, work,
+                                        {standard.room.alone.value / standard.noise}, maxBytes);
       if (leastLiftScore == infinity)
         return;
       leastLiftScore = scoreOf(leastLiftScore, 0);
@@ -517,9 +518,8 @@ private:
   bool keepIfBest(FittedKeys fitted) {
     fitted.keys.hasPublicKey = options.publicKey;
     uint64_t bytes = evaluationKeyBodyBytes(fitted.keys);
-    uint64_t limit = options.maxKeyBytes - std::min(search.handover.bytes, options.maxKeyBytes);
-    if (bytes > limit ||
-        (bytes + fileOverheadBound > limit && evalKeyFileBytes(fitted.keys) > limit))
+    if (bytes > maxBytes ||
+        (bytes + fileOverheadBound > maxBytes && evalKeyFileBytes(fitted.keys) > maxBytes))
       return false;
     fitted.tailUnit = bits.tailUnit;
     fitted.seconds = totalSeconds(options.costs, work, fitted.keys, fitted.roles);
@@ -535,6 +535,8 @@ private:
   const Workload &work;
   /// Of each rounding.
   const double log2Chance, deviations;
+  /// What the key for handing results over leaves of the limit.
+  const uint64_t maxBytes;
   const std::vector<PackingKind> packingKinds;
   const std::vector<KeySwitchKind> keySwitchKinds;
 

@@ -323,6 +323,16 @@ private:
     return assume(builder.run<Job::Cone>(cones), cones.range);
   }
 
+  /// An input from CKKS as it was rounded, for a user that cannot tell that from its clamped value.
+  const Integer *beforeClamp(Operation *user, Value operand, int zone) const {
+    auto input = operand.getDefiningOp<lut::InputOp>();
+    if (!input || !options.ckks || !ignoresClamp(user, operand) ||
+        zoneOf(entry.parameterClasses[input.getParameter()]) != zone)
+      return nullptr;
+    auto found = parameters.find(input.getParameter());
+    return found == parameters.end() ? nullptr : found->second.beforeClamp(input.getLeaf());
+  }
+
   Integer lowerAlone(RuleBuilder &builder, const Sample::Member &member) {
     const Site &site = *member.site;
     Operation *op = site.op;
@@ -339,6 +349,8 @@ private:
     unsigned count = isPublicPick(op) ? 1 : std::min(member.operands, op->getNumOperands());
     for (Value operand : op->getOperands().take_front(count)) {
       operands.push_back(valueIn(builder, zone, operand));
+      if (const Integer *unclamped = beforeClamp(op, operand, zone))
+        operands.back() = *unclamped;
       const Site *source = entry.siteOf(operand);
       hasTruncatedOperand |= source && source->isTruncated();
     }

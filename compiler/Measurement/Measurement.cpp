@@ -110,10 +110,12 @@ private:
     if (auto input = dyn_cast<tfhe::InputOp>(op)) {
       const Interface &interface = declarations.interface();
       auto entry = llvm::find(declarations.entries(), analysis.function);
-      // Under a public key, the bound allows for errors that are fully correlated.
-      return interface.keys.hasPublicKey ||
-             interface.lasts(interface.entries[entry - declarations.entries().begin()]
-                                 .parameters[input.getParameter()]);
+      const EntryInterface &own = interface.entries[entry - declarations.entries().begin()];
+      const std::string &name = own.signature.parameters[input.getParameter()].name;
+      // Under a public key, the bound allows for errors that are fully correlated. A parameter from
+      // CKKS is freshly encrypted here, and so lacks the noise of the switch.
+      return interface.keys.hasPublicKey || interface.lasts(own.parameters[input.getParameter()]) ||
+             (interface.ckks && interface.ckks->parameters.contains(name));
     }
     if (isa<func::ReturnOp>(op))
       return false;

@@ -105,6 +105,15 @@ static std::optional<Integer> readOverTally(RuleBuilder &builder, Operation *op,
       });
 }
 
+bool ignoresClamp(Operation *op, mlir::Value operand) {
+  if (!llvm::isa<lut::LessOp, lut::EqualOp>(op))
+    return false;
+  bool isLeft = op->getOperand(0) == operand, isLess = llvm::isa<lut::LessOp>(op);
+  const Range &own = lut::rangeOf(operand), &other = lut::rangeOf(op->getOperand(isLeft));
+  return other.isSingle() && own.contains(other.lo) && (other.lo > own.lo || (isLess && !isLeft)) &&
+         (other.lo < own.hi || (isLess && isLeft));
+}
+
 Integer lowerClamp(RuleBuilder &builder, const Integer &value, const Range &bounds,
                    const Range &range) {
   auto clamp = [&](llvm::ArrayRef<BigInt> x) { return std::clamp(x[0], bounds.lo, bounds.hi); };

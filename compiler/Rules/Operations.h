@@ -23,6 +23,10 @@ bool isPublicPick(mlir::Operation *op);
 /// also count the bits of the value.
 std::optional<lut::Binary> kindOfFactors(mlir::Operation *op);
 
+/// Whether it compares the operand with a constant, and would give for a value beyond the operand's
+/// range what it gives at the nearer end.
+bool ignoresClamp(mlir::Operation *op, mlir::Value operand);
+
 /// The nearest value within `bounds`. The caller has proved that to lie in `range`.
 Integer lowerClamp(RuleBuilder &builder, const Integer &value, const Range &bounds,
                    const Range &range);

@@ -85,6 +85,13 @@ Variance roundingNoise(int degree, double modulus) {
   return {(degree + 1) / (12 * modulus * modulus)};
 }
 
+/// Each step of a trace halves every word, and so loses a quarter of a unit on average. At worst
+/// that meets every 1 of the secret with the same sign, and the step then doubles it.
+Variance halvingBias(const SecretParameters &ring) {
+  double ones = ring.normBound.value_or(1) * ring.degree / 2;
+  return {std::pow(std::log2(ring.degree) * ones / 2 * 0x1p-64, 2)};
+}
+
 } // namespace
 
 std::optional<CkksValue> ckksParameter(const std::optional<CkksDescription> &ckks,
@@ -137,7 +144,8 @@ void validateCkks(const Interface &interface) {
 SecretParameters ckksSecret(int degree) { return secureSecret(1, degree, 64).value(); }
 
 PackingParameters exportPackingKey(const SecretParameters &ring, RingBackend ofHandover) {
-  constexpr Gadget gadget{.baseLog = 4, .levels = 15};
+  // Where the key's noise is a few units, a smaller base would only lay bare the halving's bias.
+  Gadget gadget = ring.log2Sigma < -60 ? Gadget{7, 9} : Gadget{4, 15};
   if (ofHandover == RingBackend::Ntt16)
     return {.backend = ofHandover, .gadget = gadget};
   return {.gadget = gadget, .limbs = limbsInPlaceOf(RingBackend::Fft, ring, gadget, {})};
@@ -149,7 +157,7 @@ Variance importNoise(const SecretParameters &ring, int ckksDegree) {
 
 Variance exportNoise(const SecretParameters &ring, RingBackend ofHandover,
                      const CkksDescription &ckks) {
-  return resultPackingNoise(ring, exportPackingKey(ring, ofHandover)) +
+  return resultPackingNoise(ring, exportPackingKey(ring, ofHandover)) + halvingBias(ring) +
          ringSwitchNoise(ckksSecret(ckks.degree), std::max(ckks.degree, ring.degree),
                          ringSwitchGadget) +
          roundingNoise(ckks.degree, double(ckks.modulus));

@@ -40,19 +40,22 @@ Integer ParameterDigits::cutUp(DigitMap::Leaf leaf) {
 }
 
 /// The torus holds the numbers of a signed type of `phaseBits` bits.
-Integer ParameterDigits::roundAndClamp(DigitMap::Leaf leaf) {
-  BigInt half = powerOfTwo(encoding.phaseBits - 1);
-  Integer raised = roundWide(builder, builder.wideInput(placeOf(leaf.position)),
-                             leaf.layout.offset + half, encoding.phaseBits);
-  Integer value = normalize(builder, weightedSum(builder, {Weighted{raised, 1}}, -half));
-  return assume(lowerClamp(builder, value, leaf.range, leaf.range), leaf.range);
+Integer ParameterDigits::roundAndClamp(size_t position) {
+  DigitMap::Leaf leaf = map.find(position);
+  if (!rounded.contains(position)) {
+    BigInt half = powerOfTwo(encoding.phaseBits - 1);
+    Integer raised = roundWide(builder, builder.wideInput(placeOf(leaf.position)),
+                               leaf.layout.offset + half, encoding.phaseBits);
+    rounded[position] = normalize(builder, weightedSum(builder, {Weighted{raised, 1}}, -half));
+  }
+  return assume(lowerClamp(builder, rounded[position], leaf.range, leaf.range), leaf.range);
 }
 
 Integer ParameterDigits::leaf(size_t position) {
+  if (isApproximate)
+    return roundAndClamp(position);
   const Zone &zone = builder.zone;
   DigitMap::Leaf leaf = map.find(position);
-  if (isApproximate)
-    return roundAndClamp(leaf);
   bool isWhole = leaf.layout.count == 1;
   if (encoding.digitBits > zone.selectorBits &&
       (!isWhole || leaf.range.size() > zone.selectorSize())) {

@@ -17,6 +17,11 @@ public:
   }
 
   Integer leaf(size_t position);
+  /// What an approximate leaf that has been asked for was rounded to; null for any other.
+  const Integer *beforeClamp(size_t position) const {
+    auto found = rounded.find(position);
+    return found == rounded.end() ? nullptr : &found->second;
+  }
   Integer read(lut::ReadOp op, llvm::ArrayRef<Integer> indexes);
 
 private:
@@ -28,7 +33,7 @@ private:
   }
   /// A leaf whose digits are wider than a selector, in digits that are not.
   Integer cutUp(DigitMap::Leaf leaf);
-  Integer roundAndClamp(DigitMap::Leaf leaf);
+  Integer roundAndClamp(size_t position);
   std::optional<Integer> readPacked(lut::ReadOp op, llvm::ArrayRef<Integer> indexes);
   Integer assemble(DigitMap::Leaf leaf, llvm::function_ref<Digit(int position, Interval)> digit);
 
@@ -37,6 +42,7 @@ private:
   Encoding encoding;
   bool liftsFreely, isApproximate;
   DigitMap map;
+  std::map<size_t, Integer> rounded;
 };
 
 } // namespace lutc

@@ -84,7 +84,8 @@ TEST(Rounding, IsWithinItsBoundWhicheverBoxIsRead) {
   for (unsigned bits = 3; bits <= maxCkksInputBits; ++bits)
     for (int selectorBits = 2; selectorBits <= 6; ++selectorBits)
       for (const Rule *window : {&windowSlice, &windowSliceAligned, &windowFloor})
-        expectRounded(bits, {.selectorBits = selectorBits, .digitBits = 1 + int(bits) % selectorBits},
+        expectRounded(bits,
+                      {.selectorBits = selectorBits, .digitBits = 1 + int(bits) % selectorBits},
                       *window);
 }
 
@@ -110,7 +111,8 @@ TEST(Rounding, ValuesOfTheTypeAgreeWithTheInterpreterAtEveryLevel) {
     ASSERT_TRUE(module);
     optimizeLut(*module);
     PlanOptions options{.maxKeyBytes = uint64_t(4) << 30};
-    options.ckks = {4096, uint64_t(1) << 60,
+    options.ckks = {4096,
+                    uint64_t(1) << 60,
                     {{"x", {std::exp2(60 - inputTurn), 0.001}}},
                     {{"main", {std::exp2(60 - resultTurn), error}}}};
     CheckedPlan checked = planAndCheck(*module, options);

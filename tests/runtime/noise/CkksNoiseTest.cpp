@@ -16,7 +16,8 @@ constexpr int valueBits = 6;
 constexpr int rounds = 4;
 
 CkksValue valueOf(size_t count, int stride) {
-  return {.array = {.stride = stride}, .leaf = {.range = {-5, 9}}, .count = count, .bits = valueBits};
+  return {
+      .array = {.stride = stride}, .leaf = {.range = {-5, 9}}, .count = count, .bits = valueBits};
 }
 
 Torus phaseOf(int64_t number) { return Torus(number) << (64 - valueBits); }
@@ -101,7 +102,8 @@ TEST(CkksNoise, OnTheWayOut) {
            {"packing, several traces", 8192, 1, 2048},
            {"packing on ntt16", 4096, 4, 2048, ~uint64_t(0) - 58, RingBackend::Ntt16},
            {"the ring switch", 2048, 2, 4096},
-           {"packing and the ring switch", 4096, 1, 4096},
+           {"packing at the least noise", 4096, 1, 4096},
+           {"the same on ntt16", 32768, 32, 4096, ~uint64_t(0) - 58, RingBackend::Ntt16},
            {"the modulus", 8192, 8, 2048, (uint64_t(1) << 36) - 5},
        }) {
     Entropy entropy = Entropy::insecureForTests(degree + stride);
