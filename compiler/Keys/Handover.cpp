@@ -155,9 +155,11 @@ HandoverKeys chooseExportKeys(const PlanOptions &options, llvm::ArrayRef<Signatu
     });
     if (!offers.empty())
       continue;
-    std::string remedy = std::isfinite(least)
-                             ? llvm::formatv("an error of {0:e2} can be met", 1.01 * least).str()
-                             : "give it a larger scale, or a type with fewer fraction bits";
+    std::string remedy = "give it a larger scale, or a type with fewer fraction bits";
+    if (std::isfinite(least))
+      remedy = least < result->turn / 8
+                   ? llvm::formatv("an error of {0:e2} can be met", 1.01 * least).str()
+                   : "the modulus is too small for any result";
     throw Error(llvm::formatv(
         "{0} keys are quiet enough to return the result of '{1}' to CKKS with an error of {2:e2}\n"
         "note: {3}",

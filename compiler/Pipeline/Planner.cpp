@@ -285,9 +285,9 @@ Plan planOrThrow(const Program &program, const PlanOptions &options) {
   if (search.mapper.lackedKeys())
     if (std::optional<Plan> plan = planOrExplainLimit(program, options))
       return std::move(*plan);
-  throw Error(
-      "no plan for this program meets the options: " + search.mapper.commonestReason() +
-      "\nnote: without --use, --avoid, --digit-bits and --composable, every program has a plan");
+  throw Error("no plan for this program meets the options: " + search.mapper.commonestReason() +
+              "\nnote: without --use, --avoid, --digit-bits" + (options.ckks ? ", --ckks" : "") +
+              " and --composable, every program has a plan");
 }
 
 } // namespace

@@ -225,6 +225,7 @@ std::string formatJson(const Report &report) {
              {"depth", report.depth},
              {"techniques", objectOf(report.techniques)},
              {"eval_key_bytes", report.evalKeyBytes},
+             {"switch_key_bytes", report.switchKeyBytes},
              {"memory_bytes", report.memoryBytes},
              {"input_bytes", report.inputBytes},
              {"result_bytes", report.resultBytes},

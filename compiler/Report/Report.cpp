@@ -19,8 +19,9 @@ void addSizes(Report &report, const Schedule &schedule, const EntryInterface &en
   const KeyParameters &keys = report.interface.keys;
   for (const auto &[name, shape, encoding] : parameterColumns(entry)) {
     const SecretParameters &ring = keys.secrets[encoding.secret];
-    report.inputBytes +=
-        sizeof(Torus) * ciphertextCount(shape, encoding, ring) * bodyWords(encoding, ring);
+    bool hasMasks = report.interface.ckks && report.interface.ckks->parameters.contains(name);
+    report.inputBytes += sizeof(Torus) * ciphertextCount(shape, encoding, ring) *
+                         (hasMasks ? ring.dimension() + 1 : bodyWords(encoding, ring));
     if (encoding.form != Form::Lwe)
       ++report.techniques[techniqueOf(encoding.form)];
   }
@@ -36,6 +37,7 @@ void addSizes(Report &report, const Schedule &schedule, const EntryInterface &en
     report.unpackSeconds +=
         linearSeconds(report.options.costs, reading, ring) + secondsPerFileByte * double(bytes);
   }
+  report.switchKeyBytes = switchKeyBodyBytes(report.interface);
   report.memoryBytes =
       evaluationKeyMemoryBytes(keys) + report.inputBytes + workingBytes(schedule, keys);
   // One thread at a time reads and checks the file, while the others expand and transform.

@@ -87,6 +87,8 @@ struct Report {
   TechniqueCounts techniques;
 
   uint64_t evalKeyBytes = 0;
+  /// Of the keys to and from CKKS, without their file's header.
+  uint64_t switchKeyBytes = 0;
   /// Prepared keys and live ciphertexts, while evaluating.
   uint64_t memoryBytes = 0;
   /// What a server takes once, before its first row.

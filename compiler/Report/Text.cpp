@@ -130,6 +130,8 @@ std::string formatText(const Report &report) {
   if (report.stateBytes > 0)
     out << formatv("  lasting state: {0}, and {1} to unpack\n", formatBytes(report.stateBytes),
                    formatSeconds(report.unpackSeconds));
+  if (report.switchKeyBytes > 0)
+    out << "  switching key: " << formatBytes(report.switchKeyBytes) << "\n";
   for (const CkksReport &ckks : report.ckks)
     out << "  CKKS: " << promiseOf(ckks) << "\n";
   printParameters(out, report);

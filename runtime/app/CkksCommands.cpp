@@ -4,6 +4,7 @@
 #include "runtime/io/files/CkksFiles.h"
 #include "runtime/io/files/KeyFiles.h"
 #include "runtime/io/files/SwitchKeyFile.h"
+#include "runtime/model/Columns.h"
 #include "runtime/model/Generations.h"
 
 namespace lutc {
@@ -24,6 +25,25 @@ SwitchKeyFile readSwitchKeyFor(const Interface &interface, const std::string &pa
     throw Error("wrong interface: " + path +
                 " was made for other parameters than this program's; make one with 'switchkey'");
   return key;
+}
+
+/// The CKKS secret is a key too, though no file of lutc's.
+OutputFile openOutput(const CommandOptions &options) {
+  if (!options.force && resemblesCkksSecret(options.output))
+    throw FileInTheWay(options.output +
+                       " is a CKKS secret, so it is not overwritten; choose another name");
+  return {options.output, options.writing()};
+}
+
+/// A file of results does not say which entry point made it.
+void requireClearEntry(const Interface &interface, const EntryInterface &chosen,
+                       const CkksArray &array) {
+  for (const EntryInterface &other : interface.entries)
+    if (std::optional<CkksValue> value = ckksResult(interface.ckks, other.signature);
+        value && value->array != array && resultColumns(other) == resultColumns(chosen))
+      throw UsageError(
+          "the results of '" + chosen.signature.name + "' and '" + other.signature.name +
+          "' look alike, but go to CKKS differently; say with --entry which these are");
 }
 
 /// With no name, the only one.
@@ -52,7 +72,7 @@ void switchkeyCommand(const Interface &interface, const CommandOptions &options)
   requireDistinct(options.output, {options.secretKey, options.ckksSecret, options.interface});
   auto [id, secrets] = readSecretKey(options.secretKey, interface.keys);
   CkksSecret other = readCkksSecret(options.ckksSecret, ckks.degree);
-  OutputFile file(options.output, options.writing());
+  OutputFile file = openOutput(options);
   Entropy entropy;
   writeSwitchKey(file, {id, interface, other.name,
                         generateSwitchKeys(interface, secrets, other.key, entropy)});
@@ -77,7 +97,7 @@ void fromCkksCommand(const Interface &interface, const CommandOptions &options) 
                 "'; make it again with 'switchkey', from this program's interface");
   RlweReader reader(path, {ckks.degree, ckks.modulus, value.array.scale, key.ckksKey});
   CkksImport switching(ckks, value, key.keys.imports[encoding.secret], secret);
-  OutputFile file(options.output, options.writing());
+  OutputFile file = openOutput(options);
   CiphertextWriter writer(
       file, key.id, {heldSecrets(interface.keys), {{parameter.name, parameter.shape, encoding}}});
   while (std::optional<RlweCiphertext> row = reader.next())
@@ -94,6 +114,8 @@ void toCkksCommand(const Interface &interface, const CommandOptions &options) {
   std::optional<CkksValue> value = ckksResult(ckks, entry.signature);
   if (!value)
     throw Error("the result of '" + entry.signature.name + "' does not go to CKKS");
+  if (options.entry.empty())
+    requireClearEntry(interface, entry, value->array);
 
   SwitchKeyFile key = readSwitchKeyFor(interface, options.switchKey);
   CiphertextReader reader(path);
@@ -108,7 +130,7 @@ void toCkksCommand(const Interface &interface, const CommandOptions &options) {
                 ", so its error may not be within this one's; use that program");
 
   CkksExport switching(ckks, *value, key.keys, exportKeyParameters(interface));
-  OutputFile file(options.output, options.writing());
+  OutputFile file = openOutput(options);
   for (size_t row = 0; row < reader.rowCount(); ++row)
     file.write(formatRlwe({ckks.degree, ckks.modulus, value->array.scale, key.ckksKey},
                           switching.apply(reader.readRow().front().words)));

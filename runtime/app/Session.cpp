@@ -58,12 +58,25 @@ static std::string formatResult(std::span<const Column> columns, const Ciphertex
   return formatValue(resultShape(columns), leaves);
 }
 
+static Leaves decryptInput(const Column &column, const EncryptedValue &value,
+                           const SecretKeys &keys) {
+  try {
+    return decryptValue(column.shape, value, keys);
+  } catch (const Error &) {
+    // Only 'from-ckks' writes inputs with their masks.
+    if (value.hasOnlyBodies() || column.encoding.digitBits != column.encoding.phaseBits)
+      throw;
+    throw Error("'" + column.name + "' came from CKKS with a number outside " +
+                formatShape(column.shape) + ", which 'eval' will clamp");
+  }
+}
+
 static std::string formatInputs(std::span<const Column> columns, const CiphertextRow &row,
                                 const SecretKeys &keys) {
   std::string fields;
   for (size_t i = 0; i < columns.size(); ++i)
     fields += (i ? ", \"" : "\"") + columns[i].name +
-              "\": " + formatValue(columns[i].shape, decryptValue(columns[i].shape, row[i], keys));
+              "\": " + formatValue(columns[i].shape, decryptInput(columns[i], row[i], keys));
   return "{" + fields + "}";
 }
 

@@ -1,9 +1,6 @@
 #include "runtime/bootstrap/CkksSwitch.h"
 
 #include "runtime/base/Error.h"
-#include "runtime/model/Sharing.h"
-
-#include <set>
 
 namespace lutc {
 namespace {
@@ -24,21 +21,6 @@ Torus phaseOfLowest(const CkksValue &value) {
 }
 
 } // namespace
-
-std::vector<int> importSecrets(const Interface &interface) {
-  std::set<int> secrets;
-  for (const EntryInterface &entry : interface.entries)
-    for (size_t i = 0; i < entry.parameters.size(); ++i)
-      if (ckksParameter(interface.ckks, entry.signature.parameters[i]))
-        secrets.insert(entry.parameters[i].secret);
-  return {secrets.begin(), secrets.end()};
-}
-
-KeyParameters exportKeyParameters(const Interface &interface) {
-  const RotationParameters &handover = handoverKey(interface.keys);
-  const SecretParameters &ring = interface.keys.secrets[handover.to];
-  return {.secrets = {ring}, .packings = {exportPackingKey(ring, handover.backend)}};
-}
 
 SecretKey checkedCkksSecret(SecretVector<uint8_t> coefficients) {
   int degree = int(coefficients.size());

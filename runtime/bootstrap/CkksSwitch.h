@@ -15,16 +15,11 @@ struct RlweCiphertext {
 };
 
 struct SwitchKeys {
-  /// From the CKKS secret to each secret that has a parameter from it.
+  /// From the CKKS secret to each of `importSecrets`.
   std::map<int, SeededKey> imports;
   /// Under the export secret, and from that to the CKKS secret. Empty if no result goes there.
   SeededKey packing, exports;
 };
-
-/// The positions of `SwitchKeys::imports`.
-std::vector<int> importSecrets(const Interface &interface);
-/// The export secret alone, with its packing key.
-KeyParameters exportKeyParameters(const Interface &interface);
 
 /// Throws an `Error` unless the coefficients are -1, 0 or 1, and dense enough to be secure.
 SecretKey checkedCkksSecret(SecretVector<uint8_t> coefficients);

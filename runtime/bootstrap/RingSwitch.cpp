@@ -26,10 +26,6 @@ SeededKey generateRingSwitchKey(const SecretKey &from, const SecretKey &to, Entr
   return encryptMatrices(1, {.body = ringSwitchGadget}, negated, inRingOf(degree, to), entropy);
 }
 
-size_t ringSwitchBodyBytes(int fromDegree, int toDegree) {
-  return levels * std::max(fromDegree, toDegree) * sizeof(Torus);
-}
-
 RingSwitch::RingSwitch(const SeededKey &key, int fromDegree, const SecretParameters &to)
     : degree(std::max(fromDegree, to.degree)), parts(to.rank + 1) {
   chooseInstructionSet();

@@ -9,7 +9,6 @@ namespace lutc {
 
 /// `from` is one polynomial.
 SeededKey generateRingSwitchKey(const SecretKey &from, const SecretKey &to, Entropy &entropy);
-size_t ringSwitchBodyBytes(int fromDegree, int toDegree);
 
 /// Its products are exact, so every machine gives the same words.
 class RingSwitch {

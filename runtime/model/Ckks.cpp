@@ -9,6 +9,7 @@
 #include "runtime/model/Sharing.h"
 #include "runtime/model/Shrinking.h"
 
+#include <set>
 #include <sstream>
 
 namespace lutc {
@@ -39,13 +40,14 @@ public:
     value.bits = int(std::clamp(std::round(std::log2(value.turn / value.step)), 0.0, 4096.0));
     const Range &range = value.leaf.range;
     largest = value.step * std::max(std::abs(range.lo.get_d()), std::abs(range.hi.get_d()));
-    value.drift =
-        (std::abs(std::ldexp(value.step, value.bits) / value.turn - 1) + 2 * ckksScaleTolerance) *
-        largest;
+    mismatch =
+        std::abs(value.turn / std::ldexp(value.step, value.bits) - 1) * (largest + value.step);
   }
 
-  /// A number that is off by `slack` must not wrap around.
-  CkksValue checked(double slack, double mostDrift, int mostBits) const {
+  /// A number that is off by `slack` must not wrap around. The scale is known only up to a share of
+  /// `tolerance`.
+  CkksValue checked(double slack, double mostDrift, double tolerance, int mostBits) {
+    value.drift = mismatch + tolerance * (largest + value.step);
     double reach = largest + slack + mostDrift;
     int leastBits = std::min(std::ilogb(reach / value.step), 4096) + 2;
     if (leastBits > mostBits)
@@ -61,10 +63,10 @@ public:
     if (value.bits > mostBits)
       fail("the modulus is 2^" + std::to_string(value.bits) +
            " times the step of its type, but the limit is 2^" + std::to_string(mostBits) + remedy);
-    if (!(value.drift <= mostDrift))
+    if (!(mismatch <= mostDrift))
       fail("the modulus over the scale is " + textOf(value.turn, 12) +
            ", which is too far from a power of two: a number would be off by up to " +
-           textOf(value.drift) + remedy);
+           textOf(mismatch) + remedy);
     return value;
   }
 
@@ -77,7 +79,8 @@ private:
   const CkksDescription &ckks;
   std::string name;
   CkksValue value;
-  double largest = 0;
+  /// The size of the largest leaf, and what a modulus that is no power of two of steps adds to it.
+  double largest = 0, mismatch = 0;
 };
 
 /// Each word is rounded, and the mask's errors meet a secret whose coefficients are at most 1.
@@ -103,7 +106,8 @@ std::optional<CkksValue> ckksParameter(const std::optional<CkksDescription> &ckk
   if (parameter.isPublic || parameter.isLasting)
     scaling.fail(parameter.isPublic ? "it is public" : "it is lasting");
   return scaling.checked(array.error + ckksRounding * scaling.step(),
-                         std::max(array.error, scaling.step() / 8), maxCkksInputBits);
+                         std::max(array.error, scaling.step() / 8), 2 * ckksScaleTolerance,
+                         maxCkksInputBits);
 }
 
 std::optional<CkksValue> ckksResult(const std::optional<CkksDescription> &ckks,
@@ -114,7 +118,7 @@ std::optional<CkksValue> ckksResult(const std::optional<CkksDescription> &ckks,
   Scaling scaling(*ckks, array, signature.result, "the result of '" + signature.name + "'");
   if (std::ranges::count(signature.lastingResults, true) > 0)
     scaling.fail("it is lasting");
-  return scaling.checked(array.error, array.error / 2, maxCkksResultBits);
+  return scaling.checked(array.error, array.error / 2, /*tolerance=*/0x1p-51, maxCkksResultBits);
 }
 
 void validateCkks(const Interface &interface) {
@@ -149,6 +153,39 @@ PackingParameters exportPackingKey(const SecretParameters &ring, RingBackend ofH
   if (ofHandover == RingBackend::Ntt16)
     return {.backend = ofHandover, .gadget = gadget};
   return {.gadget = gadget, .limbs = limbsInPlaceOf(RingBackend::Fft, ring, gadget, {})};
+}
+
+std::vector<int> importSecrets(const Interface &interface) {
+  std::set<int> secrets;
+  for (const EntryInterface &entry : interface.entries)
+    for (size_t i = 0; i < entry.parameters.size(); ++i)
+      if (ckksParameter(interface.ckks, entry.signature.parameters[i]))
+        secrets.insert(entry.parameters[i].secret);
+  return {secrets.begin(), secrets.end()};
+}
+
+KeyParameters exportKeyParameters(const Interface &interface) {
+  const RotationParameters &handover = handoverKey(interface.keys);
+  const SecretParameters &ring = interface.keys.secrets[handover.to];
+  return {.secrets = {ring}, .packings = {exportPackingKey(ring, handover.backend)}};
+}
+
+size_t ringSwitchBodyBytes(int fromDegree, int toDegree) {
+  return sizeof(Torus) * ringSwitchGadget.levels * std::max(fromDegree, toDegree);
+}
+
+uint64_t switchKeyBodyBytes(const Interface &interface) {
+  if (!interface.ckks)
+    return 0;
+  std::vector<int> secrets = importSecrets(interface);
+  uint64_t bytes = 0;
+  if (interface.keys.exportSecret) {
+    secrets.push_back(*interface.keys.exportSecret);
+    bytes = evaluationKeyBodyBytes(exportKeyParameters(interface));
+  }
+  for (int secret : secrets)
+    bytes += ringSwitchBodyBytes(interface.ckks->degree, interface.keys.secrets[secret].degree);
+  return bytes;
 }
 
 Variance importNoise(const SecretParameters &ring, int ckksDegree) {

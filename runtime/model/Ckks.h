@@ -55,6 +55,15 @@ SecretParameters ckksSecret(int degree);
 /// The key that packs results under the export secret. A switching key holds it.
 PackingParameters exportPackingKey(const SecretParameters &ring, RingBackend ofHandover);
 
+/// The secrets that have a parameter from CKKS.
+std::vector<int> importSecrets(const Interface &interface);
+/// The export secret alone, with its packing key.
+KeyParameters exportKeyParameters(const Interface &interface);
+
+/// Of one switch between rings, and of all in a switching key. Masks come from seeds.
+size_t ringSwitchBodyBytes(int fromDegree, int toDegree);
+uint64_t switchKeyBodyBytes(const Interface &interface);
+
 /// What switching adds to each coefficient: on the way in to a ring secret, and on the way out.
 Variance importNoise(const SecretParameters &ring, int ckksDegree);
 Variance exportNoise(const SecretParameters &ring, RingBackend ofHandover,

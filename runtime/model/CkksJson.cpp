@@ -49,14 +49,15 @@ std::string toJson(const CkksDescription &ckks) {
 }
 
 CkksDescription ckksDescriptionFromJson(std::string_view text) {
+  const std::string empty = "a description needs something in 'parameters' or in 'results'";
   Json json = parseTyped(text);
+  require(json.contains("parameters") || json.contains("results"), empty);
   Object object(json, {"degree", "modulus", "parameters", "results"});
   int degree = powerOfTwoIn(object, "degree", minCkksDegree, maxCkksDegree);
   CkksDescription ckks{degree, object.word("modulus"), readArrays(object, "parameters", degree),
                        readArrays(object, "results", degree)};
   require(ckks.modulus >= 2, "'modulus' must be at least 2");
-  require(!ckks.parameters.empty() || !ckks.results.empty(),
-          "it needs something in 'parameters' or in 'results'");
+  require(!ckks.parameters.empty() || !ckks.results.empty(), empty);
   return ckks;
 }
 

@@ -1,8 +1,7 @@
 #include "runtime/model/JsonObject.h"
 
-#include "runtime/base/Error.h"
-
 #include <charconv>
+#include <cmath>
 #include <set>
 
 namespace lutc::reading {
@@ -33,7 +32,14 @@ Json parseTyped(std::string_view text) {
 
 void require(bool condition, const std::string &fault) {
   if (!condition)
-    throw Error("bad description: " + fault);
+    throw Malformed(fault);
+}
+
+bool isWhole(const Json &json) {
+  if (!json.is_number_float())
+    return json.is_number();
+  double value = json;
+  return value == std::trunc(value) && std::abs(value) < 0x1p53;
 }
 
 Object::Object(const Json &json, std::initializer_list<std::string_view> known) : json(json) {
@@ -58,8 +64,9 @@ double Object::real(const std::string &key, int lo, int hi) const {
 
 double Object::positive(const std::string &key) const {
   const Json &value = (*this)[key];
-  require(value.is_number() && value.get<double>() > 0, "'" + key + "' must be a number above 0");
-  return value.get<double>();
+  double number = value.is_number() ? value.get<double>() : double(wordOf(value).value_or(0));
+  require(number > 0, "'" + key + "' must be a number above 0");
+  return number;
 }
 
 bool Object::flag(const std::string &key) const {
@@ -92,7 +99,7 @@ uint64_t Object::word(const std::string &key) const {
 }
 
 std::optional<uint64_t> wordOf(const Json &json) {
-  if (json.is_number_unsigned())
+  if (isWhole(json) && json.get<double>() >= 0)
     return json.get<uint64_t>();
   if (!json.is_string())
     return std::nullopt;

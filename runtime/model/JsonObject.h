@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/base/BigInt.h"
+#include "runtime/base/Error.h"
 
 #include <nlohmann/json.hpp>
 
@@ -15,7 +16,17 @@ inline constexpr int maxBits = 1024;
 /// For a file that people may write themselves: a fault names its line, or a repeated field.
 Json parseTyped(std::string_view text);
 
+/// What `require` throws. Its message speaks of a description, and `fault` does not.
+struct Malformed : Error {
+  explicit Malformed(const std::string &fault) : Error("bad description: " + fault), fault(fault) {}
+
+  std::string fault;
+};
+
 void require(bool condition, const std::string &fault);
+
+/// Some tools write every number with a point. From 2^53 on, such a number may have been rounded.
+bool isWhole(const Json &json);
 
 /// A JSON object whose fields are checked as they are taken.
 class Object {
@@ -29,7 +40,7 @@ public:
   template <class T>
   T integer(const std::string &key, T lo, T hi) const {
     const Json &value = (*this)[key];
-    require(value.is_number_integer() && lo <= value.get<double>() && value.get<double>() <= hi,
+    require(isWhole(value) && lo <= value.get<double>() && value.get<double>() <= hi,
             "'" + key + "' must be an integer from " + std::to_string(lo) + " to " +
                 std::to_string(hi));
     return value.get<T>();

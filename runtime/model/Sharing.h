@@ -18,7 +18,8 @@ inline constexpr int floodingSecurityBits = 40;
 /// The most that all the terms' flooding can add up to.
 inline constexpr double mostFlooding = double(maxShareTerms) / (1 << -log2Flooding);
 
-/// A shared digit has no padding bit, so with this many bits its margin still exceeds that.
+/// A shared digit has no padding bit, so with this many bits its margin still exceeds that. Digits
+/// that are handed over for CKKS are no wider.
 inline constexpr int maxSharedDigitBits = 3;
 static_assert(mostFlooding < 1.0 / (2 << maxSharedDigitBits));
 

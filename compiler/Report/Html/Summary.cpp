@@ -23,6 +23,8 @@ static Markup figuresOf(const Report &report) {
           formatChance(report.options.log2Failure));
   add("Security", "128 bits", "at least, for every secret");
   add("Evaluation key", formatBytes(report.evalKeyBytes), "sent to the server once");
+  if (report.switchKeyBytes > 0)
+    add("Switching key", formatBytes(report.switchKeyBytes), "to and from CKKS; sent once");
   add("Loading", formatSeconds(report.loadSeconds), "of the key, once");
   add("Memory", formatBytes(report.memoryBytes), "on the server, while it runs");
   add("Encrypted inputs", formatBytes(report.inputBytes), "sent for each row");

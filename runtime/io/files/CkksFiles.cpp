@@ -4,6 +4,8 @@
 #include "runtime/model/Json.h"
 #include "runtime/model/JsonObject.h"
 
+#include <filesystem>
+
 namespace lutc {
 namespace {
 
@@ -24,6 +26,8 @@ auto parseFile(const std::string &path, std::string_view wanted, Parse parse) {
   try {
     TextStream text(source);
     return parse(text.ahead(std::numeric_limits<size_t>::max()));
+  } catch (const Malformed &error) {
+    throw Error(nameOfFile(path) + ": " + error.fault);
   } catch (const Error &error) {
     throw Error(nameOfFile(path) + ": " + error.what());
   }
@@ -56,6 +60,9 @@ std::vector<uint64_t> readPolynomial(const Object &object, const std::string &ke
 }
 
 RlweCiphertext readRlwe(const Json &json, const RlweLabel &expected) {
+  require(!json.is_array(),
+          "it is a list; write the ciphertexts one after another, with no commas");
+  require(json.contains("c0"), "it is not a CKKS ciphertext, which has 'c0' and 'c1'");
   Object object(json, {"degree", "modulus", "scale", "key", "c0", "c1"});
   requireSame("degree", object.word("degree"), uint64_t(expected.degree));
   requireSame("modulus", object.word("modulus"), expected.modulus);
@@ -82,6 +89,7 @@ CkksDescription readCkksDescription(const std::string &path) {
 CkksSecret readCkksSecret(const std::string &path, int degree) {
   return parseFile(path, "a CKKS secret as JSON", [&](std::string_view text) {
     Json json = parseTyped(text);
+    require(json.contains("coefficients"), "it is not a CKKS secret, which has 'coefficients'");
     Object object(json, {"key", "coefficients"});
     const Json &given = object["coefficients"];
     require(given.is_array(), "'coefficients' must be a list");
@@ -94,6 +102,18 @@ CkksSecret readCkksSecret(const std::string &path, int degree) {
                                  : 2);
     return CkksSecret{readKeyName(object), checkedCkksSecret(std::move(coefficients))};
   });
+}
+
+bool resemblesCkksSecret(const std::string &path) {
+  if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored) || kindOfFile(path))
+    return false;
+  try {
+    ByteSource source = openBytes(path);
+    // Only the key's name can come before them.
+    return TextStream(source).ahead(blockBytes).find("\"coefficients\"") != std::string::npos;
+  } catch (const Error &) {
+    return false;
+  }
 }
 
 std::string formatRlwe(const RlweLabel &label, const RlweCiphertext &ciphertext) {
@@ -131,6 +151,8 @@ std::optional<RlweCiphertext> RlweReader::next() {
     Json json;
     in >> json;
     return readRlwe(json, expected);
+  } catch (const Malformed &error) {
+    throw fault(error.fault);
   } catch (const Error &error) {
     throw fault(error.what());
   } catch (const Json::exception &) {

@@ -23,6 +23,8 @@ struct CkksSecret {
 
 /// Refuses a secret of another degree, and one that is not secure.
 CkksSecret readCkksSecret(const std::string &path, int degree);
+/// Going by its start.
+bool resemblesCkksSecret(const std::string &path);
 
 /// What each ciphertext of a file says about itself.
 struct RlweLabel {

@@ -65,7 +65,7 @@ Json parse(const std::string &name, std::string bytes) {
   if (!trim(text).empty() && !trim(text).starts_with('{'))
     failForeign(name);
   std::vector<std::set<std::string>> keys;
-  auto check = [&](int depth, Json::parse_event_t event, Json &parsed) {
+  auto check = [&](int depth, Json::parse_event_t event, const Json &parsed) {
     if (depth > maxDepth)
       throw Error(name + " is malformed: it is nested too deeply");
     if (event == Json::parse_event_t::object_start)
@@ -75,10 +75,6 @@ Json parse(const std::string &name, std::string bytes) {
     else if (event == Json::parse_event_t::key && !keys.back().insert(parsed).second)
       throw Error(name + " is damaged: " + quote(parsed.get<std::string>()) +
                   " is there twice; copy it again");
-    // Some tools write every number with a point.
-    if (parsed.is_number_float())
-      if (double value = parsed; value == std::trunc(value) && std::abs(value) < 0x1p53)
-        parsed = int64_t(value);
     return true;
   };
   try {
