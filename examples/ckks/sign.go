@@ -26,7 +26,7 @@ const (
 	slots    = 1 << logSlots
 	features = 8
 	// Bootstrapping takes a sine for the identity, so the results must be this far below the modulus.
-	logRatio = 16
+	logRatio = 15
 	// The error that lutc promises for each result, and the least precision that passes here.
 	resultBits, leastBits = 28, 20
 )

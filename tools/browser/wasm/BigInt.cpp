@@ -57,6 +57,7 @@ int mpz_class::set_str(const std::string &digits, int base) {
 std::string mpz_class::get_str() const { return of(*this).str(); }
 uint64_t mpz_class::get_ui() const { return uint64_t(mp::abs(of(*this)) & UINT64_MAX); }
 int64_t mpz_class::get_si() const { return int64_t(of(*this)); }
+double mpz_class::get_d() const { return double(of(*this)); }
 bool mpz_class::fits_slong_p() const { return INT64_MIN <= of(*this) && of(*this) <= INT64_MAX; }
 
 mpz_class operator+(const mpz_class &a, const mpz_class &b) { return hold(of(a) + of(b)); }

@@ -29,6 +29,7 @@ public:
   /// The lowest 64 bits of the magnitude.
   uint64_t get_ui() const;
   int64_t get_si() const;
+  double get_d() const;
   bool fits_slong_p() const;
   mpz_class *get_mpz_t() { return this; }
   const mpz_class *get_mpz_t() const { return this; }
