@@ -90,10 +90,7 @@ private:
         add("'{0}' is shrunk, as only a result can be", parameter.name);
       if (interface.keys.hasPublicKey && (encoding.isGgsw() || encoding.secret != 0))
         add("'{0}' is in a form that the public key cannot encrypt", parameter.name);
-      Variance fresh = inputNoiseBound(interface.keys, parameter.shape, encoding);
-      if (interface.ckks && interface.ckks->parameters.contains(parameter.name))
-        fresh = std::max(
-            fresh, importNoise(interface.keys.secrets[encoding.secret], interface.ckks->degree));
+      Variance fresh = parameterNoiseBound(interface, parameter, encoding);
       if (!(encoding.maxVariance >= fresh))
         add("'{0}' is given variance 2^{1:F2}, but a fresh encryption has 2^{2:F2}", parameter.name,
             encoding.maxVariance.log2(), fresh.log2());

@@ -260,11 +260,11 @@ void Program::addPorts(const PlanOptions &options) {
       if (std::optional<size_t> parameter = parameterOf(site.op))
         isRead.set(*parameter);
     for (auto [i, parameter] : llvm::enumerate(entry.signature.parameters)) {
+      entry.parameterUses[i].fromCkks = ckksParameter(options.ckks, parameter);
       if (parameter.isPublic)
         continue;
       std::optional<Encoding> old =
           existing ? existingEncoding(*existing, entry.signature, i) : std::nullopt;
-      entry.parameterUses[i].fromCkks = ckksParameter(options.ckks, parameter);
       bool &lasts = entry.parameterUses[i].isLasting;
       lasts = options.composable || parameter.isLasting || (old && old->isLasting);
       ports.push_back({&entry.parameterClasses[i], parameter.shape, true, lasts, old});

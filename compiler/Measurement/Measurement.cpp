@@ -5,6 +5,7 @@
 #include "compiler/Measurement/Excerpt.h"
 #include "runtime/base/Parallel.h"
 #include "runtime/exec/Devices.h"
+#include "runtime/model/Ckks.h"
 #include "runtime/model/Noise.h"
 
 using namespace mlir;
@@ -115,7 +116,7 @@ private:
       // Under a public key, the bound allows for errors that are fully correlated. A parameter from
       // CKKS is freshly encrypted here, and so lacks the noise of the switch.
       return interface.keys.hasPublicKey || interface.lasts(own.parameters[input.getParameter()]) ||
-             (interface.ckks && interface.ckks->parameters.contains(name));
+             isFromCkks(interface.ckks, name);
     }
     if (isa<func::ReturnOp>(op))
       return false;

@@ -6,7 +6,6 @@
 #include "compiler/Keys/ResultShrinking.h"
 #include "runtime/base/Error.h"
 #include "runtime/model/Generations.h"
-#include "runtime/model/PublicKey.h"
 #include "runtime/model/Sharing.h"
 
 namespace lutc {
@@ -35,18 +34,13 @@ public:
         return *old;
     if (lowered.isLasting)
       return lasting(lowered);
-    const Shape &shape = signature.parameters[number].shape;
+    const Parameter &parameter = signature.parameters[number];
     Encoding fresh = withNoise(lowered, {});
     if (fresh.isGgsw())
       fresh.gadget = keys.ggsws.at(plan.zones[lowered.secret].bits).gadget;
-    fresh.maxVariance = inputNoiseBound(keys, shape, fresh);
-    if (options.ckks && options.ckks->parameters.contains(signature.parameters[number].name)) {
-      fresh.maxVariance = std::max(fresh.maxVariance,
-                                   importNoise(keys.secrets[fresh.secret], options.ckks->degree));
-      return fresh;
-    }
+    fresh.maxVariance = parameterNoiseBound(plan.interface, parameter, fresh);
     double inUnits = fresh.maxVariance.value / plan.fits[lowered.secret].fitted.unit.value;
-    if (fresh.form == Form::Lwe)
+    if (fresh.form == Form::Lwe && !isFromCkks(options.ckks, parameter.name))
       fresh.phaseBits = std::max(fresh.phaseBits, plan.widePhases[lowered.secret].bitsFor(inUnits));
     return fresh;
   }

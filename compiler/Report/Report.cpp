@@ -19,7 +19,7 @@ void addSizes(Report &report, const Schedule &schedule, const EntryInterface &en
   const KeyParameters &keys = report.interface.keys;
   for (const auto &[name, shape, encoding] : parameterColumns(entry)) {
     const SecretParameters &ring = keys.secrets[encoding.secret];
-    bool hasMasks = report.interface.ckks && report.interface.ckks->parameters.contains(name);
+    bool hasMasks = isFromCkks(report.interface.ckks, name);
     report.inputBytes += sizeof(Torus) * ciphertextCount(shape, encoding, ring) *
                          (hasMasks ? ring.dimension() + 1 : bodyWords(encoding, ring));
     if (encoding.form != Form::Lwe)

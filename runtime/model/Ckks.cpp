@@ -5,6 +5,7 @@
 #include "runtime/model/Generations.h"
 #include "runtime/model/KeySize.h"
 #include "runtime/model/Noise.h"
+#include "runtime/model/PublicKey.h"
 #include "runtime/model/Security.h"
 #include "runtime/model/Sharing.h"
 #include "runtime/model/Shrinking.h"
@@ -159,7 +160,7 @@ std::vector<int> importSecrets(const Interface &interface) {
   std::set<int> secrets;
   for (const EntryInterface &entry : interface.entries)
     for (size_t i = 0; i < entry.parameters.size(); ++i)
-      if (ckksParameter(interface.ckks, entry.signature.parameters[i]))
+      if (isFromCkks(interface.ckks, entry.signature.parameters[i].name))
         secrets.insert(entry.parameters[i].secret);
   return {secrets.begin(), secrets.end()};
 }
@@ -203,6 +204,15 @@ Variance exportNoise(const SecretParameters &ring, RingBackend ofHandover,
 Variance exportNoise(const Interface &interface) {
   const RotationParameters &key = handoverKey(interface.keys);
   return exportNoise(interface.keys.secrets[key.to], key.backend, interface.ckks.value());
+}
+
+Variance parameterNoiseBound(const Interface &interface, const Parameter &parameter,
+                             const Encoding &encoding) {
+  Variance fresh = inputNoiseBound(interface.keys, parameter.shape, encoding);
+  if (!isFromCkks(interface.ckks, parameter.name))
+    return fresh;
+  return std::max(
+      fresh, importNoise(interface.keys.secrets[encoding.secret], interface.ckks.value().degree));
 }
 
 } // namespace lutc

@@ -38,6 +38,10 @@ struct CkksValue {
   double resultMargin() const { return (array.error - drift) / turn; }
 };
 
+inline bool isFromCkks(const std::optional<CkksDescription> &ckks, const std::string &parameter) {
+  return ckks && ckks->parameters.contains(parameter);
+}
+
 /// Nothing unless the description names it. Throws an `Error`, with a remedy, unless its type suits
 /// what the description says.
 std::optional<CkksValue> ckksParameter(const std::optional<CkksDescription> &ckks,
@@ -69,5 +73,9 @@ Variance importNoise(const SecretParameters &ring, int ckksDegree);
 Variance exportNoise(const SecretParameters &ring, RingBackend ofHandover,
                      const CkksDescription &ckks);
 Variance exportNoise(const Interface &interface);
+
+/// The most noise that a fresh parameter arrives with, whether it is encrypted or switched.
+Variance parameterNoiseBound(const Interface &interface, const Parameter &parameter,
+                             const Encoding &encoding);
 
 } // namespace lutc

@@ -3,8 +3,6 @@
 #include "runtime/model/Json.h"
 #include "runtime/model/JsonObject.h"
 
-#include <bit>
-
 namespace lutc {
 namespace {
 
@@ -19,12 +17,6 @@ Json write(const Arrays &arrays) {
   return json;
 }
 
-int powerOfTwoIn(const Object &object, const std::string &key, int least, int most) {
-  int value = object.integer(key, least, most);
-  require(std::has_single_bit(unsigned(value)), "'" + key + "' must be a power of two");
-  return value;
-}
-
 Arrays readArrays(const Object &description, const std::string &key, int degree) {
   Arrays arrays;
   if (!description.has(key))
@@ -33,7 +25,7 @@ Arrays readArrays(const Object &description, const std::string &key, int degree)
   for (const auto &item : description[key].items()) {
     Object array(item.value(), {"scale", "error", "stride"});
     arrays[item.key()] = {array.positive("scale"), array.positive("error"),
-                          array.has("stride") ? powerOfTwoIn(array, "stride", 1, degree) : 1};
+                          array.has("stride") ? array.powerOfTwo("stride", 1, degree) : 1};
   }
   return arrays;
 }
@@ -53,7 +45,7 @@ CkksDescription ckksDescriptionFromJson(std::string_view text) {
   Json json = parseTyped(text);
   require(json.contains("parameters") || json.contains("results"), empty);
   Object object(json, {"degree", "modulus", "parameters", "results"});
-  int degree = powerOfTwoIn(object, "degree", minCkksDegree, maxCkksDegree);
+  int degree = object.powerOfTwo("degree", minCkksDegree, maxCkksDegree);
   CkksDescription ckks{degree, object.word("modulus"), readArrays(object, "parameters", degree),
                        readArrays(object, "results", degree)};
   require(ckks.modulus >= 2, "'modulus' must be at least 2");

@@ -7,7 +7,6 @@
 #include "runtime/model/KeySize.h"
 #include "runtime/model/Names.h"
 
-#include <bit>
 #include <set>
 
 namespace lutc {
@@ -292,8 +291,7 @@ SecretParameters readSecret(const Json &json) {
   Object object(json,
                 {"rank", "degree", "distribution", "log2_modulus", "log2_sigma", "norm_bound"});
   SecretParameters secret;
-  secret.degree = object.integer("degree", 1, maxDimension);
-  require(std::has_single_bit(unsigned(secret.degree)), "'degree' must be a power of two");
+  secret.degree = object.powerOfTwo("degree", 1, maxDimension);
   secret.rank = object.integer("rank", 1, maxDimension / secret.degree);
   secret.distribution = object.choice<Distribution>("distribution", distributionNames);
   secret.log2Modulus = object.integer("log2_modulus", 1, 64);

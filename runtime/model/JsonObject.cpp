@@ -1,21 +1,25 @@
 #include "runtime/model/JsonObject.h"
 
+#include <bit>
 #include <charconv>
 #include <cmath>
-#include <set>
 
 namespace lutc::reading {
 
 static std::string quoted(const std::string &key) { return Json(key).dump().substr(0, 40); }
 
+bool FieldNames::isRepeated(Json::parse_event_t event, const Json &parsed) {
+  if (event == Json::parse_event_t::object_start)
+    seen.emplace_back();
+  else if (event == Json::parse_event_t::object_end)
+    seen.pop_back();
+  return event == Json::parse_event_t::key && !seen.back().insert(parsed).second;
+}
+
 Json parseTyped(std::string_view text) {
-  std::vector<std::set<std::string>> keys;
+  FieldNames names;
   auto refuseRepeats = [&](int, Json::parse_event_t event, const Json &parsed) {
-    if (event == Json::parse_event_t::object_start)
-      keys.emplace_back();
-    else if (event == Json::parse_event_t::object_end)
-      keys.pop_back();
-    else if (event == Json::parse_event_t::key && !keys.back().insert(parsed).second)
+    if (names.isRepeated(event, parsed))
       throw Error("the field " + quoted(parsed) + " is there twice");
     return true;
   };
@@ -52,6 +56,12 @@ Object::Object(const Json &json, std::initializer_list<std::string_view> known) 
 const Json &Object::operator[](const std::string &key) const {
   require(has(key), "'" + key + "' is missing");
   return json[key];
+}
+
+int Object::powerOfTwo(const std::string &key, int lo, int hi) const {
+  int value = integer(key, lo, hi);
+  require(std::has_single_bit(unsigned(value)), "'" + key + "' must be a power of two");
+  return value;
 }
 
 double Object::real(const std::string &key, int lo, int hi) const {

@@ -6,12 +6,24 @@
 
 #include <nlohmann/json.hpp>
 
+#include <set>
+
 namespace lutc::reading {
 
 using Json = nlohmann::json;
 
 /// Of any integer in a type.
 inline constexpr int maxBits = 1024;
+
+/// Follows a parser's events, since it would keep only the last of two fields with one name.
+class FieldNames {
+public:
+  bool isRepeated(Json::parse_event_t event, const Json &parsed);
+
+private:
+  /// Of each object that is open.
+  std::vector<std::set<std::string>> seen;
+};
 
 /// For a file that people may write themselves: a fault names its line, or a repeated field.
 Json parseTyped(std::string_view text);
@@ -46,6 +58,7 @@ public:
     return value.get<T>();
   }
 
+  int powerOfTwo(const std::string &key, int lo, int hi) const;
   double real(const std::string &key, int lo, int hi) const;
   double positive(const std::string &key) const;
   bool flag(const std::string &key) const;

@@ -13,10 +13,8 @@ using namespace reading;
 
 std::string nameOfFile(const std::string &path) { return path == "-" ? "<stdin>" : path; }
 
-/// One of lutc's own files, named by mistake, may be too large to read whole.
 ByteSource openJson(const std::string &path, std::string_view wanted) {
-  if (std::optional<FileKind> kind = path == "-" ? std::nullopt : kindOfFile(path))
-    failWrongKind(path, kind, wanted);
+  refuseContainer(path, wanted);
   return openBytes(path);
 }
 

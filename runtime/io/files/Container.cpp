@@ -97,6 +97,11 @@ void failWrongKind(const std::string &path, std::optional<FileKind> found,
               std::string(wanted) + " is needed");
 }
 
+void refuseContainer(const std::string &path, std::string_view wanted) {
+  if (std::optional<FileKind> kind = path == "-" ? std::nullopt : kindOfFile(path))
+    failWrongKind(path, kind, wanted);
+}
+
 void requireSameKeySet(const std::string &keyPath, const KeySetId &keyId, const std::string &path,
                        const KeySetId &id) {
   if (keyId != id)
@@ -247,9 +252,11 @@ void ContainerReader::expectSection(std::string_view wantedTag, uint64_t length)
                   countOf(sectionLeft, "byte") + " is there");
 }
 
-void ContainerReader::readSection(std::string_view wantedTag, std::span<std::byte> out) {
-  expectSection(wantedTag, out.size());
+void ContainerReader::readSection(std::string_view wantedTag, std::span<std::byte> out,
+                                  std::span<std::byte> more) {
+  expectSection(wantedTag, out.size() + more.size());
   read(out);
+  read(more);
   closeSection();
 }
 

@@ -27,6 +27,10 @@ bool resemblesContainer(const std::string &path);
 [[noreturn]] void failWrongKind(const std::string &path, std::optional<FileKind> found,
                                 std::string_view wanted);
 
+/// For a file that should be text. Keys or ciphertexts, named by mistake, may be too large to read
+/// whole. `-` is standard input, and passes.
+void refuseContainer(const std::string &path, std::string_view wanted);
+
 /// Drawn at key generation, and carried by every file that belongs to those keys.
 using KeySetId = std::array<uint8_t, 16>;
 
@@ -105,8 +109,9 @@ public:
   bool nextSection(std::string_view wantedTag = {});
   /// Opens the next section, which must have this tag and length.
   void expectSection(std::string_view wantedTag, uint64_t length);
-  /// Expects a section that just fills `out`, and reads and closes it.
-  void readSection(std::string_view wantedTag, std::span<std::byte> out);
+  /// Expects a section that just fills `out` and then `more`, and reads and closes it.
+  void readSection(std::string_view wantedTag, std::span<std::byte> out,
+                   std::span<std::byte> more = {});
   std::string_view tag() const { return currentTag; }
   /// What is left of the open section. The file is known to be at least that long.
   uint64_t unread() const { return sectionLeft; }

@@ -4,19 +4,16 @@
 #include "runtime/io/files/CiphertextFiles.h"
 #include "runtime/model/Ckks.h"
 #include "runtime/model/Json.h"
+#include "runtime/model/JsonObject.h"
 #include "runtime/model/KeySize.h"
 #include "runtime/model/PublicKey.h"
 #include "runtime/model/Security.h"
 #include "runtime/model/Shrinking.h"
 
-#include <nlohmann/json.hpp>
-
-#include <set>
-
 namespace lutc {
 namespace {
 
-using Json = nlohmann::json;
+using reading::Json;
 
 constexpr std::string_view formatName = "lutc-interface";
 constexpr int formatVersion = 1;
@@ -64,15 +61,11 @@ Json parse(const std::string &name, std::string bytes) {
   std::string text = decodeText(std::move(bytes), name);
   if (!trim(text).empty() && !trim(text).starts_with('{'))
     failForeign(name);
-  std::vector<std::set<std::string>> keys;
+  reading::FieldNames names;
   auto check = [&](int depth, Json::parse_event_t event, const Json &parsed) {
     if (depth > maxDepth)
       throw Error(name + " is malformed: it is nested too deeply");
-    if (event == Json::parse_event_t::object_start)
-      keys.emplace_back();
-    else if (event == Json::parse_event_t::object_end)
-      keys.pop_back();
-    else if (event == Json::parse_event_t::key && !keys.back().insert(parsed).second)
+    if (names.isRepeated(event, parsed))
       throw Error(name + " is damaged: " + quote(parsed.get<std::string>()) +
                   " is there twice; copy it again");
     return true;
@@ -144,9 +137,7 @@ Interface parseInterfaceFile(const std::string &name, std::string bytes) {
 }
 
 Interface readInterfaceFile(const std::string &path) {
-  // A key or ciphertexts, named by mistake, may be too large to read whole.
-  if (std::optional<FileKind> kind = path == "-" ? std::nullopt : kindOfFile(path))
-    failWrongKind(path, kind, "an interface");
+  refuseContainer(path, "an interface");
   return parseInterfaceFile(path == "-" ? "<stdin>" : path, readBytes(path));
 }
 

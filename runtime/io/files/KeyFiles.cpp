@@ -150,12 +150,8 @@ void writePublicKey(OutputFile &file, const KeySetId &id, const PublicKey &key) 
 static KeyFile<PublicKey> readZeros(ContainerReader &reader, const KeyParameters &expected) {
   if (!expected.hasPublicKey)
     reader.failMalformed("its parameters have no public key");
-  size_t words = publicKeyWords(expected.secrets[0]);
-  reader.expectSection(publicTag, seedBytes + words * sizeof(Torus));
-  PublicKey key{expected, {.bodies = std::vector<Torus>(words)}};
-  reader.read(writableBytesOf(key.zeros.seed));
-  reader.read(writableBytesOf(key.zeros.bodies));
-  reader.closeSection();
+  PublicKey key{expected, {.bodies = std::vector<Torus>(publicKeyWords(expected.secrets[0]))}};
+  reader.readSection(publicTag, writableBytesOf(key.zeros.seed), writableBytesOf(key.zeros.bodies));
   reader.expectEnd();
   return {reader.keySetId(), std::move(key)};
 }

@@ -18,11 +18,8 @@ Interface readHeader(std::string_view header) {
 }
 
 SeededKey readKey(ContainerReader &reader, std::string_view tag, size_t bodyBytes) {
-  reader.expectSection(tag, seedBytes + bodyBytes);
   SeededKey key{.bodies = std::vector<uint8_t>(bodyBytes)};
-  reader.read(writableBytesOf(key.seed));
-  reader.read(writableBytesOf(key.bodies));
-  reader.closeSection();
+  reader.readSection(tag, writableBytesOf(key.seed), writableBytesOf(key.bodies));
   return key;
 }
 
